@@ -1,37 +1,34 @@
 // A feature may import only features of a lower rank.
 const FEATURE_RANKS = [
-  ["workspaces", "schedules"],
-  ["accounts", "agents"],
-  ["conversations", "integrations"],
-  ["sandbox", "channels"],
-  ["approvals"],
-  ["runs"],
-  ["plans"],
+  ["schedules", "agents", "sandbox", "integrations"],
+  ["accounts", "channels", "approvals"],
+  ["runs", "alerts"],
+  ["plans", "inbox", "usage"],
   ["tasks"],
-  ["inbox"],
-  ["topics", "calendar", "alerts"],
-  ["chat", "team", "heartbeat", "usage", "workdays"],
-  ["bots", "import"],
-  ["palette", "instance"],
+  ["conversations", "calendar", "heartbeat", "workdays"],
+  ["team", "bots", "import", "search"],
+  ["admin"],
 ];
 
 // A layer may import only the layers listed for it.
 const BASE = ["lib", "i18n"];
 const SERVER = [...BASE, "server", "generated"];
+const DOMAIN = [...SERVER, "access", "agent", "adapters", "ledger"];
 const LAYERS = {
   lib: BASE,
   i18n: BASE,
-  components: BASE,
+  components: [...BASE, "access"],
   server: SERVER,
-  agent: BASE,
-  channels: [...BASE, "server"],
-  features: [...SERVER, "agent", "channels", "components"],
-  engine: [...SERVER, "agent", "features"],
-  runner: [...SERVER, "engine"],
-  dispatcher: [...SERVER, "engine"],
-  api: [...SERVER, "features", "engine", "dispatcher"],
-  cli: [...SERVER, "features", "engine", "runner", "dispatcher"],
-  app: [...BASE, "api", "features", "components"],
+  access: SERVER,
+  agent: [...BASE, "server"],
+  adapters: [...BASE, "server"],
+  ledger: [...SERVER, "access", "adapters"],
+  features: [...DOMAIN, "components"],
+  engine: [...DOMAIN, "features"],
+  drivers: [...SERVER, "ledger", "engine"],
+  api: [...SERVER, "access", "features", "engine", "drivers"],
+  cli: [...SERVER, "access", "ledger", "features", "engine", "drivers"],
+  app: [...BASE, "access", "api", "features", "components"],
 };
 
 const anyOf = (names) => `(${names.join("|")})`;
@@ -58,7 +55,11 @@ module.exports = {
         { path: "^src/", pathNot: `^src/${anyOf([layer, ...allowed])}/`, ...AT_RUN_TIME },
       ),
     ),
-    forbid("inngest-only-drives", { path: "^inngest/" }, { path: "^src/", pathNot: "^src/(engine|dispatcher)/" }),
+    forbid(
+      "inngest-only-drives",
+      { path: "^inngest/" },
+      { path: "^src/", pathNot: "^src/(engine|drivers/dispatcher)/" },
+    ),
     ...FEATURE_RANKS.flatMap((features, rank) =>
       features.map((feature) =>
         forbid(
@@ -75,17 +76,17 @@ module.exports = {
       "browser-code-imports-no-server-code",
       {
         path: ["^src/features/", "^src/components/", "^src/lib/"],
-        pathNot: "/(server/|router\\.ts|procedure\\.ts|tools\\.ts)",
+        pathNot: "/(server/|router\\.ts|tools\\.ts)",
       },
       {
-        path: "^src/(server|generated|agent|channels)/|/server/|/(router|procedure)\\.ts",
-        pathNot: "node_modules",
+        path: "^src/(server|generated|access|agent|adapters|ledger)/|/server/|/router\\.ts",
+        pathNot: "node_modules|^src/access/roles",
         ...AT_RUN_TIME,
       },
     ),
     forbid(
       "transports-never-touch-the-database",
-      { path: ["/(router|tools)\\.ts$", "^src/(api|app|runner|channels)/", "^inngest/"] },
+      { path: ["/(router|tools)\\.ts$", "^src/(api|app|drivers/runner|adapters)/", "^inngest/"] },
       { path: "^src/(server/database|generated)/" },
     ),
   ],

@@ -1,8 +1,8 @@
 // Many text tasks due at one instant.
 import pg from "pg";
+import { type Actor, findActor } from "@/access/actor";
 import { createAccount } from "@/features/accounts/server/sign-up";
 import { createTask } from "@/features/tasks/server/create";
-import { type Actor, findActor } from "@/features/workspaces/server/actor";
 import { db } from "@/server/database/client";
 import { sql } from "../tests/support/postgres";
 import { addTasks, timeToLastResult, writeRuns } from "./fill";

@@ -1,8 +1,8 @@
 // Fills a database faster than the services could, with copies of tasks that the services made.
 import pg from "pg";
+import type { Actor } from "@/access/actor";
 import type { NewTask } from "@/features/tasks/schema";
 import { createTask } from "@/features/tasks/server/create";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { db } from "@/server/database/client";
 import { COPY_TASK } from "../tests/support/crowd";
 import { type Install, momentWhen, sleepUntil } from "./rig";

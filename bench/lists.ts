@@ -1,6 +1,6 @@
 // How long the console's lists take to answer, at two sizes of history.
 import { dateText } from "@/features/schedules/wall-time";
-import { db } from "@/server/database/client";
+import { transaction } from "@/server/database/client";
 import { signIn } from "./console";
 import { addTasks, writeRuns } from "./fill";
 import { count, type Finding, ms, percentile, timed, times } from "./report";
@@ -27,7 +27,7 @@ const LISTS = [
 async function measure(lab: Lab, tasks: number): Promise<number[]> {
   const { env } = await newInstall(lab, "postgres", async (owner) => {
     await addTasks(owner, tasks);
-    await db().$transaction(
+    await transaction(
       async (tx) => {
         // Checking each row's references would take most of the time.
         await tx.$executeRaw`SET LOCAL session_replication_role = replica`;

@@ -1,6 +1,6 @@
-import { inngest, runReadyEvent } from "@/dispatcher/client";
-import { expectNextStep } from "@/dispatcher/dispatch";
-import { advanceRun } from "@/engine/advance";
+import { inngest, runReadyEvent } from "@/drivers/dispatcher/client";
+import { expectNextStep } from "@/drivers/dispatcher/dispatch";
+import { advanceRun } from "@/engine/step/advance";
 import { startQueued } from "./start-queued";
 import { waitUntil } from "./wait-until";
 

@@ -1,6 +1,6 @@
-import { inngest, laneReadyEvent } from "@/dispatcher/client";
-import { dispatch } from "@/dispatcher/dispatch";
-import { deliver, SENDS_PER_CHANNEL } from "@/engine/deliver";
+import { inngest, laneReadyEvent } from "@/drivers/dispatcher/client";
+import { dispatch } from "@/drivers/dispatcher/dispatch";
+import { deliver, SENDS_PER_CHANNEL } from "@/engine/deliver/deliver";
 import { waitUntil } from "./wait-until";
 
 // Inngest allows 1,000 steps. A longer backlog goes on in a new function, as does a send after a gap or a retry.

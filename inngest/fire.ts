@@ -1,6 +1,6 @@
 import { cron } from "inngest";
-import { dueEvent, inngest } from "@/dispatcher/client";
-import { claimDue } from "@/engine/claim";
+import { dueEvent, inngest } from "@/drivers/dispatcher/client";
+import { claimDue } from "@/engine/schedule/claim";
 import { startQueued } from "./start-queued";
 import { waitUntil } from "./wait-until";
 

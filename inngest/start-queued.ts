@@ -1,8 +1,8 @@
 import type { GetStepTools } from "inngest";
-import type { inngest } from "@/dispatcher/client";
-import { dispatch } from "@/dispatcher/dispatch";
-import { startRuns } from "@/engine/start";
-import { keepUp } from "@/engine/upkeep";
+import type { inngest } from "@/drivers/dispatcher/client";
+import { dispatch } from "@/drivers/dispatcher/dispatch";
+import { startRuns } from "@/engine/schedule/start";
+import { keepUp } from "@/engine/upkeep/upkeep";
 
 /**
  * What follows a fire or a run: start whatever can now start, raise alerts, and send the events for what comes next.

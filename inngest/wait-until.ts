@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { HEAD_START_MS } from "@/dispatcher/dispatch";
+import { HEAD_START_MS } from "@/drivers/dispatcher/dispatch";
 
 /** Waits out an event's head start by this server's clock. Inngest's own sleep can end early. */
 export async function waitUntil(at: number): Promise<void> {

@@ -1,9 +1,9 @@
+import type { Actor } from "@/access/actor";
 import type { RunFilter } from "@/features/runs/schema";
 import { exportRuns } from "@/features/runs/server/export";
 import { nameOf } from "@/features/sandbox/paths";
 import type { FileRef } from "@/features/sandbox/schema";
 import { openFile, uploadFile } from "@/features/sandbox/server/files";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { AppError } from "@/lib/errors";
 import { sizeValues } from "@/lib/sizes";
 import { settings } from "@/server/settings";

@@ -1,6 +1,6 @@
+import type { Actor } from "@/access/actor";
 import { FILE_NAME_HEADER } from "@/features/sandbox/schema";
 import { actorAt } from "@/features/sandbox/server/access";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { AppError } from "@/lib/errors";
 import { requestedLocale } from "@/server/accept-language";
 import { discardBody } from "./body";

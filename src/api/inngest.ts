@@ -1,6 +1,6 @@
 import { functions } from "@inngest-functions";
 import { serve } from "inngest/edge";
-import { inngest } from "@/dispatcher/client";
+import { inngest } from "@/drivers/dispatcher/client";
 import { localUrl, settings } from "@/server/settings";
 
 let handler: ReturnType<typeof serve> | undefined;

@@ -1,5 +1,5 @@
+import type { Standing } from "@/access/roles";
 import { findViewer } from "@/features/accounts/server/viewer";
-import type { Standing } from "@/features/workspaces/roles";
 import { AppError } from "@/lib/errors";
 import { requestedLocale } from "@/server/accept-language";
 import { streamChanges } from "@/server/change-stream";

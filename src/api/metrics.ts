@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import { readVitals, type Vitals } from "@/engine/vitals";
+import { readVitals, type Vitals } from "@/engine/upkeep/vitals";
 import { metrics } from "@/server/metrics";
 import { processWide } from "@/server/process-wide";
 import { settings } from "@/server/settings";

@@ -1,5 +1,5 @@
+import { requireActor } from "@/access/actor";
 import { runFilterSchema } from "@/features/runs/schema";
-import { requireActor } from "@/features/workspaces/server/actor";
 import { AppError } from "@/lib/errors";
 import { requestedLocale } from "@/server/accept-language";
 import { errorResponse } from "./error-response";

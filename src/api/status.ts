@@ -1,5 +1,5 @@
-import { type LastDay, readLastDay } from "@/engine/last-day";
-import { readVitals, type Vitals } from "@/engine/vitals";
+import { type LastDay, readLastDay } from "@/engine/upkeep/last-day";
+import { readVitals, type Vitals } from "@/engine/upkeep/vitals";
 import { requireInstanceAdmin } from "@/features/accounts/server/users";
 import { settings } from "@/server/settings";
 import manifest from "../../package.json";

@@ -2,7 +2,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse, stringify } from "yaml";
-import { recordPulse } from "@/engine/pulse";
+import { recordPulse } from "@/engine/upkeep/pulse";
 import { listTasks } from "@/features/tasks/server/read";
 import { db } from "@/server/database/client";
 import { at, cron, givenOutsider, givenTask, givenTeammate, restAs, setUpApp, tick } from "../support/app";

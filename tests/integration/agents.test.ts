@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import type { Actor } from "@/access/actor";
 import { appRouter } from "@/api/root";
 import type { newModelSchema } from "@/features/agents/schema";
 import { modelsOf } from "@/features/agents/server/agent-models";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { db } from "@/server/database/client";
 import { loadSettings } from "@/server/settings";
 import { givenOutsider, givenTask, givenTeammate, setUpApp } from "../support/app";

@@ -1,7 +1,7 @@
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
-import { deliver, readyLanes } from "@/engine/deliver";
-import { keepUp } from "@/engine/upkeep";
+import { deliver, readyLanes } from "@/engine/deliver/deliver";
+import { keepUp } from "@/engine/upkeep/upkeep";
 import { updateTask } from "@/features/tasks/server/change";
 import { db } from "@/server/database/client";
 import { at, cron, finish, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../support/app";

@@ -1,9 +1,9 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { claimDue } from "@/engine/claim";
-import { keepUp } from "@/engine/upkeep";
-import { sendMessage } from "@/features/chat/server/chat";
-import { deleteConversation } from "@/features/chat/server/delete-conversation";
+import { claimDue } from "@/engine/schedule/claim";
+import { keepUp } from "@/engine/upkeep/upkeep";
+import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
+import { deleteConversation } from "@/features/conversations/server/delete-conversation";
 import { listInbox } from "@/features/inbox/server/inbox";
 import { deleteTask, pauseTask, resumeTask, runTaskNow, takeOverTask } from "@/features/tasks/server/change";
 import { getTask } from "@/features/tasks/server/read";

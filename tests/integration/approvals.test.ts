@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
 import { decideApproval, listApprovals } from "@/features/approvals/server/approvals";
 import { listGrants, revokeGrant } from "@/features/approvals/server/grants";
-import { sendMessage } from "@/features/chat/server/chat";
+import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { cancelRun, getRun } from "@/features/runs/server/runs";
 import { deleteTask, runTaskNow, takeOverTask } from "@/features/tasks/server/change";

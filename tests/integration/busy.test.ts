@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { getActivity, sendMessage } from "@/features/chat/server/chat";
+import { getActivity, sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { getRun } from "@/features/runs/server/runs";
 import { runTaskNow, updateTask } from "@/features/tasks/server/change";

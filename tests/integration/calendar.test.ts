@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { handleCalendarFeed } from "@/api/calendar-feed";
-import { claimDue } from "@/engine/claim";
+import { claimDue } from "@/engine/schedule/claim";
 import { ROOMS, VIEWS } from "@/features/calendar/rules";
 import { createFeed, getFeed, renderFeed, revokeFeed } from "@/features/calendar/server/feed";
 import { MAX_TASKS } from "@/features/calendar/server/groups";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { sendMessage } from "@/features/chat/server/chat";
+import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { listMessages } from "@/features/conversations/server/messages";
 import { getRun } from "@/features/runs/server/runs";

@@ -4,7 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, inject, it } from "vitest";
 import { handleRest } from "@/api/rest/handler";
 import { routes } from "@/api/rest/routes";
-import { claimDue } from "@/engine/claim";
+import { claimDue } from "@/engine/schedule/claim";
 import { checkCredentials } from "@/features/accounts/server/sign-in";
 import { openChannel } from "@/features/channels/server/config";
 import { Prisma } from "@/generated/prisma/client";

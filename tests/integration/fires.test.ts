@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { claimDue } from "@/engine/claim";
-import { startRuns } from "@/engine/start";
+import { claimDue } from "@/engine/schedule/claim";
+import { startRuns } from "@/engine/schedule/start";
 import { deleteTask, pauseTask, resumeTask, runTaskNow, updateTask } from "@/features/tasks/server/change";
 import { getTask } from "@/features/tasks/server/read";
 import { db } from "@/server/database/client";

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { handleInngest } from "@/api/inngest";
-import { dispatch, expectNextStep } from "@/dispatcher/dispatch";
-import { startRuns } from "@/engine/start";
+import { dispatch, expectNextStep } from "@/drivers/dispatcher/dispatch";
+import { startRuns } from "@/engine/schedule/start";
 import { runTaskNow } from "@/features/tasks/server/change";
 import { givenTask, runsOf, setUpApp } from "../support/app";
 import { driveWithInngest } from "../support/drivers";

@@ -1,11 +1,11 @@
 import { afterEach, expect, it, onTestFinished, vi } from "vitest";
 import { updateAgent } from "@/features/agents/server/agents";
 import { createModel } from "@/features/agents/server/models";
-import { sendMessage } from "@/features/chat/server/chat";
+import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
+import { createTopic } from "@/features/conversations/server/topics";
 import { saveSecret } from "@/features/integrations/server/secrets";
 import { getTask, listTasks } from "@/features/tasks/server/read";
-import { createTopic } from "@/features/topics/server/topics";
 import { db } from "@/server/database/client";
 import { at, cron, finish, givenTask, runsOf, setUpApp, tick } from "../support/app";
 import { serveOnLoopback } from "../support/net";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { DateTime } from "luxon";
 import { expect, inject, it } from "vitest";
 import { BUILT_IN_TOOLSETS } from "@/features/agents/toolsets";
-import { setWorkspaceBudget } from "@/features/usage/server/budgets";
+import { setWorkspaceBudget } from "@/features/team/server/budget";
 import { getReport } from "@/features/usage/server/report";
 import { groupBy } from "@/lib/group-by";
 import { db } from "@/server/database/client";

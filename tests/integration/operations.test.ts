@@ -1,11 +1,12 @@
 import { beforeEach, expect, it, onTestFinished } from "vitest";
 import { handleMetrics } from "@/api/metrics";
 import { getStatus } from "@/api/status";
-import { claimDue } from "@/engine/claim";
-import { deliver, readyLanes } from "@/engine/deliver";
-import { readLastDay } from "@/engine/last-day";
-import { troublesOf } from "@/features/instance/troubles";
-import { cancelOpenRuns, withQueue } from "@/features/runs/server/queue";
+import { deliver, readyLanes } from "@/engine/deliver/deliver";
+import { claimDue } from "@/engine/schedule/claim";
+import { readLastDay } from "@/engine/upkeep/last-day";
+import { troublesOf } from "@/features/admin/troubles";
+import { withQueue } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/queue";
 import { db } from "@/server/database/client";
 import { metrics } from "@/server/metrics";
 import { at, cron, finish, givenTask, restAs, runsOf, setUpApp, tick } from "../support/app";

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { createTopic } from "@/features/conversations/server/topics";
 import { changeHeartbeat } from "@/features/heartbeat/server/change";
 import { getAgentWithHeartbeat } from "@/features/heartbeat/server/read";
 import { createJob, updateJob } from "@/features/import/server/change-jobs";
@@ -6,7 +7,6 @@ import { importQwenpaw } from "@/features/import/server/import";
 import { getJob, nextJobFires } from "@/features/import/server/read-jobs";
 import { deleteTask, resumeTask, updateTask } from "@/features/tasks/server/change";
 import { getTask, listTasks } from "@/features/tasks/server/read";
-import { createTopic } from "@/features/topics/server/topics";
 import { db } from "@/server/database/client";
 import { at, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../support/app";
 import { BOT_SECRET, job, jobsFile, to, WORKING_FOLDER } from "../support/qwenpaw";

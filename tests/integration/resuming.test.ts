@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
+import { addTopicMember, removeTopicMember } from "@/features/conversations/server/topic-members";
+import { createTopic, updateTopic } from "@/features/conversations/server/topics";
 import { changeTasks } from "@/features/tasks/server/bulk";
 import { pauseTask, resumeTask, updateTask } from "@/features/tasks/server/change";
 import { getTask } from "@/features/tasks/server/read";
 import { changeRole } from "@/features/team/server/members";
-import { addTopicMember, removeTopicMember } from "@/features/topics/server/members";
-import { createTopic, updateTopic } from "@/features/topics/server/topics";
 import { changeWorkdays } from "@/features/workdays/server/workdays";
 import { at, cron, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../support/app";
 

@@ -1,9 +1,9 @@
 import { expect, inject, it } from "vitest";
-import { claimDue } from "@/engine/claim";
-import { startRuns } from "@/engine/start";
-import { deleteConversation } from "@/features/chat/server/delete-conversation";
+import { claimDue } from "@/engine/schedule/claim";
+import { startRuns } from "@/engine/schedule/start";
 import { createConversation } from "@/features/conversations/server/conversations";
-import { db } from "@/server/database/client";
+import { deleteConversation } from "@/features/conversations/server/delete-conversation";
+import { transaction } from "@/server/database/client";
 import { at, cron, givenTask, runsOf, setUpApp, tick } from "../support/app";
 import { eventually } from "../support/wait";
 
@@ -26,7 +26,7 @@ it.runIf(inject("database") === "postgres").each(["agent", "text"] as const)(
     await claimDue(now);
 
     let starting: Promise<boolean>;
-    await db().$transaction(async (tx) => {
+    await transaction(async (tx) => {
       await tx.$executeRaw`LOCK TABLE runs`;
       starting = startRuns(() => now);
       const waiters = () => tx.$queryRaw`SELECT 1 FROM pg_locks WHERE relation = 'runs'::regclass AND NOT granted

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { advanceRun } from "@/engine/advance";
+import { advanceRun } from "@/engine/step/advance";
 import { createAgent, deleteAgent } from "@/features/agents/server/agents";
-import { sendMessage } from "@/features/chat/server/chat";
+import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { foldQuiet } from "@/features/runs/fold-quiet";
 import { getRun, listRuns } from "@/features/runs/server/runs";

@@ -1,4 +1,7 @@
 import { beforeEach, describe, expect, it } from "vitest";
+import type { Actor } from "@/access/actor";
+import { addTopicMember, removeTopicMember } from "@/features/conversations/server/topic-members";
+import { createTopic } from "@/features/conversations/server/topics";
 import {
   deleteFile,
   existingPaths,
@@ -9,9 +12,6 @@ import {
   writeFile,
 } from "@/features/sandbox/server/files";
 import { sandboxTools } from "@/features/sandbox/tools";
-import { addTopicMember, removeTopicMember } from "@/features/topics/server/members";
-import { createTopic } from "@/features/topics/server/topics";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { db } from "@/server/database/client";
 import { givenOutsider, givenTeammate, restAs, setUpApp } from "../support/app";
 import { givenSandbox, sandboxOf, type TestSandbox } from "../support/sandbox";

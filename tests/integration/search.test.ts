@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { createConversation, listConversations } from "@/features/conversations/server/conversations";
-import { find } from "@/features/palette/server/find";
+import { createTopic, listTopics } from "@/features/conversations/server/topics";
+import { find } from "@/features/search/server/find";
 import { listTasks } from "@/features/tasks/server/read";
 import { listMembers } from "@/features/team/server/list-members";
-import { createTopic, listTopics } from "@/features/topics/server/topics";
 import { searchable } from "@/lib/searchable";
 import { db } from "@/server/database/client";
 import { at, givenTask, givenTeammate, setUpApp } from "../support/app";

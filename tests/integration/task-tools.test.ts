@@ -1,6 +1,6 @@
 import { afterEach, expect, it, vi } from "vitest";
-import { advanceRun } from "@/engine/advance";
-import { sendMessage } from "@/features/chat/server/chat";
+import { advanceRun } from "@/engine/step/advance";
+import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { listMessages } from "@/features/conversations/server/messages";
 import { getTask, listTasks } from "@/features/tasks/server/read";

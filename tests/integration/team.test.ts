@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { sendMessage } from "@/features/chat/server/chat";
+import { type Actor, findActor, requireActor } from "@/access/actor";
+import { findInvitation, redeemInvitation } from "@/access/invitations";
+import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { resumeTask, runTaskNow } from "@/features/tasks/server/change";
 import { getTask } from "@/features/tasks/server/read";
@@ -11,10 +13,8 @@ import { createInvitation, listInvitations, revokeInvitation } from "@/features/
 import { listMembers } from "@/features/team/server/list-members";
 import { changeRole, handOver, leaveWorkspace, removeMember } from "@/features/team/server/members";
 import { addWorkspace, renameWorkspace } from "@/features/team/server/workspaces";
-import { type Actor, findActor, requireActor } from "@/features/workspaces/server/actor";
-import { findInvitation, redeemInvitation } from "@/features/workspaces/server/invitations";
 import { MESSAGES } from "@/i18n/messages";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { at, finish, givenOutsider, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../support/app";
 import { NEVER } from "../support/mock-model";
 import { eventually } from "../support/wait";
@@ -26,7 +26,7 @@ const roleOf = async ({ userId }: Actor) => (await findActor({ workspaceId: app.
 const invite = (actor: Actor, fields = {}, now?: Date) =>
   createInvitation(actor, newInvitationSchema.parse({ role: "member", ...fields }), now);
 const join = (token: string, { userId, name }: Actor, now = new Date()) =>
-  db().$transaction((tx) => redeemInvitation(tx, token, { id: userId, name }, now));
+  transaction((tx) => redeemInvitation(tx, token, { id: userId, name }, now));
 const logged = async (filter = {}) => (await listAuditEvents(app.owner, { ...ALL, ...filter })).items.reverse();
 const alerts = () => db().inboxItem.findMany({ where: { kind: "alert" }, orderBy: { userId: "asc" } });
 
@@ -317,7 +317,7 @@ it.each([
   const member = await givenTeammate(app.owner);
   const invite = () => createInvitation(app.owner, { role: "admin", days: 1, uses: 9 });
   const join = ({ token }) =>
-    db().$transaction((tx) => redeemInvitation(tx, token, { id: member.userId, name: member.name }, new Date()));
+    transaction((tx) => redeemInvitation(tx, token, { id: member.userId, name: member.name }, new Date()));
   const earlier = await invite();
   await depart(member);
 

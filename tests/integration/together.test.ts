@@ -1,8 +1,8 @@
 import type { Worker } from "node:worker_threads";
 import { expect, inject, it, onTestFinished } from "vitest";
-import { takeLease } from "@/engine/leases";
 import { createConversation } from "@/features/conversations/server/conversations";
-import { db } from "@/server/database/client";
+import { takeLease } from "@/ledger/leases";
+import { db, transaction } from "@/server/database/client";
 import { processWide } from "@/server/process-wide";
 import { at, finish, givenOutsider, givenTask, runsOf, setUpApp, tick } from "../support/app";
 import { echo, latch, NEVER } from "../support/mock-model";
@@ -63,7 +63,7 @@ it.runIf(inject("database") === "postgres")("renews the other leases while one r
   await tick(at("09:00"));
   const [locked, free] = await Promise.all((await runningIds()).map((id) => takeLease(id, at("09:00"))));
   const [held, released] = [latch(), latch()];
-  const holding = db().$transaction(async (tx) => {
+  const holding = transaction(async (tx) => {
     await tx.$executeRaw`SELECT FROM runs WHERE id = ${locked.runId}::uuid FOR UPDATE`;
     held.open();
     await released.opened;

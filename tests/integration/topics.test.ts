@@ -1,12 +1,15 @@
 import { beforeEach, describe, expect, it } from "vitest";
-import { sendMessage } from "@/features/chat/server/chat";
-import { deleteConversation, tasksFixedTo } from "@/features/chat/server/delete-conversation";
+import type { Actor } from "@/access/actor";
+import { sendMessage } from "@/features/conversations/server/chat";
 import {
   createConversation,
   getConversation,
   listConversations,
   updateConversation,
 } from "@/features/conversations/server/conversations";
+import { deleteConversation, tasksFixedTo } from "@/features/conversations/server/delete-conversation";
+import { addTopicMember, listTopicMembers, removeTopicMember } from "@/features/conversations/server/topic-members";
+import { createTopic, getTopic, listTopics, updateTopic } from "@/features/conversations/server/topics";
 import { getRun } from "@/features/runs/server/runs";
 import { uploadFile } from "@/features/sandbox/server/files";
 import { updateTaskSchema } from "@/features/tasks/schema";
@@ -14,9 +17,6 @@ import { resumeTask, runTaskNow, updateTask } from "@/features/tasks/server/chan
 import { getTask } from "@/features/tasks/server/read";
 import { listAuditEvents } from "@/features/team/server/audit-log";
 import { changeRole, removeMember } from "@/features/team/server/members";
-import { addTopicMember, listTopicMembers, removeTopicMember } from "@/features/topics/server/members";
-import { createTopic, getTopic, listTopics, updateTopic } from "@/features/topics/server/topics";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { db } from "@/server/database/client";
 import { at, finish, givenOutsider, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../support/app";
 import { NEVER } from "../support/mock-model";

@@ -1,9 +1,9 @@
 import { beforeEach, describe, expect, it } from "vitest";
-import { advanceRun } from "@/engine/advance";
-import { sendMessage } from "@/features/chat/server/chat";
-import { layOut, writesBehind } from "@/features/chat/transcript";
+import { advanceRun } from "@/engine/step/advance";
+import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation, getConversation, listConversations } from "@/features/conversations/server/conversations";
 import { listMessages } from "@/features/conversations/server/messages";
+import { layOut, writesBehind } from "@/features/conversations/transcript";
 import { cancelRun, getRun } from "@/features/runs/server/runs";
 import { writeFile } from "@/features/sandbox/server/files";
 import { runTaskNow } from "@/features/tasks/server/change";

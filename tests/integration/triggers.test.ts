@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { handleTrigger } from "@/api/trigger";
-import { prune } from "@/features/alerts/server/prune";
-import { deleteConversation } from "@/features/chat/server/delete-conversation";
 import { createConversation } from "@/features/conversations/server/conversations";
+import { deleteConversation } from "@/features/conversations/server/delete-conversation";
+import { prune } from "@/features/runs/server/prune";
 import { getRun } from "@/features/runs/server/runs";
 import { deleteTask, pauseTask, resumeTask, runTaskNow, takeOverTask } from "@/features/tasks/server/change";
 import { createTriggerUrl, getTriggerUrl } from "@/features/tasks/server/trigger-url";

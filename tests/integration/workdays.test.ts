@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { keepUp } from "@/engine/upkeep";
+import { keepUp } from "@/engine/upkeep/upkeep";
 import { createFeed, renderFeed } from "@/features/calendar/server/feed";
 import { getRange } from "@/features/calendar/server/read";
 import { pauseTask, resumeTask, updateTask } from "@/features/tasks/server/change";

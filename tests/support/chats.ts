@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { onTestFinished } from "vitest";
+import type { Actor } from "@/access/actor";
 import { storeEvent } from "@/features/bots/server/events";
 import { handlePending } from "@/features/bots/server/handle-pending";
 import { createLinkCode } from "@/features/bots/server/links";
 import { createChannel } from "@/features/channels/server/channels";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { db } from "@/server/database/client";
 import { fakeDingTalk } from "./fakes/dingtalk";
 

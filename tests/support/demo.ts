@@ -1,10 +1,10 @@
-import { advanceRun } from "@/engine/advance";
-import { claimDue } from "@/engine/claim";
-import { startRuns } from "@/engine/start";
+import { findActor } from "@/access/actor";
+import { claimDue } from "@/engine/schedule/claim";
+import { startRuns } from "@/engine/schedule/start";
+import { advanceRun } from "@/engine/step/advance";
 import { createInitialUser } from "@/features/accounts/server/initial-user";
+import { createTopic } from "@/features/conversations/server/topics";
 import { createTask } from "@/features/tasks/server/create";
-import { createTopic } from "@/features/topics/server/topics";
-import { findActor } from "@/features/workspaces/server/actor";
 import { db } from "@/server/database/client";
 import { openDatabase } from "@/server/database/open";
 import { log } from "@/server/log";

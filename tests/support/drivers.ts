@@ -1,8 +1,8 @@
 import { buffer } from "node:stream/consumers";
 import { handleInngest } from "@/api/inngest";
-import { inngest } from "@/dispatcher/client";
-import { startDispatcher } from "@/dispatcher/watchdog";
-import { handOverLeases } from "@/engine/leases";
+import { inngest } from "@/drivers/dispatcher/client";
+import { startDispatcher } from "@/drivers/dispatcher/watchdog";
+import { handOverLeases } from "@/ledger/leases";
 import type { setUpApp } from "./app";
 import { serveOnLoopback } from "./net";
 

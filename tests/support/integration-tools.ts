@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import type { Actor } from "@/access/actor";
 import { checkInput } from "@/agent/read-call";
 import type { ToolResult } from "@/agent/tool";
 import { integrationTools } from "@/features/integrations/tools";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { serveOnLoopback } from "./net";
 
 export function loadTools(owner: Actor, has = (_toolset: string) => true) {

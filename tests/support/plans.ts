@@ -1,5 +1,5 @@
+import type { Actor } from "@/access/actor";
 import { updateAgent } from "@/features/agents/server/agents";
-import type { Actor } from "@/features/workspaces/server/actor";
 import type { ModelReply, ModelRequest } from "./mock-model";
 import { call } from "./scripts";
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll } from "vitest";
+import type { Actor } from "@/access/actor";
 import { handleHealth } from "@/api/health";
 import { handleRest } from "@/api/rest/handler";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { db } from "@/server/database/client";
 import { hashToken } from "@/server/tokens";
 import { cliFor } from "./cli";

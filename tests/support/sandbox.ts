@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
+import type { Actor } from "@/access/actor";
 import { checkInput } from "@/agent/read-call";
 import type { ToolResult } from "@/agent/tool";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { sandboxTools } from "@/features/sandbox/tools";
-import type { Actor } from "@/features/workspaces/server/actor";
 
 /** The sandbox's tools as a run of `owner`'s would have them. */
 export async function sandboxOf(owner: Actor, conversation: { id: string; topicId: string | null; agentId: string }) {

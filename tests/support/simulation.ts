@@ -1,6 +1,6 @@
-import { advanceRun } from "@/engine/advance";
-import { dueInstants, readyRuns } from "@/engine/agenda";
-import { keepUp } from "@/engine/upkeep";
+import { dueInstants, readyRuns } from "@/engine/schedule/agenda";
+import { advanceRun } from "@/engine/step/advance";
+import { keepUp } from "@/engine/upkeep/upkeep";
 import { db } from "@/server/database/client";
 import { tick } from "./app";
 import { latch, type MockModel, type ModelReply, type ModelRequest } from "./mock-model";

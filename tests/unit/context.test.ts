@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { estimateTokens, trimEvenly, trimToTokens } from "@/agent/tokens";
-import { planContext } from "@/engine/context";
+import { planContext } from "@/engine/step/context";
 
 const text = fc
   .tuple(fc.constantFrom("word ", "字", "😀"), fc.oneof(fc.nat(50), fc.nat(30_000)))

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { cleanBaseUrl } from "@/features/agents/presets";
-import { readNumber } from "@/features/agents/typed-number";
+import { readNumber } from "@/lib/typed-number";
 
 it.each([
   [" HTTPS://Models.example/v1/ ", "https://models.example/v1"],

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { generation } from "@/dispatcher/dispatch";
-import { admit } from "@/features/runs/rules";
+import { generation } from "@/drivers/dispatcher/dispatch";
+import { admit } from "@/engine/schedule/admit";
 import { planFires } from "@/features/tasks/rules";
 
 const START = Date.UTC(2027, 0, 4);

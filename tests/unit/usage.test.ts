@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { mostTokens } from "@/agent/model-size";
-import { parseAmount, sameBudget, toBudget, toBudgetDraft } from "@/features/tasks/ui/budget-text";
+import { countRuns } from "@/features/tasks/run-count";
+import { amountOf } from "@/features/usage/amount";
 import { allow, periodAt } from "@/features/usage/rules";
-import { countRuns } from "@/features/usage/run-count";
+import { parseAmount, sameBudget, toBudget, toBudgetDraft } from "@/features/usage/ui/budget-text";
 import { datesOf } from "@/features/usage/ui/period-picker";
-import { amountOf } from "@/features/workspaces/amount";
 
 describe("an allowance", () => {
   const call = { inputTokens: 1000, mostOutputTokens: 128_000, cappedOutputTokens: 8000, prices: null };

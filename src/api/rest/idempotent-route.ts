@@ -1,4 +1,4 @@
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import type { ById } from "@/lib/schemas";
 import { IDEMPOTENCY_HEADER, type OnMade, once } from "@/server/idempotency";
 import { type JsonRoute, type Route, rawRoute } from "./route";

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import type { Page } from "@/lib/schemas";
 
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";

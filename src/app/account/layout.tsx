@@ -5,9 +5,9 @@ import type { ReactNode } from "react";
 import { requireViewer } from "@/api/require-viewer";
 import { ApiProvider } from "@/components/api-provider";
 import { Button } from "@/components/ui/button";
+import { AccountNav } from "@/components/workspace/settings-nav";
+import { SettingsPanes } from "@/components/workspace/settings-panes";
 import { ViewerZone } from "@/features/accounts/ui/viewer-zone";
-import { AccountNav } from "@/features/workspaces/ui/settings-nav";
-import { SettingsPanes } from "@/features/workspaces/ui/settings-panes";
 
 export const dynamic = "force-dynamic";
 

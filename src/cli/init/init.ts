@@ -1,3 +1,4 @@
+import { type Actor, findActor } from "@/access/actor";
 import { storedForm } from "@/features/accounts/server/api-keys";
 import { hashPassword } from "@/features/accounts/server/passwords";
 import { createAccount, signUpState } from "@/features/accounts/server/sign-up";
@@ -5,7 +6,6 @@ import { instanceModel } from "@/features/agents/server/instance-model";
 import { createModel } from "@/features/agents/server/models";
 import { testModel } from "@/features/agents/server/test-model";
 import { changeHeartbeat } from "@/features/heartbeat/server/change";
-import { type Actor, findActor } from "@/features/workspaces/server/actor";
 import { exclusively } from "@/server/database/client";
 import { openDatabase } from "@/server/database/open";
 import { log } from "@/server/log";

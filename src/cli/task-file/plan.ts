@@ -1,5 +1,5 @@
+import { can } from "@/access/roles";
 import type { TaskView } from "@/features/tasks/schema";
-import { can } from "@/features/workspaces/roles";
 import type { Client } from "../client";
 import { ApiError, CliError, UnreachableError } from "../errors";
 import { taskMatcher } from "./match";

@@ -1,7 +1,7 @@
 import { isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
 import { z } from "zod";
-import { destinationSchema } from "@/features/channels/destination";
 import { newTaskSchema } from "@/features/tasks/schema";
+import { destinationSchema } from "@/lib/destination";
 import { lineSchema } from "@/lib/schemas";
 import { CliError } from "../errors";
 import { conform } from "./conform";

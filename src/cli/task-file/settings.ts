@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Destination } from "@/features/channels/destination";
 import { serviceUrl } from "@/features/integrations/server/addresses";
 import { normalizeSchedule, sameSchedule } from "@/features/schedules/rules";
 import type { Schedule } from "@/features/schedules/schema";
 import type { Target, TaskSettings, TaskView } from "@/features/tasks/schema";
+import type { Destination } from "@/lib/destination";
 import { CliError } from "../errors";
 import { oneNamed } from "../named";
 import { DEFAULTS } from "./defaults";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { creatingProcedure, workspaceProcedure } from "@/features/workspaces/procedure";
+import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
 import { byIdSchema, lineSchema, pageSchema } from "@/lib/schemas";
 import { idempotent, publicProcedure, router, userProcedure } from "@/server/trpc";
 import {

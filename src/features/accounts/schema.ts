@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Role } from "@/features/workspaces/roles";
+import type { Role } from "@/access/roles";
 import { LOCALES, type Locale } from "@/i18n/locales";
 import { byIdSchema, failsWith, lineSchema, pageSchema, textSchema } from "@/lib/schemas";
 

@@ -3,7 +3,3 @@ export const FAILURES_BEFORE_PAUSE = 5;
 
 /** How long a result may be retried before its owner is told. */
 export const LATE_AFTER_MINUTES = 5;
-
-export function isRetentionDays(days: number): boolean {
-  return Number.isInteger(days) && days >= 1 && days <= 3650;
-}

@@ -1,8 +1,7 @@
-import { creatingProcedure, workspaceProcedure } from "@/features/workspaces/procedure";
+import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
 import { router } from "@/server/trpc";
-import { alertSettingsSchema, previewRetentionSchema, retentionSchema } from "./schema";
+import { alertSettingsSchema } from "./schema";
 import { getAlertSettings, setAlertSettings, testAlerts } from "./server/alert-settings";
-import { getRetention, previewRetention, setRetention } from "./server/retention";
 
 export const alertsRouter = router({
   settings: workspaceProcedure.query(({ ctx }) => getAlertSettings(ctx.actor)),
@@ -10,9 +9,4 @@ export const alertsRouter = router({
     .input(alertSettingsSchema)
     .mutation(({ ctx, input }) => setAlertSettings(ctx.actor, input)),
   test: creatingProcedure.mutation(({ ctx }) => testAlerts(ctx.actor)),
-  retention: workspaceProcedure.query(({ ctx }) => getRetention(ctx.actor)),
-  setRetention: workspaceProcedure.input(retentionSchema).mutation(({ ctx, input }) => setRetention(ctx.actor, input)),
-  previewRetention: workspaceProcedure
-    .input(previewRetentionSchema)
-    .query(({ ctx, input }) => previewRetention(ctx.actor, input)),
 });

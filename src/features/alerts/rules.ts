@@ -1,8 +1,10 @@
-import type { AlertReason } from "@/features/inbox/schema";
 import type { Incident } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import { groupBy } from "@/lib/group-by";
 import { ownText } from "@/lib/quote";
+
+/** What an alert says, and the reason of the run or delivery that it is about. Part of the stored format. */
+export type AlertReason = Reason & { cause?: Reason | null };
 
 /** When more of one owner's tasks than this are hit at once, they get a summary. */
 const MOST_TOLD_SINGLY = 3;

@@ -1,4 +1,4 @@
-import { creatingProcedure, workspaceProcedure } from "@/features/workspaces/procedure";
+import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
 import { router } from "@/server/trpc";
 import { daySchema, rangeSchema } from "./schema";
 import { createFeed, getFeed, revokeFeed } from "./server/feed";

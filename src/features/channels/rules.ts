@@ -1,4 +1,4 @@
-import type { SendOutcome } from "@/channels/adapter";
+import type { SendOutcome } from "@/adapters/adapter";
 import type { Reason } from "@/i18n/reasons";
 import { asQuote } from "@/lib/quote";
 import type { DeliveryStatus } from "./schema";

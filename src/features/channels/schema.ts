@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Field, Guide } from "@/channels/adapter";
+import type { Field, Guide } from "@/adapters/adapter";
+import { destinationSchema } from "@/lib/destination";
 import { byIdSchema, idSchema, lineSchema } from "@/lib/schemas";
-import { destinationSchema } from "./destination";
 
 // These two are loose, since the adapter's settings sit beside their fields. The service checks those.
 

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Role } from "@/access/roles";
+import type { RunView } from "@/features/runs/schema";
 import { idSchema, lineSchema, pageSchema, textSchema } from "@/lib/schemas";
 
 export const newConversationSchema = z.strictObject({
@@ -74,3 +76,64 @@ export type MessageView = {
   unanswered: { status: "failed" | "cancelled"; reason: string | null } | null;
   createdAt: string;
 };
+
+export const sendMessageSchema = z.strictObject({
+  id: idSchema,
+  /** May be blank beside attachments. */
+  text: textSchema,
+  /** Paths of files already in the conversation's sandbox. */
+  attachments: z.array(textSchema).max(20).optional(),
+});
+export type SendMessage = z.infer<typeof sendMessageSchema>;
+
+/** A command needs no run. `/new` gives the new conversation, and others may give a reply that isn't stored. */
+export type Sent = { runId: string | null; conversationId: string; reply?: string };
+
+/** What is under way in a conversation. A chat message joins the transcript when its run starts. */
+export type Activity = {
+  running: (RunView & { draft: string }) | null;
+  /** Oldest first. `text` is set for a chat message, and null for a task's fire. */
+  queued: (RunView & { text: string | null; attachments: string[] })[];
+  /** Runs that have given the conversation up while they wait for an approval. */
+  waiting: RunView[];
+  /** Changes whenever the transcript does. */
+  revision: string;
+};
+
+/** `names` holds the first few. */
+export type FixedTasks = { count: number; names: string[] };
+
+export const newTopicSchema = z.strictObject({ name: lineSchema });
+export type NewTopic = z.infer<typeof newTopicSchema>;
+
+export const updateTopicSchema = z.strictObject({
+  id: idSchema,
+  name: lineSchema.optional(),
+  archived: z.boolean().optional(),
+});
+export type UpdateTopic = z.infer<typeof updateTopicSchema>;
+
+export const listTopicsSchema = pageSchema.extend({
+  search: textSchema.trim().optional(),
+  archived: z.boolean().default(false),
+});
+export type ListTopics = z.infer<typeof listTopicsSchema>;
+
+export const listTopicMembersSchema = pageSchema.extend({ id: idSchema });
+export type ListTopicMembers = z.infer<typeof listTopicMembersSchema>;
+
+export const topicMemberSchema = z.strictObject({ id: idSchema, userId: idSchema });
+export type TopicMembership = z.infer<typeof topicMemberSchema>;
+
+export type TopicView = {
+  id: string;
+  name: string;
+  /** Null once its owner has left, after which any member who may write manages it. */
+  ownerId: string | null;
+  archived: boolean;
+  memberCount: number;
+  /** False for an admin who sees it only because none of its members can manage it. */
+  isMember: boolean;
+};
+
+export type TopicMemberView = { userId: string; name: string; email: string; role: Role };

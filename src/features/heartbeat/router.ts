@@ -1,4 +1,4 @@
-import { workspaceProcedure } from "@/features/workspaces/procedure";
+import { workspaceProcedure } from "@/access/procedure";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import { changeHeartbeatSchema } from "./schema";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type AgentView, updateAgentSchema } from "@/features/agents/schema";
 import { type ActiveHours, activeHoursSchema } from "@/features/schedules/schema";
 import { newTaskSchema } from "@/features/tasks/schema";
-import { type Budget, budgetSchema } from "@/features/workspaces/budget";
+import { type Budget, budgetSchema } from "@/features/usage/budget";
 import { idSchema, readOnly, textSchema } from "@/lib/schemas";
 import { HEARTBEAT_TARGETS, type HeartbeatTarget } from "./options";
 

@@ -1,4 +1,4 @@
-import { creatingProcedure } from "@/features/workspaces/procedure";
+import { creatingProcedure } from "@/access/procedure";
 import { router } from "@/server/trpc";
 import { importSchema } from "./schema";
 import { importQwenpaw } from "./server/import";

@@ -15,9 +15,6 @@ export type ListInbox = z.infer<typeof listInboxSchema>;
 export const readAllSchema = z.strictObject({ ...scopeSchema.shape, upTo: idSchema });
 export type ReadAll = z.infer<typeof readAllSchema>;
 
-/** What an alert says, and the reason of the run or delivery that it is about. Part of the stored format. */
-export type AlertReason = Reason & { cause?: Reason | null };
-
 export type InboxItemView = {
   id: string;
   kind: InboxKind;

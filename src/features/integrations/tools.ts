@@ -1,5 +1,5 @@
 import { failure, type Tool } from "@/agent/tool";
-import type { ToolSource } from "@/features/agents/server/tool-source";
+import type { ToolSource } from "@/agent/tool-source";
 import { explainFault } from "./server/faults";
 import { httpRequestTool } from "./server/http-request";
 import { loadIntegrations } from "./server/load";

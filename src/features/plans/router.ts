@@ -1,4 +1,4 @@
-import { creatingProcedure, workspaceProcedure } from "@/features/workspaces/procedure";
+import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import {

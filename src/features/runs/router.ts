@@ -1,8 +1,9 @@
-import { workspaceProcedure } from "@/features/workspaces/procedure";
+import { workspaceProcedure } from "@/access/procedure";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
-import { listRunsSchema, runFilterSchema, stepSchema } from "./schema";
+import { listRunsSchema, previewRetentionSchema, retentionSchema, runFilterSchema, stepSchema } from "./schema";
 import { countOutcomes } from "./server/outcomes";
+import { getRetention, previewRetention, setRetention } from "./server/retention";
 import { cancelRun, getRun, listRuns } from "./server/runs";
 import { getStep } from "./server/steps";
 
@@ -12,4 +13,9 @@ export const runsRouter = router({
   get: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getRun(ctx.actor, input)),
   step: workspaceProcedure.input(stepSchema).query(({ ctx, input }) => getStep(ctx.actor, input)),
   cancel: workspaceProcedure.input(byIdSchema).mutation(({ ctx, input }) => cancelRun(ctx.actor, input)),
+  retention: workspaceProcedure.query(({ ctx }) => getRetention(ctx.actor)),
+  setRetention: workspaceProcedure.input(retentionSchema).mutation(({ ctx, input }) => setRetention(ctx.actor, input)),
+  previewRetention: workspaceProcedure
+    .input(previewRetentionSchema)
+    .query(({ ctx, input }) => previewRetention(ctx.actor, input)),
 });

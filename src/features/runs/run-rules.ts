@@ -1,5 +1,3 @@
-import type { Budget } from "@/features/workspaces/budget";
-
 /** What a task asks of each of its runs, copied to a run as it starts. Part of the stored format. */
 export type RunRules = {
   /** The agent may end with `nothing_to_report`. */
@@ -10,7 +8,7 @@ export type RunRules = {
   /** On a test run of a saved task: that task, whose notes it reads. */
   testOf?: string;
   /** On a test run: the task's budget, which it has to itself. */
-  testBudget?: Budget;
+  testBudget?: { period: "day" | "month"; tokens?: number; usd?: number };
   /** On a resumed run: the runs whose plan it carries on, oldest first. */
   resumes?: string[];
 };

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { DeliveryView } from "@/features/channels/schema";
 import type { Reason } from "@/i18n/reasons";
-import { flagSchema, idSchema, pageSchema } from "@/lib/schemas";
-import type { Step } from "./journal";
+import type { Step } from "@/ledger/steps";
+import { failsWith, flagSchema, idSchema, pageSchema } from "@/lib/schemas";
+import { isRetentionDays } from "./retention-days";
 
 export const RUN_STATUSES = [
   "claimed",
@@ -108,3 +109,16 @@ export type StepContent = { text: string | null; calls: { name: string; input: u
 export type OutcomeBucket = { start: string; counts: Partial<Record<RunStatus, number>> };
 /** How many runs were due in each hour or day, oldest first. */
 export type Outcomes = { unit: "hour" | "day"; buckets: OutcomeBucket[] };
+
+const daysSchema = z.number().refine(isRetentionDays, failsWith("alerts.errors.days"));
+
+/** Null keeps everything. */
+export const retentionSchema = z.strictObject({ days: daysSchema.nullable() });
+export type Retention = z.infer<typeof retentionSchema>;
+
+export const previewRetentionSchema = z.object({
+  days: z.preprocess((days) => (typeof days === "string" ? Number(days) : days), daysSchema),
+});
+export type PreviewRetention = z.infer<typeof previewRetentionSchema>;
+
+export type RetentionPreview = { traces: number; quietRuns: number };

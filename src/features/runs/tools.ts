@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineTool, failure, type Tool } from "@/agent/tool";
-import type { ToolSource } from "@/features/agents/server/tool-source";
+import type { ToolSource } from "@/agent/tool-source";
 import { settings } from "@/server/settings";
 import { rulesOf } from "./run-rules";
 

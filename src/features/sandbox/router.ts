@@ -1,4 +1,4 @@
-import { workspaceProcedure } from "@/features/workspaces/procedure";
+import { workspaceProcedure } from "@/access/procedure";
 import { router } from "@/server/trpc";
 import { fileRefSchema, listFilesSchema } from "./schema";
 import { deleteFile, listFiles, previewFile, restoreFile } from "./server/files";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineTool, failure, type Tool, type ToolResult } from "@/agent/tool";
-import type { ToolContext, ToolSource } from "@/features/agents/server/tool-source";
+import type { ToolContext, ToolSource } from "@/agent/tool-source";
 import { carried, hold } from "@/lib/private-data";
 import { describeError } from "@/server/describe-error";
 import { settings } from "@/server/settings";

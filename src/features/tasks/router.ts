@@ -1,4 +1,5 @@
-import { creatingProcedure, workspaceProcedure } from "@/features/workspaces/procedure";
+import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
+import { forecastSchema } from "@/features/usage/schema";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import {
@@ -13,9 +14,11 @@ import {
   testRunSchema,
   updateTaskSchema,
 } from "./schema";
+import { getTaskBudget } from "./server/budget";
 import { changeTasks } from "./server/bulk";
 import { deleteTask, pauseTask, resumeTask, runTaskNow, takeOverTask, updateTask } from "./server/change";
 import { createTask } from "./server/create";
+import { getForecast } from "./server/forecast";
 import { getNotes, saveNotes } from "./server/notes";
 import { getTask, listTasks } from "./server/read";
 import { getRevision, listRevisions, restoreRevision } from "./server/revisions";
@@ -45,4 +48,6 @@ export const tasksRouter = router({
   createTrigger: creatingProcedure.input(byIdSchema).mutation(({ ctx, input }) => createTriggerUrl(ctx.actor, input)),
   revokeTrigger: workspaceProcedure.input(byIdSchema).mutation(({ ctx, input }) => revokeTriggerUrl(ctx.actor, input)),
   run: creatingProcedure.input(byIdSchema).mutation(({ ctx, input }) => runTaskNow(ctx.actor, input)),
+  budget: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getTaskBudget(ctx.actor, input)),
+  forecast: workspaceProcedure.input(forecastSchema).query(({ ctx, input }) => getForecast(ctx.actor, input)),
 });

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { type Destination, destinationSchema } from "@/features/channels/destination";
 import { PRECHECK_CONDITIONS, type Precheck, type SuccessRule } from "@/features/runs/run-rules";
 import type { RunDetail, RunMark } from "@/features/runs/schema";
 import { type Schedule, scheduleInputSchema } from "@/features/schedules/schema";
-import { type Budget, budgetSchema } from "@/features/workspaces/budget";
+import { type Budget, budgetSchema } from "@/features/usage/budget";
+import { type Destination, destinationSchema } from "@/lib/destination";
 import {
   byIdSchema,
   flagSchema,

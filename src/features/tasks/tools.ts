@@ -1,11 +1,11 @@
 import { DateTime } from "luxon";
 import { defineTool, type Effect, type Outbound } from "@/agent/tool";
-import type { ToolSource } from "@/features/agents/server/tool-source";
+import type { ToolSource } from "@/agent/tool-source";
 import { listPlaces } from "@/features/channels/server/places";
 import { listChannels } from "@/features/channels/server/read";
 import { parseServiceUrl } from "@/features/integrations/server/addresses";
-import { reasonWithoutQuote } from "@/features/runs/server/quotes";
 import type { ScheduleInput } from "@/features/schedules/schema";
+import { reasonWithoutQuote } from "@/ledger/quotes";
 import { AppError } from "@/lib/errors";
 import { hold } from "@/lib/private-data";
 import type { ById } from "@/lib/schemas";

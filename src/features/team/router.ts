@@ -1,4 +1,5 @@
-import { creatingProcedure, workspaceProcedure } from "@/features/workspaces/procedure";
+import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
+import { setBudgetSchema } from "@/features/usage/schema";
 import { byIdSchema, pageSchema } from "@/lib/schemas";
 import { idempotent, router, userProcedure } from "@/server/trpc";
 import {
@@ -10,6 +11,7 @@ import {
   workspaceNameSchema,
 } from "./schema";
 import { listAuditEvents } from "./server/audit-log";
+import { setWorkspaceBudget } from "./server/budget";
 import { deleteWorkspace } from "./server/delete-workspace";
 import { createInvitation, listInvitations, revokeInvitation } from "./server/invitations";
 import { listMembers } from "./server/list-members";
@@ -38,4 +40,7 @@ export const teamRouter = router({
     .input(byIdSchema)
     .mutation(({ ctx, input }) => revokeInvitation(ctx.actor, input)),
   auditLog: workspaceProcedure.input(listAuditSchema).query(({ ctx, input }) => listAuditEvents(ctx.actor, input)),
+  setBudget: workspaceProcedure
+    .input(setBudgetSchema)
+    .mutation(({ ctx, input }) => setWorkspaceBudget(ctx.actor, input)),
 });

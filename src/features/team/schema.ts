@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { ROLES, type Role } from "@/features/workspaces/roles";
-import type { AuditAction, AuditDetails } from "@/features/workspaces/server/audit";
+import type { AuditAction, AuditDetails } from "@/access/audit";
+import { ROLES, type Role } from "@/access/roles";
 import type { Messages } from "@/i18n/messages";
 import { idSchema, lineSchema, pageSchema, textSchema } from "@/lib/schemas";
 

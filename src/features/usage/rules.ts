@@ -1,8 +1,8 @@
 import { DAY, dateText, dayOf } from "@/features/schedules/wall-time";
 import { toInstant, toWall } from "@/features/schedules/zones";
-import { type Amount, amountOf, LEAST_OUTPUT_TOKENS, type Prices } from "@/features/workspaces/amount";
-import type { Budget } from "@/features/workspaces/budget";
-import { type BudgetUnit, WARNING_SHARE } from "@/features/workspaces/budget-units";
+import { type Amount, amountOf, LEAST_OUTPUT_TOKENS, type Prices } from "./amount";
+import type { Budget } from "./budget";
+import { type BudgetUnit, WARNING_SHARE } from "./budget-units";
 
 /** Calls with no output limit reserve far more than they use, and a crash would leave all of it spent. */
 const UNLIMITED_SHARE = 0.1;

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { scheduleInputSchema } from "@/features/schedules/schema";
-import type { Amount } from "@/features/workspaces/amount";
-import { type Budget, budgetSchema } from "@/features/workspaces/budget";
 import { idSchema, pageSchema, textSchema } from "@/lib/schemas";
+import type { Amount } from "./amount";
+import { type Budget, budgetSchema } from "./budget";
 
 const date = textSchema.max(100).optional();
 

@@ -1,4 +1,4 @@
-import { workspaceProcedure } from "@/features/workspaces/procedure";
+import { workspaceProcedure } from "@/access/procedure";
 import { router } from "@/server/trpc";
 import { changeWorkdaysSchema, placesSchema } from "./schema";
 import { listPlaces } from "./server/holidays";

@@ -3,11 +3,20 @@ import type { Pool } from "pg";
 import { type Prisma, PrismaClient } from "@/generated/prisma/client";
 import { processWide } from "../process-wide";
 
+/** What queries go through, inside a transaction or outside one. */
+export type Database = Omit<Prisma.TransactionClient, "$transaction">;
+
+declare const isOpen: unique symbol;
+declare const holds: unique symbol;
+
 /**
- * Inside a transaction, query only through it and never wait on the network: the embedded database has one
- * connection, so anything else would wait for ever.
+ * Only `transaction` gives one. Inside it, query only through it and never wait on the network: the embedded database
+ * has one connection, so anything else would wait for ever.
  */
-export type Transaction = Prisma.TransactionClient;
+export type Transaction = Database & { readonly [isOpen]: true };
+
+/** A transaction that holds a lock. Only `exclusively` gives one. */
+export type Holding<Lock extends keyof typeof LOCKS> = Transaction & { readonly [holds]: Lock };
 
 const current = processWide<{ client?: PrismaClient }>("database", () => ({}));
 
@@ -18,17 +27,21 @@ export function attachPool(pool: Pool): void {
   });
 }
 
-export function db(): PrismaClient {
+export function db(): Database {
+  return client();
+}
+
+function client(): PrismaClient {
   if (!current.client) throw new Error("The database is not open. Start Carillon with `npm start` or `npm run dev`.");
   return current.client;
 }
 
 const awaitingCommit = processWide("awaitingCommit", () => new WeakMap<Transaction, (() => void)[]>());
 
-/** A transaction in which `afterCommit` can be used. */
 export async function transaction<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
   const effects: (() => void)[] = [];
-  const result = await db().$transaction((tx) => {
+  const result = await client().$transaction((opened) => {
+    const tx = opened as unknown as Transaction;
     awaitingCommit.set(tx, effects);
     return work(tx);
   });
@@ -36,7 +49,7 @@ export async function transaction<Result>(work: (tx: Transaction) => Promise<Res
   return result;
 }
 
-/** For what must not be said of work that is rolled back. It needs `transaction` or `exclusively`. */
+/** For what must not be said of work that is rolled back. */
 export function afterCommit(tx: Transaction, effect: () => void): void {
   awaitingCommit.get(tx)?.push(effect);
 }
@@ -45,12 +58,12 @@ const LOCKS = { queue: 1, signUp: 2 };
 const LOCK_SPACE = 0x43_41_52_4c;
 
 /** A transaction that runs one at a time, across all servers, among those that name the same lock. */
-export function exclusively<Result>(
-  lock: keyof typeof LOCKS,
-  work: (tx: Transaction) => Promise<Result>,
+export function exclusively<Lock extends keyof typeof LOCKS, Result>(
+  lock: Lock,
+  work: (tx: Holding<Lock>) => Promise<Result>,
 ): Promise<Result> {
   return transaction(async (tx) => {
     await tx.$executeRaw`SELECT pg_advisory_xact_lock(${LOCK_SPACE}::int, ${LOCKS[lock]}::int)`;
-    return work(tx);
+    return work(tx as Holding<Lock>);
   });
 }

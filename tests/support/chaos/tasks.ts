@@ -1,9 +1,9 @@
+import { findActor } from "@/access/actor";
 import { createInitialUser } from "@/features/accounts/server/initial-user";
 import { addGrants } from "@/features/approvals/server/grants";
 import { createChannel } from "@/features/channels/server/channels";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { createTask } from "@/features/tasks/server/create";
-import { findActor } from "@/features/workspaces/server/actor";
 import { settings } from "@/server/settings";
 import { type Dice, pick } from "./dice";
 import type { Outside } from "./outside";

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { dingtalk } from "@/channels/dingtalk";
-import { feishu } from "@/channels/feishu";
-import { baseUrlOf, configSchema } from "@/channels/feishu/api";
-import { slack } from "@/channels/slack";
-import { telegram } from "@/channels/telegram";
+import { dingtalk } from "@/adapters/dingtalk";
+import { feishu } from "@/adapters/feishu";
+import { baseUrlOf, configSchema } from "@/adapters/feishu/api";
+import { slack } from "@/adapters/slack";
+import { telegram } from "@/adapters/telegram";
 import { fakeDingTalk } from "../../support/fakes/dingtalk";
 import { fakeFeishu } from "../../support/fakes/feishu";
 import { fakeSlack } from "../../support/fakes/slack";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from "vitest";
-import type { Adapter, Address, InboundMessage } from "@/channels/adapter";
+import type { Adapter, Address, InboundMessage } from "@/adapters/adapter";
 import { loadSettings } from "@/server/settings";
 import { eventually } from "../../support/wait";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { adapterOf } from "@/channels/adapters";
-import { PING_MS } from "@/channels/bot/socket";
+import { adapterOf } from "@/adapters/adapters";
+import { PING_MS } from "@/adapters/bot/socket";
 import { fakeDingTalk } from "../../support/fakes/dingtalk";
 import { fakeFeishu } from "../../support/fakes/feishu";
 import { fakeSlack } from "../../support/fakes/slack";

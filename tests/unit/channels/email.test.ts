@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { simpleParser } from "mailparser";
 import { SMTPServer } from "smtp-server";
 import { expect, it, onTestFinished } from "vitest";
-import type { Message } from "@/channels/adapter";
-import { email } from "@/channels/email";
+import type { Message } from "@/adapters/adapter";
+import { email } from "@/adapters/email";
 import { loadSettings } from "@/server/settings";
 import { eventually } from "../../support/wait";
 

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
-import type { Adapter, Message } from "@/channels/adapter";
-import { ADAPTERS } from "@/channels/adapters";
-import { discord } from "@/channels/discord";
-import { partsOf } from "@/channels/parts";
+import type { Adapter, Message } from "@/adapters/adapter";
+import { ADAPTERS } from "@/adapters/adapters";
+import { discord } from "@/adapters/discord";
+import { partsOf } from "@/adapters/parts";
 
 const rows = Array.from({ length: 300 }, (_, row) => `| ${row} | **苹果** |`);
 const table: Message = { type: "result", title: "Stock", markdown: ["| a | b |", "|---|---|", ...rows].join("\n") };

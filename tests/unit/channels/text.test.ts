@@ -5,12 +5,12 @@ import remarkGfm from "remark-gfm";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
 import { describe, expect, it } from "vitest";
-import { ADAPTERS } from "@/channels/adapters";
-import { MARKDOWN, PLAIN, pipeTable } from "@/channels/text/dialects";
-import { escapeMarkdown } from "@/channels/text/escape";
-import { parse } from "@/channels/text/parse";
-import { type Dialect, render } from "@/channels/text/render";
-import { splitMessage, withinBytes } from "@/channels/text/split";
+import { ADAPTERS } from "@/adapters/adapters";
+import { MARKDOWN, PLAIN, pipeTable } from "@/adapters/text/dialects";
+import { escapeMarkdown } from "@/adapters/text/escape";
+import { parse } from "@/adapters/text/parse";
+import { type Dialect, render } from "@/adapters/text/render";
+import { splitMessage, withinBytes } from "@/adapters/text/split";
 
 const TABLES: Dialect = { ...MARKDOWN, table: pipeTable };
 const split = (markdown: string, bytes = 10_000, title: string | null = null) =>

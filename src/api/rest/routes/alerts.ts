@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { alertSettingsSchema, previewRetentionSchema, retentionSchema } from "@/features/alerts/schema";
+import { alertSettingsSchema } from "@/features/alerts/schema";
 import { getAlertSettings, setAlertSettings, testAlerts } from "@/features/alerts/server/alert-settings";
-import { getRetention, previewRetention, setRetention } from "@/features/alerts/server/retention";
+import { previewRetentionSchema, retentionSchema } from "@/features/runs/schema";
+import { getRetention, previewRetention, setRetention } from "@/features/runs/server/retention";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
 import { nothing, testResultShape } from "../shapes/common";

@@ -1,19 +1,19 @@
 import { z } from "zod";
-import { sendMessageSchema } from "@/features/chat/schema";
-import { getActivity, sendMessage } from "@/features/chat/server/chat";
-import { deleteConversation, tasksFixedTo } from "@/features/chat/server/delete-conversation";
 import {
   listConversationsSchema,
   listMessagesSchema,
   newConversationSchema,
+  sendMessageSchema,
   updateConversationSchema,
 } from "@/features/conversations/schema";
+import { getActivity, sendMessage } from "@/features/conversations/server/chat";
 import {
   createConversation,
   getConversation,
   listConversations,
   updateConversation,
 } from "@/features/conversations/server/conversations";
+import { deleteConversation, tasksFixedTo } from "@/features/conversations/server/delete-conversation";
 import { listMessages } from "@/features/conversations/server/messages";
 import { byIdSchema, textSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";

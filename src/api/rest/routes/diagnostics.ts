@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { readVitals } from "@/engine/vitals";
+import type { Actor } from "@/access/actor";
+import { readVitals } from "@/engine/upkeep/vitals";
+import { readSecretStatus } from "@/features/admin/server/secret-status";
 import { testInstanceModel } from "@/features/agents/server/test-model";
-import { readSecretStatus } from "@/features/instance/server/secret-status";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { type Route, route } from "../route";
 import { instant, nothing, testResultShape } from "../shapes/common";
 

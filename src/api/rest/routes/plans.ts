@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { findActor } from "@/access/actor";
 import {
   abandonPlanSchema,
   approvePlanSchema,
@@ -13,7 +14,6 @@ import { getPlan, listEarlierPlans } from "@/features/plans/server/read";
 import { getRunPlan, resumeRun } from "@/features/plans/server/run-plans";
 import { getSavedPlan, removeSavedPlan, savePlan } from "@/features/plans/server/saved-plans";
 import { streamPlan } from "@/features/plans/server/stream";
-import { findActor } from "@/features/workspaces/server/actor";
 import { byIdSchema } from "@/lib/schemas";
 import { hashToken } from "@/server/tokens";
 import { idempotentRoute } from "../idempotent-route";

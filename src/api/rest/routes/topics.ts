@@ -5,9 +5,9 @@ import {
   newTopicSchema,
   topicMemberSchema,
   updateTopicSchema,
-} from "@/features/topics/schema";
-import { addTopicMember, listTopicMembers, removeTopicMember } from "@/features/topics/server/members";
-import { createTopic, getTopic, listTopics, updateTopic } from "@/features/topics/server/topics";
+} from "@/features/conversations/schema";
+import { addTopicMember, listTopicMembers, removeTopicMember } from "@/features/conversations/server/topic-members";
+import { createTopic, getTopic, listTopics, updateTopic } from "@/features/conversations/server/topics";
 import { byIdSchema, flagSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";

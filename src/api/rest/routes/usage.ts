@@ -1,6 +1,8 @@
+import { getTaskBudget } from "@/features/tasks/server/budget";
+import { getForecast } from "@/features/tasks/server/forecast";
+import { setWorkspaceBudget } from "@/features/team/server/budget";
 import { forecastSchema, reportSchema, setBudgetSchema } from "@/features/usage/schema";
-import { getTaskBudget, getWorkspaceBudget, setWorkspaceBudget } from "@/features/usage/server/budgets";
-import { getForecast } from "@/features/usage/server/forecast";
+import { getWorkspaceBudget } from "@/features/usage/server/budgets";
 import { getReport } from "@/features/usage/server/report";
 import { byIdSchema } from "@/lib/schemas";
 import { type Route, route } from "../route";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ROLES } from "@/features/workspaces/roles";
+import { ROLES } from "@/access/roles";
 import { idAndName, instant, named } from "./common";
 
 const role = named("Role", z.enum(ROLES));

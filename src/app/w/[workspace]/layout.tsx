@@ -5,15 +5,15 @@ import { currentViewer } from "@/api/session";
 import { ApiProvider } from "@/components/api-provider";
 import { AppShell } from "@/components/shell/app-shell";
 import { Sidebar } from "@/components/shell/sidebar";
+import { LiveUpdates } from "@/components/workspace/live-updates";
+import { WorkspaceProvider } from "@/components/workspace/workspace-context";
 import { AccountMenu } from "@/features/accounts/ui/account-menu";
 import { ViewerZone } from "@/features/accounts/ui/viewer-zone";
 import { UnreadBadge } from "@/features/inbox/ui/unread-badge";
-import { PaletteButton, PaletteProvider } from "@/features/palette/ui/palette";
+import { PaletteButton, PaletteProvider } from "@/features/search/ui/palette";
 import { TaskActionsProvider } from "@/features/tasks/ui/task-actions";
 import { hasDeparted } from "@/features/team/server/former-members";
 import { WorkspaceSwitcher } from "@/features/team/ui/workspace-switcher";
-import { LiveUpdates } from "@/features/workspaces/ui/live-updates";
-import { WorkspaceProvider } from "@/features/workspaces/ui/workspace-context";
 
 export const dynamic = "force-dynamic";
 

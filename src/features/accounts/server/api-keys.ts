@@ -1,10 +1,10 @@
-import { type Actor, findActor } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
+import { type Actor, findActor } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import type { ApiKey } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { checkName } from "@/server/limits";
 import { spendRequest } from "@/server/rate-limit";
@@ -47,7 +47,7 @@ export async function createKey(actor: Actor, name: string): Promise<ApiKeyView 
   const { workspaceId, userId } = actor;
   // The prefix lets people and secret scanners tell what a stray key opens.
   const key = `carillon_${newToken()}`;
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     const stored = await tx.apiKey.create({ data: { workspaceId, userId, name, ...storedForm(key) } });
     await recordAudit(tx, actor, "key.created", [stored]);
     return { ...toKeyView(stored), key };
@@ -56,7 +56,7 @@ export async function createKey(actor: Actor, name: string): Promise<ApiKeyView 
 
 export async function revokeKey(actor: Actor, { id }: ById): Promise<void> {
   const where = { id: asUuid(id), workspaceId: actor.workspaceId, userId: actor.userId };
-  await db().$transaction(async (tx) => {
+  await transaction(async (tx) => {
     const stored = await tx.apiKey.findFirst({ where });
     const { count } = await tx.apiKey.deleteMany({ where });
     if (!stored || count === 0) throw new AppError("not_found", "account.errors.keyNotFound");

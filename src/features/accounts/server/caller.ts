@@ -1,5 +1,5 @@
-import type { Role } from "@/features/workspaces/roles";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import type { Role } from "@/access/roles";
 import { db } from "@/server/database/client";
 
 type Caller = {

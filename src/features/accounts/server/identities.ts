@@ -1,7 +1,8 @@
 import type { Locale } from "@/i18n/locales";
 import { AppError, type ErrorCode } from "@/lib/errors";
 import { lineSchema } from "@/lib/schemas";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import { THIS_PROCESS, type Visitor } from "@/server/visitor";
 import { emailSchema, type ProviderId, type SignInMethods, type SignInRefusal } from "../schema";
@@ -64,7 +65,7 @@ export async function linkIdentity(userId: string, identity: IdentityKey): Promi
   return (await db().identity.findFirst({ where: { ...identity, userId } })) ? undefined : "linked_elsewhere";
 }
 
-export async function signInMethods(userId: string, tx: Transaction = db()): Promise<SignInMethods> {
+export async function signInMethods(userId: string, tx: Database = db()): Promise<SignInMethods> {
   const { passwordHash, identities } = await tx.user.findUniqueOrThrow({
     where: { id: userId },
     include: { identities: true },
@@ -80,7 +81,7 @@ export async function signInMethods(userId: string, tx: Transaction = db()): Pro
 export async function unlinkProvider(userId: string, providerId: ProviderId): Promise<void> {
   const provider = configuredProviders().find(({ id }) => id === providerId);
   if (!provider) throw new AppError("not_found", "account.errors.providerNotFound");
-  await db().$transaction(async (tx) => {
+  await transaction(async (tx) => {
     // Or two providers unlinked at once could each count on the other.
     await tx.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
     await tx.identity.deleteMany({ where: { userId, provider: provider.issuer } });

@@ -1,6 +1,6 @@
-import { findInvitation, type InvitationPreview, redeemInvitation } from "@/features/workspaces/server/invitations";
+import { findInvitation, type InvitationPreview, redeemInvitation } from "@/access/invitations";
 import { announceChange } from "@/server/changes";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { hashToken } from "@/server/tokens";
 import type { ByToken } from "../schema";
 
@@ -23,7 +23,7 @@ export async function acceptInvitation(
   now = new Date(),
 ): Promise<{ workspaceSlug: string }> {
   const user = await db().user.findUniqueOrThrow({ where: { id: userId } });
-  const { workspaceId, workspaceSlug } = await db().$transaction((tx) => redeemInvitation(tx, token, user, now));
+  const { workspaceId, workspaceSlug } = await transaction((tx) => redeemInvitation(tx, token, user, now));
   announceChange(workspaceId);
   return { workspaceSlug };
 }

@@ -1,7 +1,7 @@
 import { hash, verify } from "@node-rs/argon2";
 import type { User } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { THIS_PROCESS } from "@/server/visitor";
 import type { ChangePassword } from "../schema";
 import { countGuess, forgiveGuessesAt, type Guess, uncountGuess } from "./guess-limits";
@@ -55,7 +55,7 @@ export async function changePassword(
  */
 export async function replacePassword({ id, email, sessionVersion }: User, password: string): Promise<boolean> {
   const data = { passwordHash: await hashPassword(password), sessionVersion: sessionVersion + 1 };
-  const isReplaced = await db().$transaction(async (tx) => {
+  const isReplaced = await transaction(async (tx) => {
     const { count } = await tx.user.updateMany({ where: { id, sessionVersion }, data });
     if (count > 0) await tx.passwordReset.deleteMany({ where: { userId: id } });
     return count > 0;

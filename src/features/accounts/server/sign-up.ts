@@ -1,10 +1,11 @@
+import { createWorkspace } from "@/access/create-workspace";
+import { findInvitation, redeemInvitation } from "@/access/invitations";
 import { findZone } from "@/features/schedules/rules";
-import { createWorkspace } from "@/features/workspaces/server/create-workspace";
-import { findInvitation, redeemInvitation } from "@/features/workspaces/server/invitations";
 import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import { announceChange } from "@/server/changes";
+import type { Database } from "@/server/database/client";
 import { db, exclusively, type Transaction } from "@/server/database/client";
 import { checkName } from "@/server/limits";
 import { spend } from "@/server/rate-limit";
@@ -20,7 +21,7 @@ export type IdentityKey = { provider: string; subject: string };
 /** Someone new, who brings either a password or an account at a provider. */
 type Newcomer = Omit<SignUp, "password"> & { password?: string; identity?: IdentityKey };
 
-export async function signUpState(tx: Transaction = db()): Promise<SignUpState> {
+export async function signUpState(tx: Database = db()): Promise<SignUpState> {
   if (!(await tx.user.findFirst({ select: { id: true } }))) return "first";
   return settings().CARILLON_OPEN_SIGN_UP ? "open" : "closed";
 }
@@ -55,7 +56,7 @@ export async function signUp(
 }
 
 async function checkAdmission(
-  tx: Transaction,
+  tx: Database,
   invitation: string | undefined,
   visitor: Visitor,
   now: Date,

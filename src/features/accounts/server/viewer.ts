@@ -1,4 +1,4 @@
-import { mayCreateWorkspaces } from "@/features/workspaces/server/create-workspace";
+import { mayCreateWorkspaces } from "@/access/create-workspace";
 import { asLocale } from "@/i18n/locales";
 import { announceChange } from "@/server/changes";
 import { db } from "@/server/database/client";

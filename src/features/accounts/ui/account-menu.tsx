@@ -15,9 +15,9 @@ import {
   DropdownMenuSeparator,
   DropdownMenuTrigger,
 } from "@/components/ui/dropdown-menu";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { signOutAndReload } from "@/features/accounts/ui/sign-out";
 import { THEMES } from "@/features/accounts/ui/themes";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast } from "@/lib/trpc";
 
 export function AccountMenu({ name, email }: { name: string; email: string }): ReactNode {

@@ -7,14 +7,14 @@ import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/confirm-dialog";
 import { EmptyState } from "@/components/empty-state";
 import { LoadMore, QueryFallback } from "@/components/query-states";
+import { SecretDialog } from "@/components/secret-dialog";
+import { SettingRow, SettingRows } from "@/components/setting-rows";
 import { SettingsSection } from "@/components/settings-section";
 import { useDateTime } from "@/components/time";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import type { ApiKeyView } from "@/features/accounts/schema";
 import { AccountForm } from "@/features/accounts/ui/account-form";
-import { SecretDialog } from "@/features/accounts/ui/secret-dialog";
-import { SettingRow, SettingRows } from "@/features/accounts/ui/setting-rows";
 import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 export function KeySettings(): ReactNode {

@@ -5,13 +5,13 @@ import { usePathname, useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/confirm-dialog";
+import { SettingRow, SettingRows } from "@/components/setting-rows";
 import { SettingsSection } from "@/components/settings-section";
 import { Button } from "@/components/ui/button";
 import { linkingPath, refusalIn } from "@/features/accounts/rules";
 import type { ProviderView, SignInMethods } from "@/features/accounts/schema";
 import { ProviderButton } from "@/features/accounts/ui/provider-buttons";
 import { RefusalNotice } from "@/features/accounts/ui/refusal-notice";
-import { SettingRow, SettingRows } from "@/features/accounts/ui/setting-rows";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 export function LinkedProviders({ providers }: Pick<SignInMethods, "providers">): ReactNode {

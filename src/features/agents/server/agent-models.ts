@@ -1,6 +1,6 @@
+import type { Actor } from "@/access/actor";
+import { can } from "@/access/roles";
 import type { ModelConfig } from "@/agent/model";
-import { can } from "@/features/workspaces/roles";
-import type { Actor } from "@/features/workspaces/server/actor";
 import type { Agent } from "@/generated/prisma/client";
 import { db } from "@/server/database/client";
 import { describeError } from "@/server/describe-error";

@@ -1,11 +1,12 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { DEFAULT_AGENT } from "@/features/workspaces/server/create-workspace";
-import { lockMembers } from "@/features/workspaces/server/lock-members";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { DEFAULT_AGENT } from "@/access/create-workspace";
+import { lockMembers } from "@/access/lock-members";
 import type { Prisma } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
-import { db, exclusively, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db, exclusively, type Transaction, transaction } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { checkName, checkPrompt } from "@/server/limits";
 import { type PlanSettings, planSettingsOf } from "../plan-settings";
@@ -21,13 +22,13 @@ function named({ workspaceId }: Actor, id: string): Prisma.AgentWhereInput {
 }
 
 /** Takes an agent's id, or `default`. */
-export async function resolveAgentId(tx: Transaction, actor: Actor, id = DEFAULT_AGENT): Promise<string> {
+export async function resolveAgentId(tx: Database, actor: Actor, id = DEFAULT_AGENT): Promise<string> {
   const agent = await tx.agent.findFirst({ where: named(actor, id), select: { id: true } });
   if (!agent) throw new AppError("not_found", "errors.agent.notFound", { field: "agentId" });
   return agent.id;
 }
 
-async function loadAgent(tx: Transaction, actor: Actor, id: string): Promise<LoadedAgent> {
+async function loadAgent(tx: Database, actor: Actor, id: string): Promise<LoadedAgent> {
   const agent = await tx.agent.findFirst({ where: named(actor, id), include: WITH_MODELS });
   if (!agent) throw new AppError("not_found", "errors.agent.notFound");
   return agent;
@@ -45,7 +46,7 @@ export async function listAgents({ workspaceId }: Actor, input: PageRequest): Pr
 }
 
 export function createAgent(actor: Actor, { plan, ...input }: NewAgent): Promise<AgentView> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     authorize(actor, "agents:manage");
     await lockMembers(tx, actor.workspaceId);
     const { modelId } = await loadAgent(tx, actor, DEFAULT_AGENT);
@@ -61,7 +62,7 @@ export function createAgent(actor: Actor, { plan, ...input }: NewAgent): Promise
 }
 
 export function updateAgent(actor: Actor, { id, plan, ...changes }: UpdateAgent): Promise<AgentView> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     await lockMembers(tx, actor.workspaceId);
     const before = await loadAgent(tx, actor, id);
     authorize(actor, "agents:manage");

@@ -1,10 +1,11 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { lockMembers } from "@/features/workspaces/server/lock-members";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { lockMembers } from "@/access/lock-members";
 import type { Model } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { checkName } from "@/server/limits";
 import { seal } from "@/server/sealing";
@@ -14,7 +15,7 @@ import { instanceModel } from "./instance-model";
 
 export type ModelFields = Omit<Model, "id" | "createdAt">;
 
-export async function loadModel(tx: Transaction, actor: Actor, id: string, field?: string): Promise<Model> {
+export async function loadModel(tx: Database, actor: Actor, id: string, field?: string): Promise<Model> {
   const model = await tx.model.findFirst({ where: { workspaceId: actor.workspaceId, id: asUuid(id) } });
   if (!model) throw new AppError("not_found", "agents.errors.modelNotFound", { field });
   return model;
@@ -30,7 +31,7 @@ export async function listModels(actor: Actor, input: PageRequest): Promise<Page
 
 /** Agents that have no model at all take this one. */
 export function createModel(actor: Actor, input: NewModel): Promise<ModelView> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     authorize(actor, "agents:manage");
     const { workspaceId } = actor;
     await lockMembers(tx, workspaceId);
@@ -47,7 +48,7 @@ export function createModel(actor: Actor, input: NewModel): Promise<ModelView> {
 }
 
 export function updateModel(actor: Actor, { id, ...changes }: UpdateModel): Promise<ModelView> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     await lockMembers(tx, actor.workspaceId);
     const stored = await loadModel(tx, actor, id);
     authorize(actor, "agents:manage");
@@ -62,7 +63,7 @@ export function updateModel(actor: Actor, { id, ...changes }: UpdateModel): Prom
 
 /** Agents that used it are left with the instance's model, or else their fallback. */
 export function deleteModel(actor: Actor, { id }: ById): Promise<ModelView> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     await lockMembers(tx, actor.workspaceId);
     const model = await loadModel(tx, actor, id);
     authorize(actor, "agents:manage");

@@ -1,15 +1,15 @@
 import type { ModelMessage } from "ai";
 import { z } from "zod";
+import { type Actor, authorize } from "@/access/actor";
 import type { ModelConfig } from "@/agent/model";
 import { assistantMessage, toolMessage } from "@/agent/model-messages";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
+import { askModel } from "@/agent/thread/ask";
+import type { Reply } from "@/agent/thread/protocol";
 import { type Messages, translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
 import type { ModelTestResult, TestModel } from "../schema";
 import { toModelConfig } from "./agent-models";
-import { askModel } from "./calls/ask";
-import type { Reply } from "./calls/protocol";
 import { instanceModel } from "./instance-model";
 import { loadModel, modelFields } from "./models";
 

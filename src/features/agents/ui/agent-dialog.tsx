@@ -3,20 +3,20 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Choice } from "@/components/choice";
+import { EditDialog, useEditForm } from "@/components/edit-dialog";
 import { Field } from "@/components/field";
+import { useAnnounce } from "@/components/row";
 import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { MAX_SUBTASKS, planSettingsOf } from "@/features/agents/plan-settings";
 import type { AgentView } from "@/features/agents/schema";
-import { readNumber } from "@/features/agents/typed-number";
 import { useAgents } from "@/features/agents/ui/agent-picker";
-import { Choice } from "@/features/agents/ui/choice";
-import { EditDialog, useEditForm } from "@/features/agents/ui/edit-dialog";
 import { PlanFields } from "@/features/agents/ui/plan-fields";
-import { useAnnounce } from "@/features/agents/ui/row";
 import { ToolsetSwitches } from "@/features/agents/ui/toolset-switches";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { readNumber } from "@/lib/typed-number";
 
 const NONE = "none";
 

@@ -7,13 +7,13 @@ import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/confirm-dialog";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
+import { Row, useAnnounce } from "@/components/row";
 import { SettingsSection } from "@/components/settings-section";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { AgentUse, AgentView } from "@/features/agents/schema";
 import { AgentDialog } from "@/features/agents/ui/agent-dialog";
-import { Row, useAnnounce } from "@/features/agents/ui/row";
 import { useToolsets } from "@/features/agents/ui/toolset-switches";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 export function AgentList(): ReactNode {

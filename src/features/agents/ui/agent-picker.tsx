@@ -3,8 +3,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Choice } from "@/components/choice";
 import type { AgentView } from "@/features/agents/schema";
-import { Choice } from "@/features/agents/ui/choice";
 import { useTRPC } from "@/lib/trpc";
 
 /** The workspace's agents, oldest first, so that `default` leads. Empty while they load. */

@@ -3,14 +3,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ComponentProps, ReactNode } from "react";
+import { Choice } from "@/components/choice";
+import { EditDialog, useEditForm } from "@/components/edit-dialog";
 import { Field } from "@/components/field";
+import { useAnnounce } from "@/components/row";
+import { TestOutcome } from "@/components/test-outcome";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
 import { PRESET_NAMES, PRESETS, type PresetName } from "@/features/agents/presets";
 import type { ModelView, NewModel } from "@/features/agents/schema";
-import { readNumber } from "@/features/agents/typed-number";
-import { Choice } from "@/features/agents/ui/choice";
-import { EditDialog, useEditForm } from "@/features/agents/ui/edit-dialog";
 import {
   type ModelForm,
   NUMBER_FIELDS,
@@ -20,9 +21,8 @@ import {
   toForm,
   toModel,
 } from "@/features/agents/ui/model-form";
-import { TestOutcome } from "@/features/agents/ui/model-test";
-import { useAnnounce } from "@/features/agents/ui/row";
 import { useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { readNumber } from "@/lib/typed-number";
 
 type FieldOptions = Pick<ComponentProps<typeof Field>, "hint" | "aside" | "className"> &
   Pick<ComponentProps<"input">, "type" | "placeholder" | "inputMode" | "autoComplete">;

@@ -1,6 +1,6 @@
 import { PRESETS, type PresetName, presetOf } from "@/features/agents/presets";
 import type { Connection, ModelView, NewModel } from "@/features/agents/schema";
-import { readNumber } from "@/features/agents/typed-number";
+import { readNumber } from "@/lib/typed-number";
 
 export const NUMBER_FIELDS = ["contextTokens", "maxCalls", "inputPrice", "outputPrice"] as const;
 export type TextField = "name" | "modelName" | "baseUrl" | "apiKey" | (typeof NUMBER_FIELDS)[number];

@@ -8,14 +8,14 @@ import { ConfirmDialog } from "@/components/confirm-dialog";
 import { EmptyState } from "@/components/empty-state";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
+import { Row, useAnnounce } from "@/components/row";
 import { SettingsSection } from "@/components/settings-section";
+import { TestOutcome } from "@/components/test-outcome";
 import { Button } from "@/components/ui/button";
 import { presetOf } from "@/features/agents/presets";
 import type { ModelView } from "@/features/agents/schema";
 import { useAgents } from "@/features/agents/ui/agent-picker";
 import { ModelDialog } from "@/features/agents/ui/model-dialog";
-import { TestOutcome } from "@/features/agents/ui/model-test";
-import { Row, useAnnounce } from "@/features/agents/ui/row";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 export function ModelList(): ReactNode {

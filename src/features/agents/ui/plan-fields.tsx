@@ -4,11 +4,11 @@ import { ChevronRightIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Field } from "@/components/field";
+import { SwitchRow } from "@/components/switch-row";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
 import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
 import { DEFAULT_HINTS, PLAN_PHASES, type PlanSettings } from "@/features/agents/plan-settings";
-import { SwitchRow } from "@/features/agents/ui/switch-row";
 
 /** The limit is kept as typed. */
 type PlanForm = Omit<PlanSettings, "maxSubtasks"> & { maxSubtasks: string };

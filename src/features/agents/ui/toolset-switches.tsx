@@ -3,8 +3,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { SwitchRow } from "@/components/switch-row";
 import { BUILT_IN_TOOLSETS } from "@/features/agents/toolsets";
-import { SwitchRow } from "@/features/agents/ui/switch-row";
 import { useTRPC } from "@/lib/trpc";
 
 export function useToolsets(): { id: string; name: string; description: string }[] {

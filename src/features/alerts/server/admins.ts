@@ -1,4 +1,4 @@
-import { rolesThatMay } from "@/features/workspaces/roles";
+import { rolesThatMay } from "@/access/roles";
 import type { Reason } from "@/i18n/reasons";
 import type { Transaction } from "@/server/database/client";
 import { raiseAlerts } from "./raise";

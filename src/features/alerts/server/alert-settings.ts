@@ -1,9 +1,9 @@
+import { type Actor, authorize } from "@/access/actor";
 import type { TestResult } from "@/features/channels/schema";
 import { alertedOn } from "@/features/channels/server/delete-channel";
 import { viewDelivery, WITH_CHANNEL } from "@/features/channels/server/deliveries";
 import { resolveDestination } from "@/features/channels/server/destinations";
 import { sendTest } from "@/features/channels/server/send-test";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
 import { Prisma } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";

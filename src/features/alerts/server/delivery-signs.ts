@@ -1,11 +1,10 @@
-import { destinationIn } from "@/features/channels/server/queue";
-import type { AlertReason } from "@/features/inbox/schema";
 import { Prisma } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
+import { destinationIn } from "@/ledger/outbox";
 import { ownText } from "@/lib/quote";
 import type { Transaction } from "@/server/database/client";
 import { LATE_AFTER_MINUTES } from "../limits";
-import type { OwnedTask, Sign } from "../rules";
+import type { AlertReason, OwnedTask, Sign } from "../rules";
 
 // One fault can strike a message that is only old because it stood in a long queue.
 const LATE_AFTER_FAULTS = 3;

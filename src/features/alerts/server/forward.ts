@@ -1,14 +1,14 @@
 import { DateTime } from "luxon";
-import { escapeMarkdown } from "@/channels/text/escape";
-import { queueMessage } from "@/features/channels/server/queue";
-import { visibleTo } from "@/features/conversations/server/access";
-import { explainAlert } from "@/features/inbox/server/explain";
+import { visibleTo } from "@/access/conversations";
+import { escapeMarkdown } from "@/adapters/text/escape";
 import { translate } from "@/i18n/messages";
+import { queueMessage } from "@/ledger/outbox";
 import { groupBy } from "@/lib/group-by";
 import { workspacePath } from "@/lib/paths";
 import type { Transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import type { Alert } from "../rules";
+import { explainAlert } from "./explain";
 import { findRecipient, type Recipient } from "./recipient";
 
 // When a model goes down under a crowd of tasks, a chat is no place for an alert on each.

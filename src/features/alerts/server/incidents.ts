@@ -1,9 +1,9 @@
 import type { Incident } from "@/generated/prisma/client";
-import type { Transaction } from "@/server/database/client";
+import type { LockedTx } from "@/ledger/lock";
 import { type Alert, followSigns, type Sign } from "../rules";
 
-/** Opens and closes incidents as the signs say, and returns the alerts that this calls for. Needs the queue's lock. */
-export async function applySigns(tx: Transaction, signs: Sign[]): Promise<Alert[]> {
+/** Opens and closes incidents as the signs say, and returns the alerts that this calls for. */
+export async function applySigns(tx: LockedTx, signs: Sign[]): Promise<Alert[]> {
   if (signs.length === 0) return [];
   const before = await tx.$queryRaw<Incident[]>`
     DELETE FROM incidents WHERE task_id = ANY(${[...new Set(signs.map(({ taskId }) => taskId))]}::uuid[])

@@ -1,9 +1,9 @@
-import type { Destination } from "@/features/channels/destination";
+import type { Actor } from "@/access/actor";
+import { can } from "@/access/roles";
 import { usableBy } from "@/features/channels/server/destinations";
-import { can } from "@/features/workspaces/roles";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { asLocale } from "@/i18n/locales";
-import type { Transaction } from "@/server/database/client";
+import type { Destination } from "@/lib/destination";
+import type { Database } from "@/server/database/client";
 
 export type Recipient = Omit<Actor, "name" | "role"> & {
   to: Destination;
@@ -14,7 +14,7 @@ export type Recipient = Omit<Actor, "name" | "role"> & {
 
 /** Null unless the member has an alert channel that is still theirs to use. */
 export async function findRecipient(
-  tx: Transaction,
+  tx: Database,
   { workspaceId, userId }: Pick<Actor, "workspaceId" | "userId">,
 ): Promise<Recipient | null> {
   const member = await tx.member.findUnique({

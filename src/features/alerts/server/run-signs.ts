@@ -1,4 +1,4 @@
-import type { RunStatus } from "@/features/runs/schema";
+import type { RunStatus } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import type { Transaction } from "@/server/database/client";
 import type { OwnedTask, Sign } from "../rules";

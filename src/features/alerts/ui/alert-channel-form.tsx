@@ -9,13 +9,13 @@ import { Notice } from "@/components/notice";
 import { DateTime } from "@/components/time";
 import { Button } from "@/components/ui/button";
 import { Label } from "@/components/ui/label";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { AlertSettingsView } from "@/features/alerts/schema";
-import type { Destination } from "@/features/channels/destination";
 import type { DeliveryView } from "@/features/channels/schema";
 import { PendingButtons } from "@/features/channels/ui/delivery-buttons";
 import { DestinationPicker } from "@/features/channels/ui/destination-picker";
 import { useChannels } from "@/features/channels/ui/use-channels";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
+import type { Destination } from "@/lib/destination";
 import { useErrorToast, useProblem, useTRPC } from "@/lib/trpc";
 
 export function AlertChannelForm({ saved }: { saved: AlertSettingsView }): ReactNode {

@@ -1,9 +1,9 @@
-import { visibleTo } from "@/features/conversations/server/access";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
+import { type Actor, authorize } from "@/access/actor";
+import { visibleTo } from "@/access/conversations";
 import type { Approval, Run } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { AppError } from "@/lib/errors";
-import { db, type Transaction } from "@/server/database/client";
+import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { signals } from "@/server/signals";
 import { PLAN_REQUEST } from "../plan-request";
@@ -23,7 +23,7 @@ export async function listApprovals(actor: Actor, { runId }: RunApprovals, now =
 }
 
 export async function decideApproval(actor: Actor, input: Decide, now = new Date()): Promise<ApprovalView> {
-  const decided = await db().$transaction((tx) => decideWithin(tx, actor, input, now));
+  const decided = await transaction((tx) => decideWithin(tx, actor, input, now));
   signals.emit("work");
   return decided;
 }

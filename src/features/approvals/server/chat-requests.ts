@@ -1,9 +1,9 @@
-import type { Destination } from "@/features/channels/destination";
-import { queueMessage } from "@/features/channels/server/queue";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import type { Run } from "@/generated/prisma/client";
 import { asLocale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
+import { queueMessage } from "@/ledger/outbox";
+import type { Destination } from "@/lib/destination";
 import type { Transaction } from "@/server/database/client";
 import { PLAN_REQUEST } from "../plan-request";
 import { explainPrivateRead, type PrivateRead } from "../private-read";

@@ -1,7 +1,8 @@
 import { loadIntegrations } from "@/features/integrations/server/load";
 import type { Run, Task } from "@/generated/prisma/client";
 import type { PrivateSource } from "@/lib/private-data";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { isListed, portOf } from "@/server/guarded-fetch-rules";
 import { hostOf, hostsIn } from "../addresses";
 import { READ_GRANT } from "../read-grant";
@@ -26,7 +27,7 @@ function stringsIn(value: unknown): string {
 }
 
 /** All that the run's owner has said to it: their messages, the task with its saved plan, and the agent's instructions. */
-export async function saidByOwner(tx: Transaction, run: Asker): Promise<string> {
+export async function saidByOwner(tx: Database, run: Asker): Promise<string> {
   const { id: runId, ownerId, conversationId, agentId } = run;
   const taskId = taskIdOf(run);
   const task = taskId ? await tx.task.findUnique({ where: { id: taskId }, include: { savedPlan: true } }) : null;

@@ -1,9 +1,9 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import type { Grant } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
-import { db, exclusively, type Transaction } from "@/server/database/client";
+import { db, exclusively, type Transaction, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import type { GrantView, NewGrants, TaskGrants } from "../schema";
 
@@ -47,7 +47,7 @@ export async function grantTools(
 
 /** Applies from the next call, also in a run that has started. Whoever may pause the task may do it. */
 export function revokeGrant(actor: Actor, { id }: ById): Promise<GrantView> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     const grant = await tx.grant.findFirst({
       where: { id: asUuid(id), task: { workspaceId: actor.workspaceId } },
       include: { task: { select: { id: true, name: true, ownerId: true } } },

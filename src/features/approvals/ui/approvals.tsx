@@ -7,10 +7,10 @@ import type { ReactNode } from "react";
 import { CodeBlock } from "@/components/code-block";
 import { useDateTime } from "@/components/time";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { PLAN_REQUEST } from "@/features/approvals/plan-request";
 import type { ApprovalView, Decide } from "@/features/approvals/schema";
 import { PlanAsked } from "@/features/approvals/ui/plan-asked";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 /** The task tools name their task by id, which tells a person nothing. */

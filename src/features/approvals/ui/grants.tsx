@@ -5,8 +5,8 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Fact } from "@/components/facts";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { GrantLabel } from "@/features/approvals/ui/grant-label";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 /** What a task may do without asking, as one of its facts. Nothing if it has no grant. */

@@ -1,5 +1,5 @@
-import { ADAPTERS } from "@/channels/adapters";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { ADAPTERS } from "@/adapters/adapters";
 import { db } from "@/server/database/client";
 
 /** The kinds of channel that people can write to. */

@@ -1,18 +1,18 @@
+import type { Actor } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { bindChat, releaseChats } from "@/features/tasks/server/chat-binding";
-import type { Actor } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
 import type { Chat, Conversation, Topic } from "@/generated/prisma/client";
+import type { LockedTx } from "@/ledger/lock";
 import type { Transaction } from "@/server/database/client";
 import type { PendingMessage } from "./events";
 
 type Seat = { chatId: string; conversationId: string; agentId: string; isArchived: boolean };
 
 /**
- * Gives a linked sender their place in the chat's conversation, making whatever is missing. It is safe to repeat, and
- * needs the queue's lock.
+ * Gives a linked sender their place in the chat's conversation, making whatever is missing. It is safe to repeat.
  */
-export async function enterChat(tx: Transaction, actor: Actor, event: PendingMessage, now: Date): Promise<Seat> {
+export async function enterChat(tx: LockedTx, actor: Actor, event: PendingMessage, now: Date): Promise<Seat> {
   const { workspaceId, userId } = actor;
   const chat = await recordChat(tx, actor, event);
   const topic = chat.isGroup ? await joinTopic(tx, actor, chat, event.message.sender.id) : null;

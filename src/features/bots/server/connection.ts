@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Accept, InboundEvent } from "@/channels/adapter";
+import type { Accept, InboundEvent } from "@/adapters/adapter";
 import { openChannel } from "@/features/channels/server/config";
 import type { Channel, ConnectionState } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";

@@ -1,7 +1,7 @@
-import type { Departure } from "@/channels/adapter";
-import { withQueue } from "@/features/runs/server/queue";
-import { dropFromTopic } from "@/features/topics/server/members";
-import { recordAudit } from "@/features/workspaces/server/audit";
+import { recordAudit } from "@/access/audit";
+import type { Departure } from "@/adapters/adapter";
+import { dropFromTopic } from "@/features/conversations/server/topic-members";
+import { withQueue } from "@/ledger/lock";
 import { closeEvent, type Pending } from "./events";
 
 /** Whoever leaves a group leaves its topic, even as its last member. Speaking there again brings them back. */

@@ -1,8 +1,8 @@
 import { EventEmitter } from "node:events";
-import type { InboundEvent, InboundMessage } from "@/channels/adapter";
-import type { Destination } from "@/features/channels/destination";
-import { queueMessage } from "@/features/channels/server/queue";
+import type { InboundEvent, InboundMessage } from "@/adapters/adapter";
 import { type Channel, Prisma } from "@/generated/prisma/client";
+import { queueMessage } from "@/ledger/outbox";
+import type { Destination } from "@/lib/destination";
 import { storableText } from "@/lib/storable-text";
 import { db, type Transaction } from "@/server/database/client";
 import { processWide } from "@/server/process-wide";

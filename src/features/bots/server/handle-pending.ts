@@ -1,7 +1,7 @@
 import { LOCALES } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
 import { announceChange } from "@/server/changes";
-import { db } from "@/server/database/client";
+import { transaction } from "@/server/database/client";
 import { log } from "@/server/log";
 import { signals } from "@/server/signals";
 import { handleDeparture } from "./departures";
@@ -47,5 +47,5 @@ function handleEvent({ message, ...event }: Pending, now: Date): Promise<void> {
 
 function giveUp(event: Pending, now: Date): Promise<void> {
   const answer = LOCALES.map((locale) => translate(locale, "bots.answers.failed")).join("\n\n");
-  return db().$transaction((tx) => closeEvent(tx, event, "sender" in event.message ? { answer } : {}, now));
+  return transaction((tx) => closeEvent(tx, event, "sender" in event.message ? { answer } : {}, now));
 }

@@ -1,14 +1,14 @@
-import { escapeMarkdown } from "@/channels/text/escape";
-import { commandIn } from "@/features/chat/commands";
-import type { Sent } from "@/features/chat/schema";
-import { sendMessage } from "@/features/chat/server/chat";
-import { withQueue } from "@/features/runs/server/queue";
-import { can } from "@/features/workspaces/roles";
-import { type Actor, findActor } from "@/features/workspaces/server/actor";
+import { type Actor, findActor } from "@/access/actor";
+import { can } from "@/access/roles";
+import { escapeMarkdown } from "@/adapters/text/escape";
+import { commandIn } from "@/features/conversations/commands";
+import type { Sent } from "@/features/conversations/schema";
+import { sendMessage } from "@/features/conversations/server/chat";
 import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
+import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
-import { db } from "@/server/database/client";
+import { transaction } from "@/server/database/client";
 import { describeError } from "@/server/describe-error";
 import { linkAttemptIn } from "../rules";
 import { enterChat, recordVisit } from "./chats";
@@ -42,7 +42,7 @@ export async function handleMessage(event: PendingMessage, now: Date): Promise<v
     if (!(error instanceof AppError) || error.code === "not_found") throw error;
     const reason = escapeMarkdown(describeError(error, actor.locale).message);
     const answer = translate(actor.locale, "bots.answers.refused", { reason });
-    await db().$transaction((tx) => closeEvent(tx, event, { answer }, now));
+    await transaction((tx) => closeEvent(tx, event, { answer }, now));
   }
 }
 

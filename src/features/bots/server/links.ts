@@ -1,15 +1,16 @@
 import { randomInt } from "node:crypto";
-import type { InboundMessage } from "@/channels/adapter";
-import { changeQueue } from "@/features/runs/server/queue";
+import { type Actor, authorize, findActor } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { can } from "@/access/roles";
+import type { InboundMessage } from "@/adapters/adapter";
 import { releaseChats } from "@/features/tasks/server/chat-binding";
-import { can } from "@/features/workspaces/roles";
-import { type Actor, authorize, findActor } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
 import type { Channel, Prisma } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
-import { db, type Transaction } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { hashToken } from "@/server/tokens";
 import { CODE_DIGITS, CODE_MINUTES } from "../rules";
@@ -38,9 +39,9 @@ export function findCodeOwner(workspaceId: string, code: string, locale: Locale,
   return findActor({ linkCode: { codeHash: hashCode(workspaceId, code), expiresAt: { gt: now } } }, locale);
 }
 
-/** Uses the code up and links the account to its owner. False if it has just been used. Needs the queue's lock. */
+/** Uses the code up and links the account to its owner. False if it has just been used. */
 export async function redeemCode(
-  tx: Transaction,
+  tx: LockedTx,
   owner: Actor,
   code: string,
   channel: Channel,

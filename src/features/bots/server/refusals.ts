@@ -1,6 +1,7 @@
 import { LOCALES, type Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { CODE_MINUTES } from "../rules";
 import { closeEvent, type PendingMessage } from "./events";
 
@@ -11,7 +12,7 @@ const WRONG_CODES_ALLOWED = 5;
 type Refusal = "unlinked" | "viewer" | "noText" | "archived" | "wrongCode" | "tooManyCodes";
 
 function countRecent(
-  tx: Transaction,
+  tx: Database,
   event: PendingMessage,
   refusal: Refusal,
   minutes: number,
@@ -35,7 +36,7 @@ export async function refuse(
   const answer = (locale ? [locale] : LOCALES)
     .map((language) => translate(language, `bots.answers.${refusal}`, { minutes: CODE_MINUTES }))
     .join("\n\n");
-  await db().$transaction(async (tx) => {
+  await transaction(async (tx) => {
     // Every wrong code has to be counted, and they have a limit of their own.
     const isRepeat = refusal !== "wrongCode" && (await countRecent(tx, event, refusal, QUIET_MINUTES, now)) > 0;
     await closeEvent(tx, event, isRepeat ? {} : { answer, refusal }, now);

@@ -1,9 +1,9 @@
+import type { Actor } from "@/access/actor";
 import { releaseAlertChannel } from "@/features/alerts/server/alert-settings";
 import type { ChannelUse } from "@/features/channels/schema";
 import { deleteChannel } from "@/features/channels/server/delete-channel";
-import { changeQueue } from "@/features/runs/server/queue";
 import { releaseChats } from "@/features/tasks/server/chat-binding";
-import type { Actor } from "@/features/workspaces/server/actor";
+import { changeQueue } from "@/ledger/lock";
 import type { ById } from "@/lib/schemas";
 import { asUuid } from "@/server/database/queries";
 import { signals } from "@/server/signals";

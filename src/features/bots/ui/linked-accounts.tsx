@@ -7,15 +7,15 @@ import { type ReactNode, useEffect, useState } from "react";
 import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/confirm-dialog";
 import { LoadMore, QueryFallback } from "@/components/query-states";
+import { SettingRow, SettingRows } from "@/components/setting-rows";
 import { SettingsSection } from "@/components/settings-section";
 import { useDateTime } from "@/components/time";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { SettingRow, SettingRows } from "@/features/accounts/ui/setting-rows";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { CODE_MINUTES } from "@/features/bots/rules";
 import type { LinkView } from "@/features/bots/schema";
 import { LinkDialog } from "@/features/bots/ui/link-dialog";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC } from "@/lib/trpc";
 
 /** Shows nothing until the workspace has a two-way channel. */

@@ -1,8 +1,8 @@
+import type { Actor } from "@/access/actor";
 import { readSchedule } from "@/features/schedules/rules";
 import { loadCalendar } from "@/features/schedules/server/work-calendars";
 import { DAY, dateText } from "@/features/schedules/wall-time";
 import { isPastData, specialDay } from "@/features/schedules/work-calendar";
-import type { Actor } from "@/features/workspaces/server/actor";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { badCursor } from "@/server/database/queries";

@@ -1,12 +1,12 @@
-import type { Adapter } from "@/channels/adapter";
-import { ADAPTERS, adapterOf } from "@/channels/adapters";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { lockedActor } from "@/access/lock-members";
+import { can } from "@/access/roles";
+import type { Adapter } from "@/adapters/adapter";
+import { ADAPTERS, adapterOf } from "@/adapters/adapters";
 import { resolveAgentId } from "@/features/agents/server/agents";
-import { can } from "@/features/workspaces/roles";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { lockedActor } from "@/features/workspaces/server/lock-members";
 import { AppError } from "@/lib/errors";
-import { db, type Transaction } from "@/server/database/client";
+import { type Transaction, transaction } from "@/server/database/client";
 import { checkName } from "@/server/limits";
 import { signals } from "@/server/signals";
 import type { ChannelView, NewChannel, UpdateChannel } from "../schema";
@@ -17,7 +17,7 @@ import { toChannelView } from "./read";
 
 export async function createChannel(caller: Actor, input: NewChannel): Promise<ChannelView> {
   const { kind, name, shared: wantsShared, agentId, ...settings } = input;
-  const view = await db().$transaction(async (tx) => {
+  const view = await transaction(async (tx) => {
     const actor = await lockedActor(tx, caller);
     authorize(actor, "channels:own");
     const adapter = requireAdapter(kind);
@@ -48,7 +48,7 @@ export async function createChannel(caller: Actor, input: NewChannel): Promise<C
 
 export async function updateChannel(caller: Actor, input: UpdateChannel, now = new Date()): Promise<ChannelView> {
   const { id, name, agentId, ...settings } = input;
-  const view = await db().$transaction(async (tx) => {
+  const view = await transaction(async (tx) => {
     const actor = await lockedActor(tx, caller);
     const stored = await loadManagedChannel(tx, actor, id);
     const adapter = requireAdapter(stored.kind);

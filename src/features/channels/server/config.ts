@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Adapter, Field } from "@/channels/adapter";
-import { adapterOf } from "@/channels/adapters";
+import type { Adapter, Field } from "@/adapters/adapter";
+import { adapterOf } from "@/adapters/adapters";
 import type { Channel } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { textSchema } from "@/lib/schemas";

@@ -1,8 +1,9 @@
-import type { Actor } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { lockedActor } from "@/features/workspaces/server/lock-members";
+import type { Actor } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { lockedActor } from "@/access/lock-members";
 import type { Prisma } from "@/generated/prisma/client";
 import type { ById } from "@/lib/schemas";
+import type { Database } from "@/server/database/client";
 import { db, type Transaction } from "@/server/database/client";
 import type { ChannelUse } from "../schema";
 import { loadManagedChannel } from "./load";
@@ -36,7 +37,7 @@ export function alertedOn({ id, workspaceId }: ById & { workspaceId: string }): 
   return { workspaceId, alertsTo: { path: ["channelId"], equals: id } };
 }
 
-async function dependantsOf(tx: Transaction, { id, workspaceId }: ById & { workspaceId: string }): Promise<ChannelUse> {
+async function dependantsOf(tx: Database, { id, workspaceId }: ById & { workspaceId: string }): Promise<ChannelUse> {
   async function tally(tasks: Prisma.TaskWhereInput): Promise<ChannelUse["sending"]> {
     const where = { workspaceId, ...LIVE, ...tasks };
     const first = await tx.task.findMany({ where, select: { name: true }, orderBy: { id: "asc" }, take: NAMES_SHOWN });

@@ -1,5 +1,5 @@
-import { visibleTo } from "@/features/conversations/server/access";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { visibleTo } from "@/access/conversations";
 import type { Prisma } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { explainReason, type Reason } from "@/i18n/reasons";

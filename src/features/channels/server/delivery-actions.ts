@@ -1,11 +1,12 @@
-import type { Permission } from "@/features/workspaces/roles";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
+import { type Actor, authorize } from "@/access/actor";
+import type { Permission } from "@/access/roles";
 import type { Delivery, Prisma } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import type { ById } from "@/lib/schemas";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { signals } from "@/server/signals";
 import type { DeliveryView } from "../schema";
@@ -65,7 +66,7 @@ export async function cancelDelivery(actor: Actor, { id }: ById, now = new Date(
 
 /** A part that is on its way can't be called back, and is still recorded if it arrives. Signal `work` afterwards. */
 export async function cancelPending(
-  tx: Transaction,
+  tx: Database,
   where: Prisma.DeliveryWhereInput,
   reason: Reason,
   now: Date,
@@ -79,7 +80,7 @@ export async function cancelPending(
 }
 
 /** Retries a channel's deliveries at once and in order, for when there is reason to think that it works again. */
-export async function retryNow(tx: Transaction, channelId: string, now: Date): Promise<void> {
+export async function retryNow(tx: Database, channelId: string, now: Date): Promise<void> {
   const { count } = await tx.delivery.updateMany({
     where: { channelId, status: "pending", faults: { gt: 0 } },
     data: { ...AFRESH, availableAt: now },
@@ -88,7 +89,7 @@ export async function retryNow(tx: Transaction, channelId: string, now: Date): P
 }
 
 /** Ends the pause that a service asked for, in one of a channel's lanes or in all. */
-async function endPause(tx: Transaction, channelId: string, lane: string | undefined, now: Date): Promise<void> {
+async function endPause(tx: Database, channelId: string, lane: string | undefined, now: Date): Promise<void> {
   await tx.channel.updateMany({ where: { id: channelId, pausedUntil: { gt: now } }, data: { pausedUntil: null } });
   await tx.deliveryLane.updateMany({
     where: { channelId, lane, leaseToken: null, availableAt: { gt: now } },

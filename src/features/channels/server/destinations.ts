@@ -1,10 +1,10 @@
-import { adapterOf } from "@/channels/adapters";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { adapterOf } from "@/adapters/adapters";
 import type { Prisma } from "@/generated/prisma/client";
+import type { Destination } from "@/lib/destination";
 import { AppError, type ErrorDetails } from "@/lib/errors";
-import type { Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
-import type { Destination } from "../destination";
 
 /** Those shared with the workspace, and the member's own. */
 export function usableBy({ workspaceId, userId }: Pick<Actor, "workspaceId" | "userId">): Prisma.ChannelWhereInput {
@@ -13,7 +13,7 @@ export function usableBy({ workspaceId, userId }: Pick<Actor, "workspaceId" | "u
 
 /** Refuses a destination that the owner may not use or that can't be reached. Returns it as it is to be stored. */
 export async function resolveDestination(
-  tx: Transaction,
+  tx: Database,
   owner: Actor,
   { channelId, userId, chatId }: Destination,
   field?: string,

@@ -1,10 +1,11 @@
-import type { SendOutcome } from "@/channels/adapter";
-import { visibleTo } from "@/features/conversations/server/access";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { visibleTo } from "@/access/conversations";
+import type { SendOutcome } from "@/adapters/adapter";
 import type { Channel } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import type { Reason } from "@/i18n/reasons";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
 
 /**
  * Keeps the channel's last error, until a send works or its settings change. A service may quote the message, so
@@ -30,7 +31,7 @@ export async function noteOutcome(
   });
 }
 
-export async function lastErrorOf(tx: Transaction, actor: Actor, channel: Channel): Promise<string | null> {
+export async function lastErrorOf(tx: Database, actor: Actor, channel: Channel): Promise<string | null> {
   const { lastError, lastErrorDeliveryId: id } = channel;
   if (lastError === null || (lastError && !id)) return lastError;
   const seen =

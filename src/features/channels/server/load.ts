@@ -1,15 +1,15 @@
-import { can } from "@/features/workspaces/roles";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { can } from "@/access/roles";
 import type { Channel, ChannelConnection } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
-import type { Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { usableBy } from "./destinations";
 
 export type LoadedChannel = Channel & { connection: ChannelConnection | null };
 export const WITH_CONNECTION = { connection: true } as const;
 
-export async function loadChannel(tx: Transaction, actor: Actor, id: string): Promise<LoadedChannel> {
+export async function loadChannel(tx: Database, actor: Actor, id: string): Promise<LoadedChannel> {
   const channel = await tx.channel.findFirst({
     where: { id: asUuid(id), ...usableBy(actor) },
     include: WITH_CONNECTION,
@@ -22,7 +22,7 @@ export function mayManage(actor: Actor, { ownerId }: Channel): boolean {
   return ownerId ? can(actor, "channels:own", ownerId) : can(actor, "channels:share");
 }
 
-export async function loadManagedChannel(tx: Transaction, actor: Actor, id: string): Promise<LoadedChannel> {
+export async function loadManagedChannel(tx: Database, actor: Actor, id: string): Promise<LoadedChannel> {
   const channel = await loadChannel(tx, actor, id);
   if (!mayManage(actor, channel)) throw new AppError("forbidden", "errors.forbidden");
   return channel;

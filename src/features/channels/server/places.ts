@@ -1,5 +1,5 @@
-import { topicsOf, visibleAmong, visibleTo } from "@/features/conversations/server/access";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { topicsOf, visibleAmong, visibleTo } from "@/access/conversations";
 import type { ById } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import type { Places } from "../schema";

@@ -1,8 +1,9 @@
-import { ADAPTERS, adapterOf } from "@/channels/adapters";
-import { can } from "@/features/workspaces/roles";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { can } from "@/access/roles";
+import { ADAPTERS, adapterOf } from "@/adapters/adapters";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { newestFirst } from "@/server/database/queries";
 import { settings } from "@/server/settings";
 import type { ChannelKind, ChannelSetup, ChannelView } from "../schema";
@@ -29,7 +30,7 @@ export async function getChannel(actor: Actor, { id }: ById): Promise<ChannelVie
   return toChannelView(db(), actor, await loadChannel(db(), actor, id));
 }
 
-export async function toChannelView(tx: Transaction, actor: Actor, channel: LoadedChannel): Promise<ChannelView> {
+export async function toChannelView(tx: Database, actor: Actor, channel: LoadedChannel): Promise<ChannelView> {
   const { id, kind, name, connection } = channel;
   const adapter = adapterOf(kind);
   const twoWay = Boolean(adapter?.inbound);

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { Message } from "@/channels/adapter";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import type { Message } from "@/adapters/adapter";
 import { translate } from "@/i18n/messages";
+import type { Destination } from "@/lib/destination";
 import { db } from "@/server/database/client";
 import { signals } from "@/server/signals";
-import type { Destination } from "../destination";
 import type { TestChannel, TestResult } from "../schema";
 import { openChannel } from "./config";
 import { retryNow } from "./delivery-actions";

@@ -1,4 +1,4 @@
-import type { Part, SendOutcome } from "@/channels/adapter";
+import type { Part, SendOutcome } from "@/adapters/adapter";
 import { storableText } from "@/lib/storable-text";
 import { log } from "@/server/log";
 import { settings } from "@/server/settings";

@@ -4,9 +4,9 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Field } from "@/components/field";
 import { Combobox, type ComboboxOption } from "@/components/ui/combobox";
-import type { Destination } from "@/features/channels/destination";
 import type { ChannelView } from "@/features/channels/schema";
 import { usePlaces } from "@/features/channels/ui/use-channels";
+import type { Destination } from "@/lib/destination";
 import { matchesSearch } from "@/lib/searchable";
 
 export type Address = Omit<Destination, "channelId">;

@@ -5,16 +5,16 @@ import { ChevronRightIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useId, useState } from "react";
 import { toast } from "sonner";
+import { EditDialog, useEditForm } from "@/components/edit-dialog";
 import { Field } from "@/components/field";
 import { Markdown } from "@/components/markdown";
 import { Input } from "@/components/ui/input";
 import { Label } from "@/components/ui/label";
 import { Switch } from "@/components/ui/switch";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { AgentPicker } from "@/features/agents/ui/agent-picker";
-import { EditDialog, useEditForm } from "@/features/agents/ui/edit-dialog";
 import type { ChannelKind, ChannelView } from "@/features/channels/schema";
 import { SettingField } from "@/features/channels/ui/setting-field";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 /** Flat, as the API takes it, so that an error's field names one of its keys. */

@@ -4,9 +4,9 @@ import { type UseMutationResult, useMutation, useQueryClient } from "@tanstack/r
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button, type ButtonProps } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { DeliveryView } from "@/features/channels/schema";
 import { useChannelName } from "@/features/channels/ui/delivery-status";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPCClient } from "@/lib/trpc";
 
 type Action = "resend" | "sendNow" | "cancel";

@@ -2,10 +2,10 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Choice } from "@/features/agents/ui/choice";
-import type { Destination } from "@/features/channels/destination";
+import { Choice } from "@/components/choice";
 import { AddressFields } from "@/features/channels/ui/address-fields";
 import { useChannels } from "@/features/channels/ui/use-channels";
+import type { Destination } from "@/lib/destination";
 
 const NONE = "none";
 

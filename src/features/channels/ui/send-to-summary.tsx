@@ -2,8 +2,8 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { Destination } from "@/features/channels/destination";
 import { useChannels, usePlaces } from "@/features/channels/ui/use-channels";
+import type { Destination } from "@/lib/destination";
 
 /** A task's destinations in words. */
 export function SendToSummary({ value }: { value: Destination[] }): ReactNode {

@@ -7,10 +7,10 @@ import { type ReactNode, useId } from "react";
 import { Button } from "@/components/ui/button";
 import { Label } from "@/components/ui/label";
 import { Switch } from "@/components/ui/switch";
-import type { Destination } from "@/features/channels/destination";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { DestinationPicker } from "@/features/channels/ui/destination-picker";
 import { useChannels, usePlaces } from "@/features/channels/ui/use-channels";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
+import type { Destination } from "@/lib/destination";
 import type { Problem } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 

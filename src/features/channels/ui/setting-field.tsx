@@ -2,10 +2,10 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { Guide, Field as Setting } from "@/channels/adapter";
+import type { Guide, Field as Setting } from "@/adapters/adapter";
+import { Choice } from "@/components/choice";
 import { Field } from "@/components/field";
 import { Input } from "@/components/ui/input";
-import { Choice } from "@/features/agents/ui/choice";
 
 type SettingFieldProps = {
   setting: Setting;

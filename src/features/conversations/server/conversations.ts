@@ -1,5 +1,6 @@
+import { type Actor, authorize } from "@/access/actor";
+import { loadConversation, mayDelete, resolveTopicId, topicsOf, visibleTo } from "@/access/conversations";
 import { resolveAgentId } from "@/features/agents/server/agents";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
 import type { Conversation, Prisma } from "@/generated/prisma/client";
 import type { ById, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
@@ -7,7 +8,6 @@ import { asUuid, newestFirst } from "@/server/database/queries";
 import { messageWithWords, withWords } from "@/server/database/search";
 import { checkName } from "@/server/limits";
 import type { ConversationView, ListConversations, NewConversation, UpdateConversation } from "../schema";
-import { loadConversation, mayDelete, resolveTopicId, topicsOf, visibleTo } from "./access";
 
 export async function createConversation(actor: Actor, input: NewConversation): Promise<ConversationView> {
   authorize(actor, "chat");

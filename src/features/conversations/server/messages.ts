@@ -1,4 +1,5 @@
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { loadConversation } from "@/access/conversations";
 import type { Prisma } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { explainRun } from "@/i18n/reasons";
@@ -6,7 +7,6 @@ import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { badCursor, toPage } from "@/server/database/queries";
 import type { ListMessages, MessageView, ToolCallView } from "../schema";
-import { loadConversation } from "./access";
 
 const withContext = {
   author: { select: { name: true } },

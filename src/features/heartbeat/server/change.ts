@@ -1,15 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
+import { type Actor, authorize } from "@/access/actor";
+import { lockedActor } from "@/access/lock-members";
 import { getAgent, resolveAgentId, updateAgent } from "@/features/agents/server/agents";
-import { changeQueue } from "@/features/runs/server/queue";
 import { tidy } from "@/features/schedules/typed-text";
 import { ACTIONS } from "@/features/tasks/server/actions";
 import { checkRunnable } from "@/features/tasks/server/runnable";
 import { given } from "@/features/tasks/server/settings";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { lockedActor } from "@/features/workspaces/server/lock-members";
 import type { Task } from "@/generated/prisma/client";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
-import { db, type Transaction } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { checkPrompt } from "@/server/limits";
 import { beatSchedule } from "../rules";
 import type { AgentWithHeartbeat, ChangeHeartbeat, HeartbeatChanges, HeartbeatView, PatchAgent } from "../schema";
@@ -35,7 +36,7 @@ function wantedBy(actor: Actor, stored: StoredHeartbeat | null, changes: Heartbe
  * Nobody can make a run act as someone else, so another admin's change takes it over, unless it only switches it off.
  */
 async function applyChanges(
-  tx: Transaction,
+  tx: LockedTx,
   actor: Actor,
   stored: StoredHeartbeat,
   { wanted, changes }: { wanted: Wanted; changes: HeartbeatChanges },

@@ -1,3 +1,5 @@
+import type { Actor } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import type { RunRules } from "@/features/runs/run-rules";
 import { nextFire } from "@/features/schedules/rules";
 import { TASK_DEFAULTS } from "@/features/tasks/schema";
@@ -6,15 +8,13 @@ import { recordRevision } from "@/features/tasks/server/record-revision";
 import { jsonColumn } from "@/features/tasks/server/settings";
 import { takeOver } from "@/features/tasks/server/take-over";
 import { openOwnConversation } from "@/features/tasks/server/transitions";
-import type { Actor } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
 import type { Task } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
-import type { Transaction } from "@/server/database/client";
+import type { LockedTx } from "@/ledger/lock";
 import { type BeatSchedule, graceSecondsOf } from "../rules";
 import type { HeartbeatSettings } from "../schema";
 
-// The task behind a heartbeat. Each of these needs the queue's lock.
+// The task behind a heartbeat.
 
 export type Wanted = { settings: HeartbeatSettings; schedule: BeatSchedule };
 
@@ -33,7 +33,7 @@ function taskFields({
 }
 
 export async function createHeartbeat(
-  tx: Transaction,
+  tx: LockedTx,
   owner: Actor,
   { agentId, isOn, ...wanted }: Wanted & { agentId: string; isOn: boolean },
   now: Date,
@@ -71,7 +71,7 @@ export async function createHeartbeat(
 
 /** Makes the actor its owner, if they weren't. That leaves it paused. */
 export async function editHeartbeat(
-  tx: Transaction,
+  tx: LockedTx,
   actor: Actor,
   stored: Task,
   wanted: Wanted,

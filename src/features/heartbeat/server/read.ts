@@ -1,13 +1,14 @@
+import type { Actor } from "@/access/actor";
 import { getAgent } from "@/features/agents/server/agents";
 import { readSchedule } from "@/features/schedules/rules";
 import { TASK_DEFAULTS } from "@/features/tasks/schema";
 import { pauseReasonOf } from "@/features/tasks/server/pause-reason";
-import type { Budget } from "@/features/workspaces/budget";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Budget } from "@/features/usage/budget";
 import type { Prisma } from "@/generated/prisma/client";
 import { explainReason } from "@/i18n/reasons";
 import type { ById } from "@/lib/schemas";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import type { BeatSchedule } from "../rules";
 import type { AgentWithHeartbeat, HeartbeatSettings, HeartbeatView } from "../schema";
@@ -15,7 +16,7 @@ import type { AgentWithHeartbeat, HeartbeatSettings, HeartbeatView } from "../sc
 const WITH_TASK = { task: { include: { owner: { select: { id: true, name: true, timezone: true } } } } } as const;
 export type StoredHeartbeat = Prisma.HeartbeatGetPayload<{ include: typeof WITH_TASK }>;
 
-export function findHeartbeat(tx: Transaction, agentId: string): Promise<StoredHeartbeat | null> {
+export function findHeartbeat(tx: Database, agentId: string): Promise<StoredHeartbeat | null> {
   return tx.heartbeat.findUnique({ where: { agentId }, include: WITH_TASK });
 }
 
@@ -47,7 +48,7 @@ export function settingsIn(stored: StoredHeartbeat | null): HeartbeatSettings {
 }
 
 export async function toHeartbeatView(
-  tx: Transaction,
+  tx: Database,
   actor: Actor,
   stored: StoredHeartbeat | null,
 ): Promise<HeartbeatView> {

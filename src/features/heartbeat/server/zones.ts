@@ -1,6 +1,6 @@
-import { changeQueue } from "@/features/runs/server/queue";
 import { readSchedule } from "@/features/schedules/rules";
 import { reschedule } from "@/features/tasks/server/transitions";
+import { changeQueue } from "@/ledger/lock";
 import { announceChange } from "@/server/changes";
 import { db } from "@/server/database/client";
 

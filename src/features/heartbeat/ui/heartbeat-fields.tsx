@@ -2,6 +2,7 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Choice } from "@/components/choice";
 import { Field } from "@/components/field";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
@@ -10,10 +11,9 @@ import { Input } from "@/components/ui/input";
 import { Label } from "@/components/ui/label";
 import { Switch } from "@/components/ui/switch";
 import { Textarea } from "@/components/ui/textarea";
-import { Choice } from "@/features/agents/ui/choice";
 import { isBlankChecklist } from "@/features/runs/checklist";
 import { zoneLabel } from "@/features/schedules/ui/formats";
-import { BudgetFields } from "@/features/tasks/ui/budget-fields";
+import { BudgetFields } from "@/features/usage/ui/budget-fields";
 import { HEARTBEAT_TARGETS, type HeartbeatTarget } from "../options";
 import type { HeartbeatView } from "../schema";
 import type { HeartbeatForm } from "./use-heartbeat-form";

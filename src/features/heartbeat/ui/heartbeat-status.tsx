@@ -8,7 +8,7 @@ import { toast } from "sonner";
 import { DateTime, TimeUntil } from "@/components/time";
 import { Button } from "@/components/ui/button";
 import { Switch } from "@/components/ui/switch";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 import type { HeartbeatView } from "../schema";

@@ -2,9 +2,9 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { useState } from "react";
 import { toast } from "sonner";
+import { useDraft } from "@/components/workspace/use-draft";
 import { readTimeField } from "@/features/schedules/typed-text";
-import { isReadable } from "@/features/tasks/ui/budget-text";
-import { useDraft } from "@/features/workspaces/ui/use-draft";
+import { isReadable } from "@/features/usage/ui/budget-text";
 import { type Problem, useProblem, useTRPC } from "@/lib/trpc";
 import type { AgentWithHeartbeat, HeartbeatChanges, HeartbeatSettings } from "../schema";
 

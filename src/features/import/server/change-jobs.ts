@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { changeQueue, withQueue } from "@/features/runs/server/queue";
+import { type Actor, authorize } from "@/access/actor";
 import type { Schedule, ScheduleInput } from "@/features/schedules/schema";
 import type { UpdateTask } from "@/features/tasks/schema";
 import { authorizeOwner } from "@/features/tasks/server/actions";
 import { updateTask } from "@/features/tasks/server/change";
 import { given, settingsOf } from "@/features/tasks/server/settings";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
+import { changeQueue, withQueue } from "@/ledger/lock";
 import { db, type Transaction } from "@/server/database/client";
 import type { Job } from "../job";
 import { dispatchSpec, writtenScheduleSpec } from "../job-spec";

@@ -1,13 +1,14 @@
-import { adapterOf } from "@/channels/adapters";
-import type { Destination } from "@/features/channels/destination";
+import type { Actor } from "@/access/actor";
+import { visibleTo } from "@/access/conversations";
+import { adapterOf } from "@/adapters/adapters";
 import { usableBy } from "@/features/channels/server/destinations";
-import { visibleTo } from "@/features/conversations/server/access";
 import type { TargetInput } from "@/features/tasks/schema";
-import type { Actor } from "@/features/workspaces/server/actor";
 import type { Channel, Chat } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
+import type { LockedTx } from "@/ledger/lock";
+import type { Destination } from "@/lib/destination";
 import type { AppError } from "@/lib/errors";
-import type { Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { settings } from "@/server/settings";
 import type { Job } from "../job";
@@ -21,7 +22,7 @@ const SHORTENS_IDS = ["dingtalk", "feishu"];
 const SHORT_ID = /^(?:.{4}_)?(.{8})$/;
 
 /** By id, by name, or as the only one of that service: its bot before its webhook. */
-async function channelsNamed(tx: Transaction, actor: Actor, written: string): Promise<Channel[]> {
+async function channelsNamed(tx: Database, actor: Actor, written: string): Promise<Channel[]> {
   const channels = await tx.channel.findMany({ where: usableBy(actor) });
   const name = written.toLowerCase();
   const tests: ((channel: Channel) => boolean)[] = [
@@ -33,7 +34,7 @@ async function channelsNamed(tx: Transaction, actor: Actor, written: string): Pr
   return tests.map((test) => channels.filter(test)).find((found) => found.length > 0) ?? [];
 }
 
-async function knownChat(tx: Transaction, actor: Actor, channel: Channel, id: string): Promise<Chat | undefined> {
+async function knownChat(tx: Database, actor: Actor, channel: Channel, id: string): Promise<Chat | undefined> {
   const ending = SHORTENS_IDS.includes(channel.kind) ? SHORT_ID.exec(id)?.[1] : undefined;
   const matches = (whole: string | null): boolean => (ending ? Boolean(whole?.endsWith(ending)) : whole === id);
   const chats = await tx.chat.findMany({ where: { channelId: channel.id, conversation: visibleTo(actor) } });
@@ -51,7 +52,7 @@ function addressIn(sessionId: string | undefined, service: string): Address {
   return form === "dm" ? { userId: id } : { chatId: id, isThread: form === "thread" };
 }
 
-export async function routeOf(tx: Transaction, actor: Actor, { dispatch, runtime }: Job): Promise<Route> {
+export async function routeOf(tx: Database, actor: Actor, { dispatch, runtime }: Job): Promise<Route> {
   const { channel: name = "console", target } = dispatch ?? {};
   if (name.toLowerCase() === "console" || dispatch?.silent) return { deliverTo: [] };
   const blocked = (...why: Parameters<typeof refusal>): Route => ({ deliverTo: [], obstacle: refusal(...why) });
@@ -86,11 +87,10 @@ export async function routeOf(tx: Transaction, actor: Actor, { dispatch, runtime
 const asTitle = (text: string): string => [...text].slice(0, settings().CARILLON_MAX_NAME_CHARS).join("");
 
 /**
- * Jobs that share a session share a conversation, which is named after it. Any other gets one of its own. Needs the
- * queue's lock.
+ * Jobs that share a session share a conversation, which is named after it. Any other gets one of its own.
  */
 export async function targetOf(
-  tx: Transaction,
+  tx: LockedTx,
   actor: Actor,
   agentId: string,
   job: Job,

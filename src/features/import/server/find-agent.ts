@@ -1,4 +1,4 @@
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import type { Agent } from "@/generated/prisma/client";
 import { db } from "@/server/database/client";
 

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
+import { can } from "@/access/roles";
 import { planSettingsOf } from "@/features/agents/plan-settings";
 import { newAgentSchema } from "@/features/agents/schema";
 import { createAgent, resolveAgentId, updateAgent } from "@/features/agents/server/agents";
 import { changeHeartbeat } from "@/features/heartbeat/server/change";
 import { findHeartbeat, settingsIn } from "@/features/heartbeat/server/read";
 import { isBlankChecklist } from "@/features/runs/checklist";
-import { can } from "@/features/workspaces/roles";
 import type { Agent } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import { db } from "@/server/database/client";

@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
-import { changeQueue } from "@/features/runs/server/queue";
+import type { Actor } from "@/access/actor";
 import { nextFire } from "@/features/schedules/rules";
 import { tasksOf } from "@/features/tasks/server/load";
-import type { Actor } from "@/features/workspaces/server/actor";
 import type { Task } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
-import { db, type Transaction } from "@/server/database/client";
+import { type Database, db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { describeError } from "@/server/describe-error";
 import { settings } from "@/server/settings";
@@ -77,7 +78,7 @@ type Earlier = { task: Task; isSame: boolean };
  * The task that has the job's id. A lone file doesn't say whose it is, so the same job under another agent counts too,
  * unless this import has just put it there.
  */
-async function findEarlier(tx: Transaction, run: Importing, home: Home, candidate: Candidate): Promise<Earlier | null> {
+async function findEarlier(tx: Database, run: Importing, home: Home, candidate: Candidate): Promise<Earlier | null> {
   const { sourceId, fingerprint, job, fields } = candidate;
   const where = { sourceId, task: tasksOf(run.actor) };
   const earlier = await tx.qwenpawJob.findMany({ where, include: { task: true } });
@@ -102,7 +103,9 @@ function alreadyHere({ actor }: Importing, { label, fields }: Candidate, { task,
   return { ...label, outcome: "present", taskId: task.id, notes };
 }
 
-async function importJob(tx: Transaction, run: Importing, home: Home, candidate: Candidate): Promise<ImportItem> {
+/** With no transaction, it only says what would happen. */
+async function importJob(run: Importing, home: Home, candidate: Candidate, locked?: LockedTx): Promise<ImportItem> {
+  const tx: Database = locked ?? db();
   const { actor, now } = run;
   const { label, job, schedule, sourceId, fingerprint } = candidate;
   const earlier = await findEarlier(tx, run, home, candidate);
@@ -122,10 +125,10 @@ async function importJob(tx: Transaction, run: Importing, home: Home, candidate:
   if (Object.keys(job.dispatch?.meta ?? {}).length > 0) notes.push({ key: "dispatchMeta" });
   const item: ImportItem = { ...label, outcome: "added", enabled, schedule, notes: inWords(notes, actor.locale) };
   run.room--;
-  if (run.dryRun) return item;
+  if (!locked) return item;
 
   const source = { sourceId, sourceAgent: home.source.name, fingerprint };
-  const { id } = await insertJob(tx, actor, { ...candidate, fields, agentId: home.agentId, route, source }, now);
+  const { id } = await insertJob(locked, actor, { ...candidate, fields, agentId: home.agentId, route, source }, now);
   run.added.add(id);
   return { ...item, taskId: id };
 }
@@ -135,11 +138,11 @@ export async function importJobs(run: Importing, home: Home): Promise<ImportItem
   const items: ImportItem[] = [];
   for (let start = 0; start < jobs.length; start += JOBS_PER_TRANSACTION) {
     const batch = jobs.slice(start, start + JOBS_PER_TRANSACTION);
-    const importBatch = async (tx: Transaction): Promise<void> => {
-      for (const job of batch) items.push("outcome" in job ? job : await importJob(tx, run, home, job));
+    const importBatch = async (tx?: LockedTx): Promise<void> => {
+      for (const job of batch) items.push("outcome" in job ? job : await importJob(run, home, job, tx));
     };
     // Under the lock, two imports at once can't both find a job missing.
-    await (run.dryRun || batch.every((job) => "outcome" in job) ? importBatch(db()) : changeQueue(importBatch));
+    await (run.dryRun || batch.every((job) => "outcome" in job) ? importBatch() : changeQueue(importBatch));
   }
   return items;
 }

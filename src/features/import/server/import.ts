@@ -1,4 +1,4 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
+import { type Actor, authorize } from "@/access/actor";
 import { db } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import { readFolder } from "../folder";

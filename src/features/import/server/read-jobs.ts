@@ -1,3 +1,4 @@
+import type { Actor } from "@/access/actor";
 import { usableBy } from "@/features/channels/server/destinations";
 import { listRuns } from "@/features/runs/server/runs";
 import { nextFires, readSchedule, runsLeft } from "@/features/schedules/rules";
@@ -5,7 +6,6 @@ import { calendarFor } from "@/features/schedules/server/work-calendars";
 import { tasksOf } from "@/features/tasks/server/load";
 import { settingsScreen } from "@/features/tasks/server/read";
 import { settingsOf } from "@/features/tasks/server/settings";
-import type { Actor } from "@/features/workspaces/server/actor";
 import type { Prisma, Task } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { Page } from "@/lib/schemas";

@@ -1,13 +1,13 @@
+import type { Actor } from "@/access/actor";
 import { firstFire } from "@/features/schedules/rules";
 import type { Schedule } from "@/features/schedules/schema";
 import { requireZone } from "@/features/schedules/zone-names";
 import { insertTask } from "@/features/tasks/server/create";
 import { checkFields } from "@/features/tasks/server/fields";
-import type { Actor } from "@/features/workspaces/server/actor";
 import type { QwenpawJob, Task } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
-import type { Transaction } from "@/server/database/client";
+import type { LockedTx } from "@/ledger/lock";
 import { asAppError } from "@/server/describe-error";
 import { type Job, jobSchema } from "../job";
 import { dispatchSpec, writtenScheduleSpec } from "../job-spec";
@@ -49,9 +49,8 @@ export function requireFire(job: Job, schedule: Schedule, now: Date): void {
   inJobFields({ ...SCHEDULE_FIELDS, "schedule.end.until": until }, () => firstFire(schedule, now, now, zone));
 }
 
-/** Needs the queue's lock. */
 export async function insertJob(
-  tx: Transaction,
+  tx: LockedTx,
   actor: Actor,
   { job, fields, schedule, agentId, route, source }: Converted & { agentId: string; route: Route; source?: Source },
   now: Date,

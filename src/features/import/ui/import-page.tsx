@@ -10,7 +10,7 @@ import { PageTitle } from "@/components/page-title";
 import { SettingsSection } from "@/components/settings-section";
 import { Button } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/checkbox";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { AppError } from "@/lib/errors";
 import { useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
 import type { ImportReport } from "../schema";

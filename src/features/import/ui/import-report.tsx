@@ -6,8 +6,8 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { TaskSchedule } from "@/features/tasks/ui/task-parts";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { cn } from "@/lib/utils";
 import type { ImportItem, ImportReport, Outcome } from "../schema";
 

@@ -1,5 +1,7 @@
-import { visibleAmong } from "@/features/conversations/server/access";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { visibleAmong } from "@/access/conversations";
+import type { AlertReason } from "@/features/alerts/rules";
+import { explainAlert } from "@/features/alerts/server/explain";
 import type { Prisma } from "@/generated/prisma/client";
 import { explainReason } from "@/i18n/reasons";
 import { AppError } from "@/lib/errors";
@@ -7,8 +9,7 @@ import type { ById, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { previewOf, UNREAD_CAP } from "../rules";
-import type { AlertReason, InboxItemView, InboxScope, ListInbox, ReadAll } from "../schema";
-import { explainAlert } from "./explain";
+import type { InboxItemView, InboxScope, ListInbox, ReadAll } from "../schema";
 
 const WITH_RUN = {
   run: { select: { taskId: true, taskName: true, type: true, conversationId: true, output: true, status: true } },

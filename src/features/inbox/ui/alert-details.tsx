@@ -8,8 +8,8 @@ import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { DateTime } from "@/components/time";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { InboxItemView } from "@/features/inbox/schema";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 

@@ -7,11 +7,11 @@ import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { EmptyState } from "@/components/empty-state";
 import { QueryFallback } from "@/components/query-states";
 import { SidePanel } from "@/components/side-panel";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { InboxItemView } from "@/features/inbox/schema";
 import { AlertDetails } from "@/features/inbox/ui/alert-details";
 import { ReadToggle, useToggleRead } from "@/features/inbox/ui/read-toggle";
 import { RunTrace } from "@/features/runs/ui/run-panel";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { errorCode, useTRPC } from "@/lib/trpc";
 import { useShortcut } from "@/lib/use-shortcut";
 

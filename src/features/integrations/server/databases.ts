@@ -1,9 +1,9 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import type { SqlConnection } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import type { ById } from "@/lib/schemas";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { checkName } from "@/server/limits";
 import { seal, unseal } from "@/server/sealing";
@@ -70,7 +70,7 @@ export async function testDatabase(actor: Actor, { id }: ById): Promise<TestResu
 
 export async function deleteDatabase(actor: Actor, { id }: ById): Promise<void> {
   const connection = await loadDatabase(actor, id);
-  await db().$transaction(async (tx) => {
+  await transaction(async (tx) => {
     const { count } = await tx.sqlConnection.deleteMany({ where: { id: connection.id } });
     if (count) await recordAudit(tx, actor, "integration.deleted", [connection]);
   });

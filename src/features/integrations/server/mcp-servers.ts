@@ -1,11 +1,11 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import type { McpServer } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { storableText } from "@/lib/storable-text";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { checkName } from "@/server/limits";
 import { seal } from "@/server/sealing";
@@ -77,7 +77,7 @@ export async function saveMcpServer(actor: Actor, { id, name, ...input }: SaveMc
 
 /** Locks the row, so that two switches flipped together both hold. */
 function changeTools(actor: Actor, id: string, change: (tools: StoredTool[]) => StoredTool[]): Promise<McpServer> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     await tx.$executeRaw`SELECT FROM mcp_servers WHERE id = ${id}::uuid FOR UPDATE`;
     const server = found(await tx.mcpServer.findUnique({ where: { id } }));
     const before = storedTools(server);
@@ -127,7 +127,7 @@ export async function setMcpTools(actor: Actor, change: SetMcpTools): Promise<Mc
 
 export async function deleteMcpServer(actor: Actor, { id }: ById): Promise<void> {
   const server = await loadServer(actor, id);
-  await db().$transaction(async (tx) => {
+  await transaction(async (tx) => {
     const { count } = await tx.mcpServer.deleteMany({ where: { id: server.id } });
     if (count) await recordAudit(tx, actor, "integration.deleted", [server]);
   });

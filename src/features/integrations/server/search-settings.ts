@@ -1,9 +1,9 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import type { SearchProvider } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { seal } from "@/server/sealing";
 import { type SaveSearch, SEARCH_SERVICES, type SearchView, type TestResult } from "../schema";
 import { serviceUrl } from "./addresses";
@@ -43,7 +43,7 @@ export async function saveSearch(actor: Actor, { kind, apiKey, ...input }: SaveS
   }
   const sealedApiKey = kind === "searxng" ? null : required("apiKey", apiKey ? seal(apiKey, workspaceId) : kept);
   const data = { kind, baseUrl, sealedApiKey };
-  await db().$transaction(async (tx) => {
+  await transaction(async (tx) => {
     const saved = await tx.searchProvider.upsert({
       where: { workspaceId },
       create: { ...data, workspaceId },
@@ -68,7 +68,7 @@ export async function testSearch(actor: Actor): Promise<TestResult> {
 
 export async function deleteSearch(actor: Actor): Promise<void> {
   const provider = found(await loadSearch(actor));
-  await db().$transaction(async (tx) => {
+  await transaction(async (tx) => {
     const { count } = await tx.searchProvider.deleteMany({ where: { workspaceId: provider.workspaceId } });
     if (count) await recordAudit(tx, actor, "integration.deleted", [subjectOf(provider)]);
   });

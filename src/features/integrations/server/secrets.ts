@@ -1,9 +1,9 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import type { Secret } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { parseHost } from "@/server/guarded-fetch-rules";
 import { seal } from "@/server/sealing";
@@ -56,7 +56,7 @@ export async function saveSecret(actor: Actor, { id, name, value, ...input }: Sa
 
 export async function deleteSecret(actor: Actor, { id }: ById): Promise<void> {
   const secret = await loadSecret(actor, id);
-  await db().$transaction(async (tx) => {
+  await transaction(async (tx) => {
     const { count } = await tx.secret.deleteMany({ where: { id: secret.id } });
     if (count) await recordAudit(tx, actor, "secret.deleted", [secret]);
   });

@@ -1,6 +1,6 @@
 import { Prisma } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
-import { db, type Transaction } from "@/server/database/client";
+import { type Transaction, transaction } from "@/server/database/client";
 import { unseal } from "@/server/sealing";
 
 export function found<Row>(row: Row | null): Row {
@@ -24,10 +24,8 @@ export function unsealOrNull(sealed: string, workspaceId: string): string | null
 
 /** A transaction that writes a row whose name must be unique in its workspace. */
 export function saveNamed<Result>(save: (tx: Transaction) => Promise<Result>): Promise<Result> {
-  return db()
-    .$transaction(save)
-    .catch((error) => {
-      const isTaken = error instanceof Prisma.PrismaClientKnownRequestError && error.code === "P2002";
-      throw isTaken ? new AppError("conflict", "integrations.errors.nameTaken", { field: "name" }) : error;
-    });
+  return transaction(save).catch((error) => {
+    const isTaken = error instanceof Prisma.PrismaClientKnownRequestError && error.code === "P2002";
+    throw isTaken ? new AppError("conflict", "integrations.errors.nameTaken", { field: "name" }) : error;
+  });
 }

@@ -3,10 +3,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { EditDialog, type EditForm } from "@/components/edit-dialog";
 import { Field } from "@/components/field";
 import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
-import { EditDialog, type EditForm } from "@/features/agents/ui/edit-dialog";
 import { useProblem } from "@/lib/trpc";
 import type { EntryDialogProps } from "./entry-list";
 

@@ -7,10 +7,10 @@ import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/confirm-dialog";
 import { Notice } from "@/components/notice";
 import { QueryFallback } from "@/components/query-states";
+import { Row } from "@/components/row";
 import { SettingsSection } from "@/components/settings-section";
+import { TestOutcome } from "@/components/test-outcome";
 import { Button } from "@/components/ui/button";
-import { TestOutcome } from "@/features/agents/ui/model-test";
-import { Row } from "@/features/agents/ui/row";
 import type { TestResult } from "@/features/integrations/schema";
 import { useErrorToast, useProblem, useTRPC } from "@/lib/trpc";
 

@@ -5,7 +5,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { EmptyState } from "@/components/empty-state";
 import { PageTitle } from "@/components/page-title";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { Databases } from "./databases";
 import { McpServers } from "./mcp-servers";
 import { Secrets } from "./secrets";

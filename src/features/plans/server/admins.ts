@@ -1,7 +1,7 @@
-import { can } from "@/features/workspaces/roles";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { can } from "@/access/roles";
 import type { Conversation } from "@/generated/prisma/client";
-import type { Transaction } from "@/server/database/client";
+import type { Database, Transaction } from "@/server/database/client";
 import { isOpen, type Plan } from "../plan";
 import { findRequesters } from "./requests";
 
@@ -9,7 +9,7 @@ import { findRequesters } from "./requests";
  * Whether someone who sees the conversation may cancel other people's plans in it, so that one whose asker is away
  * doesn't hold everyone up. In a topic, those who manage the topic may.
  */
-export async function isAdminOf(tx: Transaction, actor: Actor, { topicId }: Conversation): Promise<boolean> {
+export async function isAdminOf(tx: Database, actor: Actor, { topicId }: Conversation): Promise<boolean> {
   if (!topicId) return true;
   const topic = await tx.topic.findUnique({ where: { id: topicId }, select: { ownerId: true } });
   return can(actor, "topic:manage", topic?.ownerId ?? "");

@@ -1,8 +1,8 @@
+import type { Actor } from "@/access/actor";
 import { withdrawRequest } from "@/features/approvals/server/plan-approval";
-import { cancelOpenRuns } from "@/features/runs/server/queue";
-import type { Actor } from "@/features/workspaces/server/actor";
 import type { Conversation } from "@/generated/prisma/client";
-import type { Transaction } from "@/server/database/client";
+import type { LockedTx } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/queue";
 import { isHeldByTask } from "../gate";
 import { isOpen, type Plan } from "../plan";
 import { isAdminOf } from "./admins";
@@ -14,7 +14,7 @@ import { cancelRequests } from "./requests";
  * Saves changed plans, under the queue's lock. A run whose plan someone else archived is cancelled, and one that waits
  * on an older version asks again. `byRunId` is null when a person made the change.
  */
-export async function commitPlans(tx: Transaction, plans: Plan[], byRunId: string | null, now: Date): Promise<void> {
+export async function commitPlans(tx: LockedTx, plans: Plan[], byRunId: string | null, now: Date): Promise<void> {
   for (const plan of plans) await planStore.save(tx, plan);
 
   const current = plans.find(isOpen);
@@ -37,7 +37,7 @@ export async function commitPlans(tx: Transaction, plans: Plan[], byRunId: strin
  * command never cuts that off.
  */
 export async function archiveCurrentPlan(
-  tx: Transaction,
+  tx: LockedTx,
   actor: Actor,
   conversation: Conversation,
   now: Date,

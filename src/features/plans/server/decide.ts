@@ -1,9 +1,11 @@
+import { type Actor, authorize } from "@/access/actor";
+import { loadConversation } from "@/access/conversations";
 import { grantPlanRequest } from "@/features/approvals/server/plan-approval";
-import { loadConversation } from "@/features/conversations/server/access";
-import { changeQueue, queueRun } from "@/features/runs/server/queue";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
 import type { Conversation } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
+import { queueRun } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import type { Transaction } from "@/server/database/client";
 import { toPlanView } from "../changes";
@@ -35,7 +37,7 @@ export function abandonPlan(actor: Actor, input: AbandonPlan, now = new Date()):
 }
 
 /** Returns the run that carries the plan out. If that is a new one, `text` is its message. */
-export async function approve(tx: Transaction, actor: Actor, plan: Plan, text: string, now: Date): Promise<string> {
+export async function approve(tx: LockedTx, actor: Actor, plan: Plan, text: string, now: Date): Promise<string> {
   const holder = await holderOf(tx, plan);
   if (holder && plan.approved) return holder.id;
   if (holder?.taskId) {
@@ -50,7 +52,7 @@ export async function approve(tx: Transaction, actor: Actor, plan: Plan, text: s
   return run.id;
 }
 
-export async function abandon(tx: Transaction, plan: Plan, now: Date): Promise<Plan> {
+export async function abandon(tx: LockedTx, plan: Plan, now: Date): Promise<Plan> {
   const abandoned: Plan = { ...plan, state: "abandoned" };
   await commitPlans(tx, [abandoned], null, now);
   return abandoned;

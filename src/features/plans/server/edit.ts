@@ -1,6 +1,6 @@
-import { loadConversation } from "@/features/conversations/server/access";
-import { changeQueue } from "@/features/runs/server/queue";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
+import { type Actor, authorize } from "@/access/actor";
+import { loadConversation } from "@/access/conversations";
+import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { toPlanView } from "../changes";
 import { isHeldByTask } from "../gate";

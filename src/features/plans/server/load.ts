@@ -1,6 +1,6 @@
 import { type PlanSettings, planSettingsOf } from "@/features/agents/plan-settings";
 import { AppError } from "@/lib/errors";
-import type { Transaction } from "@/server/database/client";
+import type { Database, Transaction } from "@/server/database/client";
 import type { Keeper } from "../gate";
 import { isOpen, type Plan } from "../plan";
 import type { CurrentPlan } from "../schema";
@@ -8,7 +8,7 @@ import { planStore } from "./parts";
 import type { PlanQuery } from "./store";
 
 /** The newest that matches, current or archived. */
-export async function findPlan(tx: Transaction, query: Omit<PlanQuery, "limit">): Promise<Plan | null> {
+export async function findPlan(tx: Database, query: Omit<PlanQuery, "limit">): Promise<Plan | null> {
   return (await planStore.find(tx, { ...query, limit: 1 }))[0] ?? null;
 }
 
@@ -24,19 +24,19 @@ export async function findCurrentPlan(tx: Transaction, conversationId: string): 
 }
 
 /** The open run that holds the plan. */
-export async function holderOf(tx: Transaction, plan: Plan | null): Promise<CurrentPlan["run"]> {
+export async function holderOf(tx: Database, plan: Plan | null): Promise<CurrentPlan["run"]> {
   if (!plan?.runId || !isOpen(plan)) return null;
   return tx.run.findFirst({ where: { id: plan.runId, finishedAt: null }, select: { id: true, taskId: true } });
 }
 
-export async function keeperOf(tx: Transaction, plan: Plan | null): Promise<Keeper | null> {
+export async function keeperOf(tx: Database, plan: Plan | null): Promise<Keeper | null> {
   if (!plan?.runId || !isOpen(plan)) return null;
   const select = { taskId: true, status: true, finishedAt: true };
   const run = await tx.run.findUnique({ where: { id: plan.runId }, select });
   return run && { isTask: run.taskId !== null, holds: run.finishedAt === null, isWaiting: run.status === "waiting" };
 }
 
-export async function settingsFor(tx: Transaction, { agentId }: { agentId: string }): Promise<PlanSettings> {
+export async function settingsFor(tx: Database, { agentId }: { agentId: string }): Promise<PlanSettings> {
   return planSettingsOf(await tx.agent.findUniqueOrThrow({ where: { id: agentId }, select: { planSettings: true } }));
 }
 

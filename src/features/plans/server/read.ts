@@ -1,5 +1,5 @@
-import { loadConversation } from "@/features/conversations/server/access";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { loadConversation } from "@/access/conversations";
 import type { ById, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { badCursor, toPage } from "@/server/database/queries";

@@ -1,8 +1,9 @@
-import type { Destination } from "@/features/channels/destination";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import type { Conversation } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
+import type { LockedTx } from "@/ledger/lock";
+import type { Destination } from "@/lib/destination";
 import type { Transaction } from "@/server/database/client";
 import { isHeldByTask } from "../gate";
 import { closedCount, type Plan } from "../plan";
@@ -24,7 +25,7 @@ const say = ({ actor }: Speaker, key: Said): Taken => ({ runId: null, reply: tra
 
 /** Deals with a message that the server itself must answer or act on. Null if it is one for the model. */
 export async function takePlanMessage(
-  tx: Transaction,
+  tx: LockedTx,
   speaker: Speaker,
   { text, attachments }: { text: string; attachments: string[] },
 ): Promise<Taken | null> {
@@ -57,7 +58,7 @@ async function refuseRequest(tx: Transaction, speaker: Speaker): Promise<Taken |
   return mayReplace ? null : say(speaker, "errors.othersOpen");
 }
 
-async function takeGoAhead(tx: Transaction, speaker: Speaker, text: string): Promise<Taken | null> {
+async function takeGoAhead(tx: LockedTx, speaker: Speaker, text: string): Promise<Taken | null> {
   const { actor, conversation, chatApp, now } = speaker;
   const plan = await findCurrentPlan(tx, conversation.id);
   if (plan?.askerId !== actor.userId) return null;
@@ -73,7 +74,7 @@ async function takeGoAhead(tx: Transaction, speaker: Speaker, text: string): Pro
 }
 
 /** Cancels what is the speaker's own. With nothing of their own, an admin cancels everyone's. */
-async function takeCancellation(tx: Transaction, speaker: Speaker, text: string): Promise<Taken | null> {
+async function takeCancellation(tx: LockedTx, speaker: Speaker, text: string): Promise<Taken | null> {
   const { actor, conversation, now } = speaker;
   const { id: conversationId } = conversation;
   const current = await findCurrentPlan(tx, conversationId);

@@ -1,5 +1,6 @@
-import { cancelOpenRuns } from "@/features/runs/server/queue";
-import type { Transaction } from "@/server/database/client";
+import type { LockedTx } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/queue";
+import type { Database, Transaction } from "@/server/database/client";
 import type { PlanRequest } from "../plan";
 
 // A `/plan` in chat binds the conversation until a plan is made, one is approved, or it is called off. The model may
@@ -13,7 +14,7 @@ export async function recordRequest(
 }
 
 /** The newest that binds. One that is still queued doesn't yet, and one that was taken out of the queue never will. */
-export async function findOwedRequest(tx: Transaction, conversationId: string): Promise<PlanRequest | null> {
+export async function findOwedRequest(tx: Database, conversationId: string): Promise<PlanRequest | null> {
   const [request] = await tx.$queryRaw<PlanRequest[]>`
     SELECT run.owner_id AS "askerId", request.needs_approval AS "needsApproval"
     FROM plan_requests request JOIN runs run ON run.id = request.run_id
@@ -38,7 +39,7 @@ export async function closeRequests(tx: Transaction, conversationId: string): Pr
 
 /** Calls off one person's requests, or everyone's. */
 export async function cancelRequests(
-  tx: Transaction,
+  tx: LockedTx,
   { conversationId, askerId }: { conversationId: string; askerId?: string },
   now: Date,
 ): Promise<void> {

@@ -1,15 +1,17 @@
 import { v7 as uuid } from "uuid";
-import { visibleAmong } from "@/features/conversations/server/access";
+import { type Actor, authorize } from "@/access/actor";
+import { visibleAmong } from "@/access/conversations";
+import { can } from "@/access/roles";
 import { rulesOf } from "@/features/runs/run-rules";
 import type { RunView } from "@/features/runs/schema";
-import { changeQueue, queueRun } from "@/features/runs/server/queue";
 import { toRunView } from "@/features/runs/server/views";
-import { can } from "@/features/workspaces/roles";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
 import type { Run, Task } from "@/generated/prisma/client";
+import { changeQueue } from "@/ledger/lock";
+import { queueRun } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { toPlanView } from "../changes";
 import { givesWayToTask } from "../gate";
@@ -64,7 +66,7 @@ function isResumable({ finishedAt, status, pruned }: Run, { state, resumedIn }: 
 }
 
 async function loadRun(
-  tx: Transaction,
+  tx: Database,
   actor: Actor,
   id: string,
 ): Promise<{ run: Run; task: Task | null; plan: Plan | null }> {

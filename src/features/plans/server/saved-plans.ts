@@ -1,13 +1,14 @@
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { loadConversation } from "@/access/conversations";
 import { grantTools } from "@/features/approvals/server/grants";
-import { loadConversation } from "@/features/conversations/server/access";
-import { withQueue } from "@/features/runs/server/queue";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
 import type { Task } from "@/generated/prisma/client";
+import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { carried } from "@/lib/private-data";
 import type { ById } from "@/lib/schemas";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { type Outline, outlineOf } from "../plan";
 import type { SavedPlanView, SavePlan } from "../schema";
@@ -56,11 +57,11 @@ export function removeSavedPlan(actor: Actor, { id }: ById): Promise<{ plan: nul
   });
 }
 
-export async function savedOutlineOf(tx: Transaction, taskId: string): Promise<Outline | null> {
+export async function savedOutlineOf(tx: Database, taskId: string): Promise<Outline | null> {
   return ((await tx.savedPlan.findUnique({ where: { taskId } }))?.content as Outline | undefined) ?? null;
 }
 
-async function viewOf(tx: Transaction, actor: Actor, task: Task): Promise<SavedPlanView> {
+async function viewOf(tx: Database, actor: Actor, task: Task): Promise<SavedPlanView> {
   const saved = await tx.savedPlan.findUnique({ where: { taskId: task.id } });
   if (!saved) return null;
   const outline = saved.content as Outline;
@@ -71,7 +72,7 @@ async function viewOf(tx: Transaction, actor: Actor, task: Task): Promise<SavedP
   };
 }
 
-async function loadTask(tx: Transaction, { workspaceId }: Actor, id: string): Promise<Task> {
+async function loadTask(tx: Database, { workspaceId }: Actor, id: string): Promise<Task> {
   const task = await tx.task.findFirst({ where: { id: asUuid(id), workspaceId, status: { not: "deleted" } } });
   if (!task) throw new AppError("not_found", "errors.task.notFound");
   return task;

@@ -1,5 +1,5 @@
-import type { Destination } from "@/features/channels/destination";
 import { OPEN_STATUSES } from "@/features/runs/schema";
+import type { Destination } from "@/lib/destination";
 import type { Transaction } from "@/server/database/client";
 import type { Plan, Showing } from "../plan";
 

@@ -1,4 +1,4 @@
-import type { Transaction } from "@/server/database/client";
+import type { Database, Transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import type { Plan } from "../plan";
 
@@ -7,7 +7,7 @@ export type PlanQuery = { conversationId: string; id?: string; runId?: string; b
 /** Where plans are kept. Writes come one at a time, across all servers, inside `tx`. */
 export interface PlanStore {
   /** The plans that match every field given, highest version first. */
-  find(tx: Transaction, query: PlanQuery): Promise<Plan[]>;
+  find(tx: Database, query: PlanQuery): Promise<Plan[]>;
   /** Adds the plan, or replaces the one with its id. */
   save(tx: Transaction, plan: Plan): Promise<void>;
 }

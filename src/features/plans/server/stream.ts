@@ -1,4 +1,4 @@
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import type { ById } from "@/lib/schemas";
 import { streamChanges } from "@/server/change-stream";
 import { getPlan } from "./read";

@@ -7,9 +7,9 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { CurrentProps } from "@/features/plans/ui/plan-parts";
 import { usePlanChange } from "@/features/plans/ui/use-plan";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 const PlanEditor = dynamic(async () => (await import("@/features/plans/ui/plan-editor")).PlanEditor, {

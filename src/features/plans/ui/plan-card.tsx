@@ -3,11 +3,11 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { CurrentPlan } from "@/features/plans/schema";
 import { PlanActions } from "@/features/plans/ui/plan-actions";
 import { type CurrentProps, PlanBody, PlanHeading, PlanProgress } from "@/features/plans/ui/plan-parts";
 import { usePlanChange } from "@/features/plans/ui/use-plan";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useTRPCClient } from "@/lib/trpc";
 
 const CARD = "max-w-lg space-y-3 rounded-xl border p-3.5 shadow-xs";

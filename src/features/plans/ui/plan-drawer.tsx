@@ -9,11 +9,11 @@ import { LoadMore } from "@/components/query-states";
 import { PlanStateIcon } from "@/components/subtask-list";
 import { Button } from "@/components/ui/button";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { CurrentPlan, PlanView } from "@/features/plans/schema";
 import { PlanActions } from "@/features/plans/ui/plan-actions";
 import { PlanBody, PlanHeading, PlanProgress } from "@/features/plans/ui/plan-parts";
 import { usePlanChange } from "@/features/plans/ui/use-plan";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { itemsOf, PAGED, useTRPC, useTRPCClient } from "@/lib/trpc";
 import { useShortcut } from "@/lib/use-shortcut";
 

@@ -8,7 +8,7 @@ import { ConfirmDialog } from "@/components/confirm-dialog";
 import { SubtaskList } from "@/components/subtask-list";
 import { Button } from "@/components/ui/button";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 /** The plan that each of a task's runs carries out. Nothing if it has none. */

@@ -1,6 +1,8 @@
-import { queueDeliveries } from "@/features/channels/server/queue";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
+import { type Actor, authorize } from "@/access/actor";
 import type { Run } from "@/generated/prisma/client";
+import { changeQueue } from "@/ledger/lock";
+import { queueDeliveries } from "@/ledger/outbox";
+import { cancelOpenRuns } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import type { ById, Page } from "@/lib/schemas";
@@ -9,7 +11,6 @@ import { asUuid, newestFirst } from "@/server/database/queries";
 import { signals } from "@/server/signals";
 import { resolvePeriod } from "../period";
 import type { ListRuns, RunDetail, RunView } from "../schema";
-import { cancelOpenRuns, changeQueue } from "./queue";
 import { stepsOf } from "./steps";
 import { toRunViews } from "./views";
 

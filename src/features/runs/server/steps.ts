@@ -1,10 +1,10 @@
-import { visibleTo } from "@/features/conversations/server/access";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { visibleTo } from "@/access/conversations";
 import { translate } from "@/i18n/messages";
+import type { Step } from "@/ledger/steps";
 import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
-import type { Step } from "../journal";
 import type { StepContent, StepRef, StepView } from "../schema";
 
 /** Leaves the contents in the database, since each can be a whole web page. */

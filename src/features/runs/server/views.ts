@@ -1,6 +1,6 @@
+import type { Actor } from "@/access/actor";
+import { visibleAmong } from "@/access/conversations";
 import { deliveriesOf } from "@/features/channels/server/deliveries";
-import { visibleAmong } from "@/features/conversations/server/access";
-import type { Actor } from "@/features/workspaces/server/actor";
 import type { Run } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { explainReason, explainRun, type Reason } from "@/i18n/reasons";

@@ -3,8 +3,8 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Button, type ButtonProps } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { RunView } from "@/features/runs/schema";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 /** Renders nothing once the run has ended, or for someone who may not cancel it. */

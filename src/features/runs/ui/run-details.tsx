@@ -7,6 +7,7 @@ import { CodeBlock } from "@/components/code-block";
 import { Fact, Facts } from "@/components/facts";
 import { QueryFallback } from "@/components/query-states";
 import { DateTime } from "@/components/time";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { Approvals } from "@/features/approvals/ui/approvals";
 import { Deliveries } from "@/features/channels/ui/deliveries";
 import type { RunDetail, StepView } from "@/features/runs/schema";
@@ -14,7 +15,6 @@ import { RunPlan } from "@/features/runs/ui/run-plan";
 import { StepCard } from "@/features/runs/ui/step-card";
 import { Took } from "@/features/runs/ui/took";
 import { Answer } from "@/features/sandbox/ui/answer";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { POLL_MS, pollWhileFound, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 

@@ -7,12 +7,12 @@ import type { ReactNode } from "react";
 import { DateTime, useDateTime } from "@/components/time";
 import { Button } from "@/components/ui/button";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { DeliveryMark } from "@/features/channels/ui/delivery-mark";
 import type { RunView } from "@/features/runs/schema";
 import { CancelRunButton } from "@/features/runs/ui/cancel-run-button";
 import { RunReason } from "@/features/runs/ui/run-reason";
 import { RunStatusLabel } from "@/features/runs/ui/run-status";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 
 // It brings the Markdown renderer, which the list can do without.
 const RunDetails = dynamic(async () => (await import("@/features/runs/ui/run-details")).RunDetails, {

@@ -9,13 +9,13 @@ import { Fact } from "@/components/facts";
 import { QueryFallback } from "@/components/query-states";
 import { SidePanel } from "@/components/side-panel";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { Deliveries } from "@/features/channels/ui/deliveries";
 import { CancelRunButton } from "@/features/runs/ui/cancel-run-button";
 import { RunFacts, RunResult, RunTimeline, useRun } from "@/features/runs/ui/run-details";
 import { RunPlan } from "@/features/runs/ui/run-plan";
 import { RunReason } from "@/features/runs/ui/run-reason";
 import { RunStatusLabel } from "@/features/runs/ui/run-status";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { errorCode } from "@/lib/trpc";
 
 function LinkButton({ href, children }: { href: string; children: ReactNode }): ReactNode {

@@ -9,9 +9,9 @@ import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/confirm-dialog";
 import { SubtaskList } from "@/components/subtask-list";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { type Grant, GrantChoices } from "@/features/approvals/ui/grant-choices";
 import type { RunView } from "@/features/runs/schema";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 /** The plan that a run worked on, and the ways on from it. Nothing if it had none. */

@@ -1,19 +1,20 @@
-import { loadConversation } from "@/features/conversations/server/access";
-import { type Actor, authorize, findActor } from "@/features/workspaces/server/actor";
+import { type Actor, authorize, findActor } from "@/access/actor";
+import { loadConversation } from "@/access/conversations";
 import type { Locale } from "@/i18n/locales";
 import { AppError } from "@/lib/errors";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 
 /** What a sandbox belongs to. */
 export type Home = { topicId: string } | { conversationId: string };
 
-export async function reach(tx: Transaction, actor: Actor, conversationId: string): Promise<Home> {
+export async function reach(tx: Database, actor: Actor, conversationId: string): Promise<Home> {
   const { id, topicId } = await loadConversation(tx, actor, conversationId);
   return topicId ? { topicId } : { conversationId: id };
 }
 
-export async function reachToWrite(tx: Transaction, actor: Actor, conversationId: string): Promise<Home> {
+export async function reachToWrite(tx: Database, actor: Actor, conversationId: string): Promise<Home> {
   const home = await reach(tx, actor, conversationId);
   authorize(actor, "chat");
   return home;

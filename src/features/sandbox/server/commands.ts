@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
+import type { Actor } from "@/access/actor";
 import { ModelGate } from "@/agent/model-gate";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { AppError } from "@/lib/errors";
 import { carried, hold, type PrivateData } from "@/lib/private-data";
 import { db } from "@/server/database/client";

@@ -1,5 +1,5 @@
-import { refuseArchived, visibleAmong } from "@/features/conversations/server/access";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { refuseArchived, visibleAmong } from "@/access/conversations";
 import { AppError } from "@/lib/errors";
 import type { PrivateSource } from "@/lib/private-data";
 import { db, type Transaction } from "@/server/database/client";

@@ -1,8 +1,9 @@
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import { AppError } from "@/lib/errors";
 import type { PrivateSource } from "@/lib/private-data";
 import { announceChange } from "@/server/changes";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db, type Transaction, transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import { applyChanges, type Change, type Entries, type Entry, totalBytes } from "../rules";
 import { type Home, reachToWrite } from "./access";
@@ -13,12 +14,12 @@ import { markFiles } from "./private-files";
 const SLICE_BYTES = 4 * 1024 * 1024;
 
 /** The sandbox's id is null until its first write. */
-export async function findSandboxId(tx: Transaction, home: Home): Promise<string | null> {
+export async function findSandboxId(tx: Database, home: Home): Promise<string | null> {
   return (await tx.sandbox.findUnique({ where: home }))?.id ?? null;
 }
 
 /** Every entry, or the ones at `paths`, in order and without content. */
-export async function readEntries(tx: Transaction, sandboxId: string | null, paths?: string[]): Promise<Entries> {
+export async function readEntries(tx: Database, sandboxId: string | null, paths?: string[]): Promise<Entries> {
   const rows = await tx.$queryRaw<Entry[]>`
     SELECT path, content IS NULL AS "isFolder", bytes, (extract(epoch FROM updated_at) * 1000)::float8 AS version
     FROM sandbox_files
@@ -52,7 +53,7 @@ export async function withSandbox<T>(
   conversationId: string,
   work: (sandbox: Locked) => Promise<T>,
 ): Promise<T> {
-  const result = await db().$transaction(async (tx) => {
+  const result = await transaction(async (tx) => {
     const id = await lockSandbox(tx, actor, await reachToWrite(tx, actor, conversationId));
     const current = await readEntries(tx, id);
     const apply = async (changes: Change[]): Promise<void> => {

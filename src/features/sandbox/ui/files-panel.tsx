@@ -7,12 +7,12 @@ import { type ReactNode, useRef, useState } from "react";
 import { ConfirmDialog } from "@/components/confirm-dialog";
 import { EmptyState } from "@/components/empty-state";
 import { LoadMore, QueryFallback } from "@/components/query-states";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { FilesPage } from "@/features/sandbox/schema";
 import { FileRow } from "@/features/sandbox/ui/file-row";
 import { Originals } from "@/features/sandbox/ui/originals";
 import { UploadButton } from "@/features/sandbox/ui/upload-button";
 import { useSize } from "@/features/sandbox/ui/use-size";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { errorCode, itemsOf, PAGED, POLL_MS, pollWhileFound, useErrorToast, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 

@@ -2,8 +2,8 @@
 
 import { useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { FILE_NAME_HEADER, filesUrl } from "@/features/sandbox/schema";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { fetchAs } from "@/lib/tab-user";
 import { useTRPC } from "@/lib/trpc";
 

@@ -1,4 +1,4 @@
-import type { Transaction } from "@/server/database/client";
+import type { Database, Transaction } from "@/server/database/client";
 import { PLAIN_WEEK, type WorkCalendar } from "../work-calendar";
 
 type Scheduled = { workspaceId: string; schedule: unknown };
@@ -8,13 +8,13 @@ function usesCalendar({ schedule }: Scheduled): boolean {
   return Boolean((schedule as { workdays?: unknown } | null)?.workdays);
 }
 
-export async function loadCalendar(tx: Transaction, workspaceId: string): Promise<WorkCalendar> {
+export async function loadCalendar(tx: Database, workspaceId: string): Promise<WorkCalendar> {
   const row = await tx.workCalendar.findUnique({ where: { workspaceId }, select: { dates: true } });
   return (row?.dates as WorkCalendar | undefined) ?? PLAIN_WEEK;
 }
 
 /** The calendar to compute a task's fires with. It costs a query only if the schedule uses it. */
-export async function calendarFor(tx: Transaction, task: Scheduled): Promise<WorkCalendar | undefined> {
+export async function calendarFor(tx: Database, task: Scheduled): Promise<WorkCalendar | undefined> {
   return usesCalendar(task) ? loadCalendar(tx, task.workspaceId) : undefined;
 }
 

@@ -1,14 +1,15 @@
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { lockedActor } from "@/access/lock-members";
+import { can, type Permission } from "@/access/roles";
 import { cancelPending } from "@/features/channels/server/delivery-actions";
-import { cancelOpenRuns, changeQueue } from "@/features/runs/server/queue";
-import { can, type Permission } from "@/features/workspaces/roles";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { lockedActor } from "@/features/workspaces/server/lock-members";
 import type { Task } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
-import type { Transaction } from "@/server/database/client";
 import type { BulkAction, BulkChange } from "../schema";
 import { loadTask } from "./load";
 import { sortNameOf } from "./order";
@@ -16,7 +17,7 @@ import { authorizeTakeOver, takeOver } from "./take-over";
 import { pause, resume } from "./transitions";
 
 /** Authorizes a change, makes it and audits it. Returns the very task that it was given if nothing changed. */
-export type TaskChange = (tx: Transaction, actor: Actor, task: Task, now: Date) => Promise<Task>;
+export type TaskChange = (tx: LockedTx, actor: Actor, task: Task, now: Date) => Promise<Task>;
 
 /** Applies a change under the queue's lock. If it touched the task, the version moves on. */
 export function changeTask(
@@ -82,7 +83,7 @@ export function actionFor({ action, keepDeliveries }: Omit<BulkChange, "ids">): 
   return action === "delete" && keepDeliveries ? deleteKeepingDeliveries : ACTIONS[action];
 }
 
-async function deleteKeepingDeliveries(tx: Transaction, actor: Actor, task: Task, now: Date): Promise<Task> {
+async function deleteKeepingDeliveries(tx: LockedTx, actor: Actor, task: Task, now: Date): Promise<Task> {
   authorize(actor, "task:delete", task);
   refuseHeartbeat(task);
   await recordAudit(tx, actor, "task.deleted", [task]);

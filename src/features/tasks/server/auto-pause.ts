@@ -1,7 +1,7 @@
-import { cancelOpenRuns } from "@/features/runs/server/queue";
 import type { Prisma } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
-import type { Transaction } from "@/server/database/client";
+import type { LockedTx } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/queue";
 
 /** The tasks that post into a topic, in new conversations or in a fixed one. */
 export function tasksIn(topicId: string): Prisma.TaskWhereInput {
@@ -10,10 +10,10 @@ export function tasksIn(topicId: string): Prisma.TaskWhereInput {
 
 /**
  * Pauses tasks that have lost something they need, and says why on their rows. Returns how many could still have
- * fired. Needs the queue's lock.
+ * fired.
  */
 export async function autoPause(
-  tx: Transaction,
+  tx: LockedTx,
   tasks: Prisma.TaskWhereInput,
   reason: Reason,
   now: Date,

@@ -1,4 +1,4 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
+import { type Actor, authorize } from "@/access/actor";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import type { BulkChange, BulkResult, TaskStatus } from "../schema";

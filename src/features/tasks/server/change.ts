@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
+import { type Actor, authorize } from "@/access/actor";
 import type { RunView } from "@/features/runs/schema";
-import { changeQueue, queueRun } from "@/features/runs/server/queue";
 import { toRunView } from "@/features/runs/server/views";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
 import type { Run, Task } from "@/generated/prisma/client";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
+import { queueRun } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { db, type Transaction } from "@/server/database/client";
@@ -124,7 +126,7 @@ export function runTaskNow(
   });
 }
 
-async function queueManualRun(tx: Transaction, task: Task, now: Date, queuedByRunId?: string): Promise<Run> {
+async function queueManualRun(tx: LockedTx, task: Task, now: Date, queuedByRunId?: string): Promise<Run> {
   const privateData = queuedByRunId ? (await checkMayQueue(tx, queuedByRunId)).privateData : [];
   const { workspaceId, ownerId, conversationId, type } = task;
   const run = { workspaceId, ownerId, conversationId, type, taskId: task.id, taskName: task.name, queuedByRunId };

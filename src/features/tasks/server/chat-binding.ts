@@ -1,12 +1,12 @@
 import type { Chat, Conversation, Prisma } from "@/generated/prisma/client";
-import type { Transaction } from "@/server/database/client";
+import type { LockedTx } from "@/ledger/lock";
 import { autoPause } from "./auto-pause";
 
 // A task with the target `channel` keeps its chat's current conversation, so that the engine needs no look-up. These
-// keep the two in step, and each needs the queue's lock.
+// keep the two in step, and
 
 /** Makes it the chat's current conversation. The chat's tasks follow, with their runs that have not started. */
-export async function bindChat(tx: Transaction, chat: Chat, conversation: Conversation): Promise<void> {
+export async function bindChat(tx: LockedTx, chat: Chat, conversation: Conversation): Promise<void> {
   const { id: conversationId, creatorId, topicId, title } = conversation;
   await tx.conversation.update({ where: { id: conversationId }, data: { chatId: chat.id, title: title ?? chat.name } });
   await tx.chat.update({ where: { id: chat.id }, data: { conversationId, topicId } });
@@ -17,13 +17,13 @@ export async function bindChat(tx: Transaction, chat: Chat, conversation: Conver
 }
 
 /** For `/new`: a chat that was bound to `previous` moves on to `next`, unless that would take it out of its topic. */
-export async function moveChatOn(tx: Transaction, previous: Conversation, next: Conversation): Promise<void> {
+export async function moveChatOn(tx: LockedTx, previous: Conversation, next: Conversation): Promise<void> {
   const chat = await tx.chat.findUnique({ where: { conversationId: previous.id } });
   if (chat && chat.topicId === next.topicId) await bindChat(tx, chat, next);
 }
 
 /** Leaves the chats with no conversation, and pauses the tasks that posted there. */
-export async function releaseChats(tx: Transaction, chats: Prisma.ChatWhereInput, now: Date): Promise<void> {
+export async function releaseChats(tx: LockedTx, chats: Prisma.ChatWhereInput, now: Date): Promise<void> {
   const ids = (await tx.chat.findMany({ where: chats, select: { id: true } })).map(({ id }) => id);
   const tasks = {
     chatId: { in: ids },

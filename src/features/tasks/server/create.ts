@@ -1,13 +1,13 @@
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { lockedActor } from "@/access/lock-members";
 import { resolveAgentId } from "@/features/agents/server/agents";
-import { withQueue } from "@/features/runs/server/queue";
 import { normalizeSchedule } from "@/features/schedules/rules";
-import type { Budget } from "@/features/workspaces/budget";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { lockedActor } from "@/features/workspaces/server/lock-members";
+import type { Budget } from "@/features/usage/budget";
 import type { Task } from "@/generated/prisma/client";
+import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
-import { db, type Transaction } from "@/server/database/client";
+import { db, type Transaction, transaction } from "@/server/database/client";
 import type { OnMade } from "@/server/idempotency";
 import { settings } from "@/server/settings";
 import { signals } from "@/server/signals";
@@ -44,7 +44,7 @@ export async function createTask(
   }
   // The lock stops a conversation or topic from being lost between its check and the insert.
   const needsLock = input.target && (input.target.mode !== "new" || input.target.topicId);
-  const task = await (needsLock ? withQueue(insert) : db().$transaction(insert));
+  const task = await (needsLock ? withQueue(insert) : transaction(insert));
   signals.emit("work");
   return toTaskView(actor, task);
 }

@@ -1,8 +1,9 @@
+import type { Actor } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { normalizeSchedule } from "@/features/schedules/rules";
-import type { Actor } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
 import type { Task } from "@/generated/prisma/client";
+import type { LockedTx } from "@/ledger/lock";
 import type { Transaction } from "@/server/database/client";
 import type { UpdateTask } from "../schema";
 import { refusalZone } from "./fields";
@@ -12,7 +13,7 @@ import { changedTarget, checkTarget } from "./target";
 import { reschedule } from "./transitions";
 
 /** Applies and audits the fields that differ from what is stored. Returns the task that it was given if none does. */
-export async function editTask(tx: Transaction, actor: Actor, task: Task, input: UpdateTask, now: Date): Promise<Task> {
+export async function editTask(tx: LockedTx, actor: Actor, task: Task, input: UpdateTask, now: Date): Promise<Task> {
   const { edited, fields } = await editSettings(tx, actor, task, input);
   const { schedule } = input;
   const rescheduled = schedule

@@ -1,6 +1,6 @@
+import type { Actor } from "@/access/actor";
 import { statedZone } from "@/features/schedules/normalize";
 import type { ScheduleInput } from "@/features/schedules/schema";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { checkName, checkPrompt } from "@/server/limits";
 import type { NewTask } from "../schema";
 

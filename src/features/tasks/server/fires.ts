@@ -1,11 +1,12 @@
 import { v7 as uuid } from "uuid";
-import { REPORTED_COLUMNS, type ReportedRun, reportEnded } from "@/features/runs/server/report";
 import { firstFire, readSchedule } from "@/features/schedules/rules";
 import type { Schedule } from "@/features/schedules/schema";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
 import type { WorkCalendar } from "@/features/schedules/work-calendar";
 import type { Task } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
+import type { LockedTx } from "@/ledger/lock";
+import { REPORTED_COLUMNS, type ReportedRun, reportEnded } from "@/ledger/report";
 import type { Transaction } from "@/server/database/client";
 import { type FirePlan, type Gap, planFires } from "../rules";
 
@@ -37,8 +38,8 @@ export function firesOf(task: DueTask, gap: Gap, now: Date, calendar?: WorkCalen
   return { taskId: id, ...planFires({ schedule, anchorAt, nextRunAt, graceSeconds, calendar }, gap, now) };
 }
 
-/** Writes one record for each fire and moves each task past them, in one statement. Needs the queue's lock. */
-export async function recordFires(tx: Transaction, plans: TaskFires[], now: Date): Promise<void> {
+/** Writes one record for each fire and moves each task past them, in one statement. */
+export async function recordFires(tx: LockedTx, plans: TaskFires[], now: Date): Promise<void> {
   const records = plans.flatMap(({ taskId, fire, missed }) => [
     ...missed.map(({ at, reason }, index) => {
       // An alert needs only the last record of a gap, so the others are spared its review.
@@ -82,7 +83,7 @@ export async function recordFires(tx: Transaction, plans: TaskFires[], now: Date
 }
 
 /** Accounts for one task's fires up to now, before a change that would lose them. */
-export async function settleFires(tx: Transaction, task: DueTask, gap: Gap, now: Date): Promise<void> {
+export async function settleFires(tx: LockedTx, task: DueTask, gap: Gap, now: Date): Promise<void> {
   const fires = firesOf(task, gap, now, await calendarFor(tx, task));
   if (fires) await recordFires(tx, [fires], now);
 }

@@ -1,14 +1,14 @@
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import type { Prisma, Task } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
-import type { Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 
 export function tasksOf(actor: Actor): Prisma.TaskWhereInput {
   return { workspaceId: actor.workspaceId, status: { not: "deleted" } };
 }
 
-export async function loadTask(tx: Transaction, actor: Actor, id: string): Promise<Task> {
+export async function loadTask(tx: Database, actor: Actor, id: string): Promise<Task> {
   const task = await tx.task.findFirst({ where: { id: asUuid(id), ...tasksOf(actor) } });
   if (!task) throw new AppError("not_found", "errors.task.notFound");
   return task;

@@ -1,4 +1,4 @@
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import type { TaskMemory } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { carried } from "@/lib/private-data";

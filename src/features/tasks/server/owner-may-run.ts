@@ -1,9 +1,9 @@
-import { can } from "@/features/workspaces/roles";
+import { can } from "@/access/roles";
 import type { Task } from "@/generated/prisma/client";
-import type { Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
 
 /** False while the task's owner has left, is a viewer, or has an account that is disabled. */
-export async function ownerMayRun(tx: Transaction, { workspaceId, ownerId: userId }: Task): Promise<boolean> {
+export async function ownerMayRun(tx: Database, { workspaceId, ownerId: userId }: Task): Promise<boolean> {
   const owner = await tx.member.findFirst({ where: { workspaceId, userId, user: { disabledAt: null } } });
   return owner !== null && can(owner, "task:run");
 }

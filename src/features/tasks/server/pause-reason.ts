@@ -1,6 +1,6 @@
 import type { Task } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
-import type { Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
 import { ownerMayRun } from "./owner-may-run";
 import { lostTarget } from "./target";
 
@@ -11,7 +11,7 @@ const LOSSES: (Reason["code"] | undefined)[] = ["ownerGone", "targetGone", "chat
  * Why Carillon paused the task, if that still holds, or else what else it lacks. This is worked out when it is read, so
  * that none of the many ways of restoring a role, a topic or a working day has to remember it.
  */
-export async function pauseReasonOf(tx: Transaction, task: Task): Promise<Reason | null> {
+export async function pauseReasonOf(tx: Database, task: Task): Promise<Reason | null> {
   const stored = task.statusReason as Reason | null;
   if (!LOSSES.includes(stored?.code)) return stored;
   if (stored?.code === "ownerGone" && !(await ownerMayRun(tx, task))) return stored;

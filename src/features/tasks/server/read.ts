@@ -1,9 +1,9 @@
-import { visibleAmong, visibleTo, visibleTopicsAmong } from "@/features/conversations/server/access";
+import type { Actor } from "@/access/actor";
+import { visibleAmong, visibleTo, visibleTopicsAmong } from "@/access/conversations";
 import type { ListRuns, RunView } from "@/features/runs/schema";
 import { listRuns } from "@/features/runs/server/runs";
 import { recentMarks } from "@/features/runs/server/views";
 import { runsLeft } from "@/features/schedules/rules";
-import type { Actor } from "@/features/workspaces/server/actor";
 import type { Task } from "@/generated/prisma/client";
 import { explainReason } from "@/i18n/reasons";
 import type { ById, Page } from "@/lib/schemas";

@@ -1,4 +1,4 @@
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import type { Task } from "@/generated/prisma/client";
 import type { Transaction } from "@/server/database/client";
 import { settingsOf } from "./settings";

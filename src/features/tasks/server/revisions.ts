@@ -1,4 +1,4 @@
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import type { TaskRevision } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { Page } from "@/lib/schemas";

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Destination } from "@/features/channels/destination";
+import type { Actor } from "@/access/actor";
 import { resolveDestination } from "@/features/channels/server/destinations";
 import { serviceUrl } from "@/features/integrations/server/addresses";
 import type { RunRules } from "@/features/runs/run-rules";
 import { readSchedule } from "@/features/schedules/rules";
-import type { Budget } from "@/features/workspaces/budget";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Budget } from "@/features/usage/budget";
 import { Prisma, type Task } from "@/generated/prisma/client";
+import type { Destination } from "@/lib/destination";
 import type { Transaction } from "@/server/database/client";
 import type { NewTask, Target, TaskSettings } from "../schema";
 

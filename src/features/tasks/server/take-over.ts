@@ -1,14 +1,16 @@
-import type { Destination } from "@/features/channels/destination";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import { usableBy } from "@/features/channels/server/destinations";
-import { cancelOpenRuns } from "@/features/runs/server/queue";
 import { readSchedule } from "@/features/schedules/rules";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
 import { Prisma, type Task } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
+import type { LockedTx } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/queue";
+import type { Destination } from "@/lib/destination";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import type { ById } from "@/lib/schemas";
+import type { Database } from "@/server/database/client";
 import { db, type Transaction } from "@/server/database/client";
 import { TAKE_OVER_LOSSES, type TakeOverLoss } from "../options";
 import { loadTask } from "./load";
@@ -33,7 +35,7 @@ type Handover = {
   dropped: TakeOverLoss[];
 };
 
-async function planHandover(tx: Transaction, actor: Actor, task: Task): Promise<Handover> {
+async function planHandover(tx: Database, actor: Actor, task: Task): Promise<Handover> {
   const topicId = await topicOf(tx, task);
   const isShared = topicId !== null && (await mayUseTopic(tx, actor.userId, topicId));
   const usable = await tx.channel.findMany({ where: usableBy(actor), select: { id: true } });
@@ -63,8 +65,8 @@ export async function previewTakeOver(actor: Actor, { id }: ById): Promise<{ dro
   return { dropped: (await planHandover(db(), actor, task)).dropped };
 }
 
-/** Needs the queue's lock, and authorizes nothing. */
-export async function takeOver(tx: Transaction, actor: Actor, task: Task, now: Date): Promise<Task> {
+/** It authorizes nothing. */
+export async function takeOver(tx: LockedTx, actor: Actor, task: Task, now: Date): Promise<Task> {
   const handover = await planHandover(tx, actor, task);
   const { name: from } = await tx.user.findUniqueOrThrow({ where: { id: task.ownerId }, select: { name: true } });
   await recordAudit(tx, actor, "task.takenOver", [task], { from });

@@ -1,8 +1,8 @@
-import { loadConversation, loadTopic, resolveTopicId, visibleTo } from "@/features/conversations/server/access";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
+import { loadConversation, loadTopic, resolveTopicId, visibleTo } from "@/access/conversations";
 import type { Chat, Prisma, Task } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
-import type { Transaction } from "@/server/database/client";
+import type { Database, Transaction } from "@/server/database/client";
 import type { TargetInput } from "../schema";
 
 const TARGET_FIELDS = ["targetMode", "conversationId", "topicId", "chatId"] as const;
@@ -61,7 +61,7 @@ function isCurrentTarget(task: Task, target: TargetInput): boolean {
 
 /** The target of a task made in this conversation, if it belongs to a chat that the owner still has. */
 export async function chatTargetIn(
-  tx: Transaction,
+  tx: Database,
   owner: Actor,
   conversationId: string,
 ): Promise<TargetInput | undefined> {
@@ -85,12 +85,12 @@ async function chatAt(tx: Transaction, owner: Actor, place: Place): Promise<Chat
   return place.topicId ? find({ topicId: (await loadTopic(tx, owner, place.topicId, "target.topicId")).id }) : null;
 }
 
-export async function mayUseTopic(tx: Transaction, userId: string, topicId: string | null): Promise<boolean> {
+export async function mayUseTopic(tx: Database, userId: string, topicId: string | null): Promise<boolean> {
   return !topicId || (await tx.topicMember.count({ where: { topicId, userId, topic: { archivedAt: null } } })) > 0;
 }
 
 /** The topic that the task's runs go in, whether in new conversations or in one that it keeps. */
-export async function topicOf(tx: Transaction, task: Task): Promise<string | null> {
+export async function topicOf(tx: Database, task: Task): Promise<string | null> {
   const home = task.conversationId ? await tx.conversation.findUnique({ where: { id: task.conversationId } }) : task;
   return home?.topicId ?? null;
 }
@@ -102,7 +102,7 @@ const LOSS_ERRORS = {
 } as const;
 
 /** Why a task has nowhere left to run, or null if it has somewhere. */
-export async function lostTarget(tx: Transaction, task: Task): Promise<keyof typeof LOSS_ERRORS | null> {
+export async function lostTarget(tx: Database, task: Task): Promise<keyof typeof LOSS_ERRORS | null> {
   if (task.targetMode === "fixed" && !task.conversationId) return "targetGone";
   if (task.targetMode === "channel" && !(task.chatId && task.conversationId)) return "chatLost";
   return (await mayUseTopic(tx, task.ownerId, await topicOf(tx, task))) ? null : "topicLost";

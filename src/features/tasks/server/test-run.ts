@@ -1,9 +1,10 @@
+import { type Actor, authorize } from "@/access/actor";
 import { resolveAgentId } from "@/features/agents/server/agents";
-import { changeQueue, queueRun } from "@/features/runs/server/queue";
-import { eraseQuotes } from "@/features/runs/server/quotes";
 import { getRun } from "@/features/runs/server/runs";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
 import { translate } from "@/i18n/messages";
+import { changeQueue } from "@/ledger/lock";
+import { queueRun } from "@/ledger/queue";
+import { eraseQuotes } from "@/ledger/quotes";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { db } from "@/server/database/client";

@@ -1,4 +1,4 @@
-import type { ToolSource } from "@/features/agents/server/tool-source";
+import type { ToolSource } from "@/agent/tool-source";
 import { integrationTools } from "@/features/integrations/tools";
 import { unattendedTools } from "@/features/runs/tools";
 import { sandboxTools } from "@/features/sandbox/tools";

@@ -1,18 +1,18 @@
-import { cancelOpenRuns } from "@/features/runs/server/queue";
 import { carriedCount, nextFire, readSchedule, runLimit, sameSchedule, sameTiming } from "@/features/schedules/rules";
 import type { Schedule } from "@/features/schedules/schema";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
 import { Prisma, type Task } from "@/generated/prisma/client";
+import type { LockedTx } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
-import type { Transaction } from "@/server/database/client";
 import { OUTAGE, STILL_PAUSED } from "../rules";
 import { firesOf, firstFireIn, recordFires, settleFires } from "./fires";
 import { checkTarget } from "./target";
 
 // The changes that move a task's fires, in time or in place.
-// Each needs the queue's lock, and returns the task as it then is.
+// Each returns the task as it then is.
 
-export async function pause(tx: Transaction, task: Task, now: Date): Promise<Task> {
+export async function pause(tx: LockedTx, task: Task, now: Date): Promise<Task> {
   // Whatever is queued on a paused task was asked for since the pause.
   if (task.status === "paused") return task;
   const cancelled = await cancelOpenRuns(tx, { taskId: task.id, status: "claimed" }, { code: "taskPaused" }, now);
@@ -22,7 +22,7 @@ export async function pause(tx: Transaction, task: Task, now: Date): Promise<Tas
 }
 
 /** `mayEnd` lets it complete a task whose time passed during the pause, which is otherwise refused. */
-export async function resume(tx: Transaction, task: Task, now: Date, { mayEnd = false } = {}): Promise<Task> {
+export async function resume(tx: LockedTx, task: Task, now: Date, { mayEnd = false } = {}): Promise<Task> {
   if (task.status !== "paused") return task;
   const schedule = readSchedule(task.schedule);
   if (!schedule) throw new AppError("conflict", "errors.task.unreadable", { field: "schedule" });
@@ -44,20 +44,20 @@ export async function resume(tx: Transaction, task: Task, now: Date, { mayEnd = 
 }
 
 /** Gives a heartbeat's task a new conversation of its owner's to run in. */
-export async function openOwnConversation(tx: Transaction, task: Task): Promise<Task> {
+export async function openOwnConversation(tx: LockedTx, task: Task): Promise<Task> {
   const { workspaceId, agentId, ownerId: creatorId, name: title } = task;
   const { id: conversationId } = await tx.conversation.create({ data: { workspaceId, agentId, creatorId, title } });
   return tx.task.update({ where: { id: task.id }, data: { targetMode: "fixed", conversationId, topicId: null } });
 }
 
 /** A heartbeat outlives its conversation. Call this before deleting one. */
-export async function rehomeHeartbeat(tx: Transaction, conversationId: string): Promise<void> {
+export async function rehomeHeartbeat(tx: LockedTx, conversationId: string): Promise<void> {
   const task = await tx.task.findFirst({ where: { conversationId, isHeartbeat: true, status: { not: "deleted" } } });
   if (task) await openOwnConversation(tx, task);
 }
 
 export async function reschedule(
-  tx: Transaction,
+  tx: LockedTx,
   task: Task,
   schedule: Schedule,
   viewerZone: string,

@@ -1,8 +1,11 @@
-import { changeQueue, queueRun } from "@/features/runs/server/queue";
 import type { Task } from "@/generated/prisma/client";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
+import { queueRun } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import { announceChange } from "@/server/changes";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { type OnMade, once } from "@/server/idempotency";
 import { spend } from "@/server/rate-limit";
 import { settings } from "@/server/settings";
@@ -31,13 +34,13 @@ export async function runFromUrl(call: TriggerCall, now = new Date()): Promise<{
   return answer;
 }
 
-async function taskAt(tx: Transaction, token: string): Promise<Task> {
+async function taskAt(tx: Database, token: string): Promise<Task> {
   const url = await tx.triggerUrl.findUnique({ where: { tokenHash: hashToken(token) }, include: { task: true } });
   if (!url || url.task.status === "deleted") throw new AppError("not_found", "errors.api.noSuchTrigger");
   return url.task;
 }
 
-async function queueTriggered(tx: Transaction, call: TriggerCall, now: Date, onMade?: OnMade): Promise<Started> {
+async function queueTriggered(tx: LockedTx, call: TriggerCall, now: Date, onMade?: OnMade): Promise<Started> {
   // Again, since the URL may have been revoked while this waited for the lock.
   const task = await taskAt(tx, call.token);
   const { id: taskId, name: taskName, workspaceId, ownerId, conversationId, type } = task;

@@ -1,7 +1,7 @@
-import { withQueue } from "@/features/runs/server/queue";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
 import type { TriggerUrl } from "@/generated/prisma/client";
+import { withQueue } from "@/ledger/lock";
 import type { ById } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { settings } from "@/server/settings";

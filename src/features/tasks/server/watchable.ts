@@ -1,5 +1,5 @@
+import type { Actor } from "@/access/actor";
 import { lookAt } from "@/features/integrations/server/look";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { AppError } from "@/lib/errors";
 import type { NewTask, TaskSettings } from "../schema";
 import { tidyRules } from "./settings";

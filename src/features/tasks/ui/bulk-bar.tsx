@@ -8,12 +8,12 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/confirm-dialog";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { BULK_ACTIONS, MAX_BULK_TASKS } from "@/features/tasks/options";
 import type { BulkAction, BulkResult, TaskView } from "@/features/tasks/schema";
 import { ConfirmDeleteTasks } from "@/features/tasks/ui/confirm-delete-tasks";
 import { useOpenTaskId } from "@/features/tasks/ui/task-actions";
 import { useTasksPath } from "@/features/tasks/ui/use-task-filters";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
 import { useShortcut } from "@/lib/use-shortcut";
 

@@ -4,7 +4,7 @@ import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useState } from "react";
 import type { ScheduleInput } from "@/features/schedules/schema";
-import { useAmount } from "@/features/tasks/ui/use-amount";
+import { useAmount } from "@/features/usage/ui/use-amount";
 import { useTRPC } from "@/lib/trpc";
 
 const TYPING_PAUSE_MS = 300;
@@ -39,7 +39,7 @@ export function Forecast({ taskId, testRunId, runsOnly, suggestTest, className, 
   const amount = useAmount();
   const schedule = useSettled(props.schedule);
   const { data, isError } = useQuery(
-    trpc.usage.forecast.queryOptions(schedule ? { schedule, taskId, testRunId } : skipToken, {
+    trpc.tasks.forecast.queryOptions(schedule ? { schedule, taskId, testRunId } : skipToken, {
       placeholderData: keepPreviousData,
       retry: false,
     }),

@@ -8,9 +8,9 @@ import { Input } from "@/components/ui/input";
 import { Label } from "@/components/ui/label";
 import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
 import { PRECHECK_CONDITIONS, type Precheck } from "@/features/runs/run-rules";
-import { BudgetFields } from "@/features/tasks/ui/budget-fields";
 import { FoldedFields } from "@/features/tasks/ui/folded-fields";
 import { errorAt, type TaskFormState } from "@/features/tasks/ui/use-task-form";
+import { BudgetFields } from "@/features/usage/ui/budget-fields";
 
 type Props = { state: TaskFormState };
 

@@ -3,13 +3,13 @@
 import Link from "next/link";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { AgentName } from "@/features/agents/ui/agent-picker";
 import { SendToSummary } from "@/features/channels/ui/send-to-summary";
-import { ConversationTitle } from "@/features/conversations/ui/conversation-title";
-import { TopicName } from "@/features/conversations/ui/topic-picker";
 import type { Target, TaskSettings } from "@/features/tasks/schema";
+import { ConversationTitle } from "@/features/tasks/ui/conversation-title";
 import { TaskSchedule } from "@/features/tasks/ui/task-parts";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
+import { TopicName } from "@/features/tasks/ui/topic-picker";
 import { useDuration } from "@/lib/use-duration";
 
 function TargetText({ target }: { target: Target }): ReactNode {

@@ -4,9 +4,9 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Field } from "@/components/field";
 import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
-import { ConversationPicker } from "@/features/conversations/ui/conversation-picker";
-import { TopicPicker } from "@/features/conversations/ui/topic-picker";
+import { ConversationPicker } from "@/features/tasks/ui/conversation-picker";
 import { hasLeftTopic } from "@/features/tasks/ui/task-form";
+import { TopicPicker } from "@/features/tasks/ui/topic-picker";
 import { errorAt, type TaskFormState } from "@/features/tasks/ui/use-task-form";
 
 export function TargetField({ state }: { state: TaskFormState }): ReactNode {

@@ -6,8 +6,8 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { DateTime } from "@/components/time";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { TaskSchedule } from "@/features/tasks/ui/task-parts";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { errorCode, useTRPC } from "@/lib/trpc";
 
 /** A task as it is now, for the conversation in which an agent made it. */

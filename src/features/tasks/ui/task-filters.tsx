@@ -13,11 +13,11 @@ import {
   DropdownMenuTrigger,
 } from "@/components/ui/dropdown-menu";
 import { Popover, PopoverContent, PopoverTrigger } from "@/components/ui/popover";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { OWN_TASKS, TASK_SORTS, TASK_STATUSES, TASK_TYPES } from "@/features/tasks/options";
 import type { TaskView } from "@/features/tasks/schema";
 import type { OwnerOption } from "@/features/tasks/ui/owner-options";
 import { useTaskFilters } from "@/features/tasks/ui/use-task-filters";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { cn } from "@/lib/utils";
 
 const OwnerOptions = dynamic(async () => (await import("@/features/tasks/ui/owner-options")).OwnerOptions, {

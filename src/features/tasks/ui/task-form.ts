@@ -1,4 +1,3 @@
-import type { Destination } from "@/features/channels/destination";
 import type { Precheck } from "@/features/runs/run-rules";
 import { defaultDraft, fromDraft, proposedGraceSeconds, type ScheduleDraft, toDraft } from "@/features/schedules/draft";
 import type { Schedule } from "@/features/schedules/schema";
@@ -6,8 +5,9 @@ import { DAY, dateText } from "@/features/schedules/wall-time";
 import { toWall } from "@/features/schedules/zones";
 import { type NewTask, TASK_DEFAULTS, type Target, type TaskType, type TaskView } from "@/features/tasks/schema";
 import type { RelativeStart } from "@/features/tasks/templates";
-import { isReadable, parseAmount } from "@/features/tasks/ui/budget-text";
-import type { Budget } from "@/features/workspaces/budget";
+import type { Budget } from "@/features/usage/budget";
+import { isReadable, parseAmount } from "@/features/usage/ui/budget-text";
+import type { Destination } from "@/lib/destination";
 
 /** What a new task starts from. `blanks` are the parts of the prompt that must be replaced before saving. */
 export type TaskPreset = {

@@ -22,11 +22,11 @@ import {
   DropdownMenuSeparator,
   DropdownMenuTrigger,
 } from "@/components/ui/dropdown-menu";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskView } from "@/features/tasks/schema";
 import { useTaskAction } from "@/features/tasks/ui/task-actions";
 import { useTasksPath } from "@/features/tasks/ui/use-task-filters";
 import type { TaskSwitch } from "@/features/tasks/ui/use-task-switch";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 
 export function ToggleLabel({ status }: Pick<TaskSwitch, "status">): ReactNode {
   const t = useTranslations("tasks.actions");

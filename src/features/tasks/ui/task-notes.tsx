@@ -9,7 +9,7 @@ import { Field } from "@/components/field";
 import { QueryFallback } from "@/components/query-states";
 import { Button } from "@/components/ui/button";
 import { Textarea } from "@/components/ui/textarea";
-import { useDraft } from "@/features/workspaces/ui/use-draft";
+import { useDraft } from "@/components/workspace/use-draft";
 import { useProblem, useTRPC } from "@/lib/trpc";
 
 /** What is being typed, and the version that it began from. */

@@ -11,6 +11,7 @@ import { QueryFallback } from "@/components/query-states";
 import { SidePanel } from "@/components/side-panel";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { SavedPlan } from "@/features/plans/ui/saved-plan";
 import type { TaskView } from "@/features/tasks/schema";
 import { useTaskAction } from "@/features/tasks/ui/task-actions";
@@ -18,7 +19,6 @@ import { TaskMenu, ToggleLabel } from "@/features/tasks/ui/task-menu";
 import { TaskSettings } from "@/features/tasks/ui/task-settings";
 import { TaskTabs } from "@/features/tasks/ui/task-tabs";
 import { useTaskSwitch } from "@/features/tasks/ui/use-task-switch";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { errorCode, POLL_MS, pollWhileFound, useTRPC } from "@/lib/trpc";
 
 function TaskDetails({ task }: { task: TaskView }): ReactNode {

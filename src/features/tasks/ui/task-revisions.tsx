@@ -11,10 +11,10 @@ import { DateTime } from "@/components/time";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { RevisionView, TaskView } from "@/features/tasks/schema";
 import { SettingText } from "@/features/tasks/ui/setting-text";
 import { ADDED, REMOVED, TextDiff } from "@/features/tasks/ui/text-diff";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { itemsOf, PAGED, useErrorToast, useTRPC } from "@/lib/trpc";
 
 const PAGE_SIZE = 20;

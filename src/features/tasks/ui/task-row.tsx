@@ -9,6 +9,7 @@ import { DateTime, TimeUntil } from "@/components/time";
 import { Badge } from "@/components/ui/badge";
 import { Checkbox } from "@/components/ui/checkbox";
 import { Switch } from "@/components/ui/switch";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { DeliveryMark } from "@/features/channels/ui/delivery-mark";
 import { RunMarks } from "@/features/runs/ui/run-status";
 import type { TaskView } from "@/features/tasks/schema";
@@ -17,7 +18,6 @@ import { TaskSchedule, TYPE_ICONS } from "@/features/tasks/ui/task-parts";
 import type { Selection } from "@/features/tasks/ui/use-selection";
 import { useTasksPath } from "@/features/tasks/ui/use-task-filters";
 import { useTaskSwitch } from "@/features/tasks/ui/use-task-switch";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { cn } from "@/lib/utils";
 
 type TaskRowProps = {

@@ -6,9 +6,9 @@ import { Fact, Facts } from "@/components/facts";
 import { DateTime, TimeUntil } from "@/components/time";
 import { GrantsFact } from "@/features/approvals/ui/grants";
 import type { TaskSettings as Settings, TaskView } from "@/features/tasks/schema";
-import { TaskBudgetMeter } from "@/features/tasks/ui/budget-meter";
 import { Forecast } from "@/features/tasks/ui/forecast";
 import { SettingText } from "@/features/tasks/ui/setting-text";
+import { TaskBudgetMeter } from "@/features/usage/ui/budget-meter";
 import { useDuration } from "@/lib/use-duration";
 
 export function TaskSettings({ task }: { task: TaskView }): ReactNode {

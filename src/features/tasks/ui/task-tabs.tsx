@@ -4,9 +4,9 @@ import dynamic from "next/dynamic";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useState } from "react";
 import { Tabs, TabsContent, TabsList, TabsTrigger } from "@/components/ui/tabs";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { RunHistory } from "@/features/runs/ui/run-history";
 import type { TaskView } from "@/features/tasks/schema";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 
 const TaskNotes = dynamic(async () => (await import("@/features/tasks/ui/task-notes")).TaskNotes, {
   loading: () => null,

@@ -12,8 +12,8 @@ import { Notice } from "@/components/notice";
 import { QueryFallback } from "@/components/query-states";
 import { DateTime } from "@/components/time";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskView, TriggerUrlView } from "@/features/tasks/schema";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 function NewUrl({ url, takesBody }: { url: string; takesBody: boolean }): ReactNode {

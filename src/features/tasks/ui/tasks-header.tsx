@@ -7,8 +7,8 @@ import type { ReactNode } from "react";
 import { Kbd } from "@/components/kbd";
 import { PageHeader } from "@/components/shell/app-shell";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { useTaskAction } from "@/features/tasks/ui/task-actions";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useShortcut } from "@/lib/use-shortcut";
 
 const VIEWS = [

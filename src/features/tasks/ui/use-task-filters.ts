@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { TASK_SORTS, TASK_STATUSES, TASK_TYPES } from "@/features/tasks/options";
 import type { ListTasks } from "@/features/tasks/schema";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { type UrlFilters, useUrlFilters } from "@/lib/use-url-filters";
 
 type TaskFilters = Pick<ListTasks, "search" | "status" | "type" | "owner" | "sort">;

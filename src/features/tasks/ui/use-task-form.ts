@@ -1,6 +1,8 @@
 import { skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useFormatter, useTranslations } from "next-intl";
 import { useState } from "react";
+import { useDraft } from "@/components/workspace/use-draft";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskView, TestRunView } from "@/features/tasks/schema";
 import {
   changes,
@@ -13,8 +15,6 @@ import {
   toInput,
 } from "@/features/tasks/ui/task-form";
 import { useViewerZone } from "@/features/tasks/ui/task-parts";
-import { useDraft } from "@/features/workspaces/ui/use-draft";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { type Problem, pollWhileFound, useErrorToast, useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 const STREAM_POLL_MS = 400;

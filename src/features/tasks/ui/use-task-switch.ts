@@ -1,7 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskStatus, TaskView } from "@/features/tasks/schema";
 import { useTaskAction } from "@/features/tasks/ui/task-actions";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 export type TaskSwitch = { status: TaskStatus; available: boolean; toggle: () => void };

@@ -1,6 +1,6 @@
-import { knownTopics } from "@/features/topics/server/access";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import type { AuditAction, AuditDetails } from "@/features/workspaces/server/audit";
+import { type Actor, authorize } from "@/access/actor";
+import type { AuditAction, AuditDetails } from "@/access/audit";
+import { knownTopics } from "@/features/conversations/server/topic-access";
 import { MESSAGES } from "@/i18n/messages";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";

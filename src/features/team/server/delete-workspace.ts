@@ -1,6 +1,6 @@
-import { withQueue } from "@/features/runs/server/queue";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { lockedActor } from "@/features/workspaces/server/lock-members";
+import { type Actor, authorize } from "@/access/actor";
+import { lockedActor } from "@/access/lock-members";
+import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { Page, PageRequest } from "@/lib/schemas";
 import { announceChange } from "@/server/changes";

@@ -1,4 +1,4 @@
-import type { AuditAction } from "@/features/workspaces/server/audit";
+import type { AuditAction } from "@/access/audit";
 import { db } from "@/server/database/client";
 
 const DEPARTURES = ["member.removed", "member.left"] satisfies AuditAction[];

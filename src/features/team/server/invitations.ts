@@ -1,11 +1,11 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { stillOpen } from "@/features/workspaces/server/invitations";
-import { lockedActor } from "@/features/workspaces/server/lock-members";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { stillOpen } from "@/access/invitations";
+import { lockedActor } from "@/access/lock-members";
 import type { Invitation } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
-import { db, type Transaction } from "@/server/database/client";
+import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { checkName } from "@/server/limits";
 import { hashToken, newToken } from "@/server/tokens";
@@ -19,7 +19,7 @@ export function createInvitation(
   { role, days, uses, note }: NewInvitation,
   now = new Date(),
 ): Promise<InvitationView & { token: string }> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     authorize(await lockedActor(tx, actor), "members:manage");
     checkName("note", note);
     const token = newToken();
@@ -58,7 +58,7 @@ export async function listInvitations(
 }
 
 export function revokeInvitation(actor: Actor, { id }: ById): Promise<void> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     authorize(await lockedActor(tx, actor), "members:manage");
     const invitation = await tx.invitation.findFirst({ where: { id: asUuid(id), workspaceId: actor.workspaceId } });
     if (!invitation) throw new AppError("not_found", "team.errors.invitationNotFound");

@@ -1,5 +1,5 @@
 import { validate } from "uuid";
-import type { Actor } from "@/features/workspaces/server/actor";
+import type { Actor } from "@/access/actor";
 import { Prisma } from "@/generated/prisma/client";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";

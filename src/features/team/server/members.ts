@@ -1,13 +1,14 @@
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { lockedActor } from "@/access/lock-members";
+import { can, type Role, rolesThatMay } from "@/access/roles";
 import { raiseAlerts } from "@/features/alerts/server/raise";
+import { handOnGroupChats } from "@/features/conversations/server/topic-members";
 import { autoPause } from "@/features/tasks/server/auto-pause";
-import { handOnGroupChats } from "@/features/topics/server/members";
-import { can, type Role, rolesThatMay } from "@/features/workspaces/roles";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { lockedActor } from "@/features/workspaces/server/lock-members";
+import type { LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
-import { db, type Transaction } from "@/server/database/client";
+import { type Transaction, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import type { ByUser, ChangeRole } from "../schema";
 import { changeQueueStopping, type StopRuns } from "./stop-runs";
@@ -43,7 +44,7 @@ export function leaveWorkspace(actor: Actor, now = new Date()): Promise<void> {
 
 /** The former owner stays on as an admin. */
 export function handOver(actor: Actor, { userId }: ByUser): Promise<void> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     authorize(await lockedActor(tx, actor), "workspace:handOver");
     const heir = await loadMember(tx, actor, userId);
     if (heir.role === "owner") throw new AppError("conflict", "team.errors.alreadyOwner", { field: "userId" });
@@ -56,7 +57,7 @@ export function handOver(actor: Actor, { userId }: ByUser): Promise<void> {
 }
 
 export async function depart(
-  tx: Transaction,
+  tx: LockedTx,
   actor: Pick<Actor, "workspaceId" | "userId" | "name">,
   member: Member,
   stopRuns: StopRuns,
@@ -73,7 +74,7 @@ export async function depart(
 }
 
 /** Ends whatever acts in a member's name, and asks the admins to take their tasks over. */
-export async function standDown(tx: Transaction, member: Member, stopRuns: StopRuns, now: Date): Promise<void> {
+export async function standDown(tx: LockedTx, member: Member, stopRuns: StopRuns, now: Date): Promise<void> {
   const { workspaceId, userId: ownerId } = member;
   const name = ownText(member.name);
   await stopRuns({ workspaceId, ownerId });

@@ -1,6 +1,7 @@
-import { cancelOpenRuns, changeQueue } from "@/features/runs/server/queue";
 import type { Prisma } from "@/generated/prisma/client";
-import type { Transaction } from "@/server/database/client";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/queue";
 import { signals } from "@/server/signals";
 
 /** Cancels the open runs of people who may no longer run any. */
@@ -9,7 +10,7 @@ export type StopRuns = (runs: Prisma.RunWhereInput) => Promise<void>;
 /** `changeQueue` for work that stops runs. Their calls in flight are aborted once it has committed. */
 export async function changeQueueStopping<Result>(
   now: Date,
-  work: (tx: Transaction, stopRuns: StopRuns) => Promise<Result>,
+  work: (tx: LockedTx, stopRuns: StopRuns) => Promise<Result>,
 ): Promise<Result> {
   const inFlight: { id: string }[] = [];
   const result = await changeQueue((tx) =>

@@ -1,9 +1,9 @@
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { createWorkspace, mayCreateWorkspaces } from "@/features/workspaces/server/create-workspace";
-import { lockedActor } from "@/features/workspaces/server/lock-members";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { createWorkspace, mayCreateWorkspaces } from "@/access/create-workspace";
+import { lockedActor } from "@/access/lock-members";
 import { AppError } from "@/lib/errors";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { checkName } from "@/server/limits";
 import type { WorkspaceName } from "../schema";
 
@@ -17,7 +17,7 @@ export async function addWorkspace(userId: string, { name }: WorkspaceName): Pro
 
 /** The slug stays, so that links keep working. */
 export function renameWorkspace(actor: Actor, { name }: WorkspaceName): Promise<void> {
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     authorize(await lockedActor(tx, actor), "workspace:rename");
     checkName("name", name);
     const { id, name: from } = await tx.workspace.findUniqueOrThrow({ where: { id: actor.workspaceId } });

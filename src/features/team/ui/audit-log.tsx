@@ -10,10 +10,10 @@ import { LoadMore, QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings-section";
 import { Button } from "@/components/ui/button";
 import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { AUDIT_SUBJECTS, type AuditSubject } from "@/features/team/schema";
 import { AuditEvent } from "@/features/team/ui/audit-event";
 import { MemberPicker, type Person } from "@/features/team/ui/member-picker";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
 
 export function AuditLog(): ReactNode {

@@ -11,10 +11,10 @@ import { PageTitle } from "@/components/page-title";
 import { SettingsSection } from "@/components/settings-section";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { DeleteWorkspace } from "@/features/team/ui/delete-workspace";
 import { goHome } from "@/features/team/ui/go-home";
 import { MemberPicker, type Person } from "@/features/team/ui/member-picker";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useProblem, useTRPC } from "@/lib/trpc";
 
 export function GeneralSettings({ name }: { name: string }): ReactNode {

@@ -6,13 +6,13 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/confirm-dialog";
 import { LoadMore, QueryFallback } from "@/components/query-states";
+import { SettingRow } from "@/components/setting-rows";
 import { SettingsSection } from "@/components/settings-section";
 import { useDateTime } from "@/components/time";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { SettingRow } from "@/features/accounts/ui/setting-rows";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { InvitationView } from "@/features/team/schema";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC } from "@/lib/trpc";
 
 export function Invitations(): ReactNode {

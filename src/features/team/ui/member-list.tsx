@@ -6,9 +6,9 @@ import type { ReactNode } from "react";
 import { LoadMore, QueryFallback } from "@/components/query-states";
 import { SearchBox } from "@/components/search-box";
 import { SettingsSection } from "@/components/settings-section";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { InviteButton } from "@/features/team/ui/invite-dialog";
 import { MemberRow } from "@/features/team/ui/member-row";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
 import { useSearch } from "@/lib/use-search";
 

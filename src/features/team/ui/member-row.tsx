@@ -9,9 +9,9 @@ import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/confirm-dialog";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { GrantableRole, MemberView } from "@/features/team/schema";
 import { RoleSelect } from "@/features/team/ui/role-select";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 

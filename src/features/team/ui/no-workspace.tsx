@@ -7,11 +7,11 @@ import { type ReactNode, type SubmitEvent, useState } from "react";
 import { Field } from "@/components/field";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
+import { ACCOUNT_PAGES, INSTANCE_PAGES } from "@/components/workspace/use-settings-pages";
 import type { Viewer } from "@/features/accounts/schema";
 import { AuthCard } from "@/features/accounts/ui/auth-card";
 import { signOutAndReload } from "@/features/accounts/ui/sign-out";
 import { useCreateWorkspace } from "@/features/team/ui/use-create-workspace";
-import { ACCOUNT_PAGES, INSTANCE_PAGES } from "@/features/workspaces/ui/use-settings-pages";
 import { accountPath, workspacePath } from "@/lib/paths";
 import { useErrorToast, useProblem } from "@/lib/trpc";
 

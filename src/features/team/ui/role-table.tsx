@@ -1,8 +1,8 @@
 import { CheckIcon, MinusIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { can, ROLES, rolesThatMay } from "@/access/roles";
 import { SettingsSection } from "@/components/settings-section";
-import { can, ROLES, rolesThatMay } from "@/features/workspaces/roles";
 
 const ABILITIES = [
   { ability: "see", roles: [...ROLES] },

@@ -1,8 +1,8 @@
-import type { Amount } from "@/features/workspaces/amount";
-import type { Budget } from "@/features/workspaces/budget";
-import { BUDGET_UNITS } from "@/features/workspaces/budget-units";
 import { type OwnText, ownText } from "@/lib/quote";
-import type { Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import type { Amount } from "../amount";
+import type { Budget } from "../budget";
+import { BUDGET_UNITS } from "../budget-units";
 import { type BudgetPeriod, type Cap, periodAt } from "../rules";
 
 /** A task's or a workspace's budget in one period. */
@@ -23,7 +23,7 @@ export function accountAt(account: Omit<Account, keyof BudgetPeriod>, now: Date)
 }
 
 /** A workspace's days and months are those of its owner. */
-export async function zoneOf(tx: Transaction, workspaceId: string): Promise<string> {
+export async function zoneOf(tx: Database, workspaceId: string): Promise<string> {
   const owner = await tx.member.findFirst({
     where: { workspaceId, role: "owner" },
     select: { user: { select: { timezone: true } } },
@@ -36,7 +36,7 @@ const SETTLING_MS = 30_000;
 
 /** One statement, so that a call that is being settled counts exactly once. */
 export async function balanceOf(
-  tx: Transaction,
+  tx: Database,
   { workspaceId, subjectId, first, next }: Account,
   now: Date,
 ): Promise<{ spent: Amount; held: Amount }> {
@@ -62,7 +62,7 @@ export async function balanceOf(
   return { spent: sum(false), held: sum(true) };
 }
 
-export async function capsOf(tx: Transaction, account: Account, now: Date): Promise<BudgetCap[]> {
+export async function capsOf(tx: Database, account: Account, now: Date): Promise<BudgetCap[]> {
   const { spent, held } = await balanceOf(tx, account, now);
   return BUDGET_UNITS.flatMap((unit) => {
     const limit = account.budget[unit];

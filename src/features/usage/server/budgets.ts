@@ -1,15 +1,10 @@
-import { loadTask } from "@/features/tasks/server/load";
-import { checkWorkspaceBudget } from "@/features/tasks/server/runnable";
-import type { Budget } from "@/features/workspaces/budget";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { Prisma } from "@/generated/prisma/client";
-import type { ById } from "@/lib/schemas";
+import type { Actor } from "@/access/actor";
 import { db } from "@/server/database/client";
-import type { BudgetStanding, SetBudget } from "../schema";
+import type { Budget } from "../budget";
+import type { BudgetStanding } from "../schema";
 import { type Account, accountAt, balanceOf, zoneOf } from "./accounts";
 
-async function standingOf(
+export async function standingOf(
   { workspaceId }: Actor,
   scope: Account["scope"],
   subject: { id: string; budget: unknown },
@@ -25,10 +20,6 @@ async function standingOf(
   return { budget, used: spent, resetsAt: account.resetsAt.toISOString(), timezone: zone };
 }
 
-export async function getTaskBudget(actor: Actor, { id }: ById, now = new Date()): Promise<BudgetStanding> {
-  return standingOf(actor, "task", await loadTask(db(), actor, id), now);
-}
-
 export async function getWorkspaceBudget(actor: Actor, now = new Date()): Promise<BudgetStanding> {
   return standingOf(
     actor,
@@ -36,22 +27,4 @@ export async function getWorkspaceBudget(actor: Actor, now = new Date()): Promis
     await db().workspace.findUniqueOrThrow({ where: { id: actor.workspaceId } }),
     now,
   );
-}
-
-export async function setWorkspaceBudget(
-  actor: Actor,
-  { budget }: SetBudget,
-  now = new Date(),
-): Promise<BudgetStanding> {
-  authorize(actor, "workspace:configure");
-  if (budget) await checkWorkspaceBudget(actor, budget);
-  const workspace = await db().$transaction(async (tx) => {
-    const changed = await tx.workspace.update({
-      where: { id: actor.workspaceId },
-      data: { budget: budget ?? Prisma.DbNull },
-    });
-    await recordAudit(tx, actor, "workspace.budgetChanged", [changed]);
-    return changed;
-  });
-  return standingOf(actor, "workspace", workspace, now);
 }

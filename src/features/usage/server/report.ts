@@ -1,8 +1,8 @@
 import { NIL } from "uuid";
+import type { Actor } from "@/access/actor";
 import { parseTimestamp } from "@/features/schedules/typed-text";
 import { DAY, dateText, dayOf } from "@/features/schedules/wall-time";
 import { toWall } from "@/features/schedules/zones";
-import type { Actor } from "@/features/workspaces/server/actor";
 import { Prisma } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";

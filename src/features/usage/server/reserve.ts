@@ -1,8 +1,8 @@
-import { amountOf } from "@/features/workspaces/amount";
-import type { Budget } from "@/features/workspaces/budget";
-import { BUDGET_UNITS } from "@/features/workspaces/budget-units";
 import { inBatches } from "@/server/database/batches";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
+import { amountOf } from "../amount";
+import type { Budget } from "../budget";
+import { BUDGET_UNITS } from "../budget-units";
 import { type Allowance, allow, type Cap, localDate, type PlannedCall } from "../rules";
 import { type Account, accountAt, type BudgetCap, capsOf } from "./accounts";
 
@@ -67,7 +67,7 @@ export async function reserve(caller: Caller, call: PlannedCall, run: RunSoFar, 
   const accounts = [...accountOf("task", taskId), ...accountOf("workspace", workspaceId)];
   if (accounts.length === 0) return { allowance: allow(call, [runCap, ...testCaps]), day, accounts };
 
-  return db().$transaction(async (tx) => {
+  return transaction(async (tx) => {
     const caps: [RunCap, ...(RunCap | BudgetCap)[]] = [runCap, ...testCaps];
     for (const account of accounts) {
       await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${account.subjectId}, 0))`;

@@ -1,8 +1,8 @@
 import { NIL } from "uuid";
-import { amountOf, type Prices } from "@/features/workspaces/amount";
 import { db } from "@/server/database/client";
 import { metrics } from "@/server/metrics";
 import { processWide } from "@/server/process-wide";
+import { amountOf, type Prices } from "../amount";
 import type { Caller } from "./reserve";
 
 /** What a call used, by the provider's report or by an estimate. */

@@ -1,9 +1,9 @@
+import { rolesThatMay } from "@/access/roles";
 import { raiseAlert } from "@/features/alerts/server/raise";
-import type { Amount } from "@/features/workspaces/amount";
-import { rolesThatMay } from "@/features/workspaces/roles";
 import { announceChange } from "@/server/changes";
-import { db, type Transaction } from "@/server/database/client";
+import { db, type Transaction, transaction } from "@/server/database/client";
 import { signals } from "@/server/signals";
+import type { Amount } from "../amount";
 import { isNearlySpent } from "../rules";
 import { type Account, capsOf, describeCap } from "./accounts";
 
@@ -13,7 +13,7 @@ export async function warnIfNearlySpent(account: Account, wanted: Amount, now: D
   if (!cap) return;
   const { scope, workspaceId, subjectId, first, budget } = account;
   const key = [first, budget.period, budget.tokens, budget.usd].join(" ");
-  const isNew = await db().$transaction(async (tx) => {
+  const isNew = await transaction(async (tx) => {
     const { count } = await tx.budgetWarning.createMany({
       data: { workspaceId, subjectId, key },
       skipDuplicates: true,

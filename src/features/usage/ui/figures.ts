@@ -1,7 +1,7 @@
 import { useTranslations } from "next-intl";
-import { useAmount } from "@/features/tasks/ui/use-amount";
+import type { BudgetUnit } from "@/features/usage/budget-units";
 import type { Totals } from "@/features/usage/schema";
-import type { BudgetUnit } from "@/features/workspaces/budget-units";
+import { useAmount } from "@/features/usage/ui/use-amount";
 
 export function figureOf({ inputTokens, outputTokens, costUsd }: Totals, unit: BudgetUnit): number | null {
   if (unit === "usd") return costUsd;

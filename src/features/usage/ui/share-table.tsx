@@ -4,10 +4,10 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
+import { BUDGET_UNITS, type BudgetUnit } from "@/features/usage/budget-units";
 import type { Report, Share } from "@/features/usage/schema";
 import { figureOf, useFigure } from "@/features/usage/ui/figures";
-import { BUDGET_UNITS, type BudgetUnit } from "@/features/workspaces/budget-units";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 
 export type Dimension = "tasks" | "agents" | "members";
 

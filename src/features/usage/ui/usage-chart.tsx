@@ -3,10 +3,10 @@
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Tooltip, TooltipContent, TooltipTrigger } from "@/components/ui/tooltip";
-import { useAmount } from "@/features/tasks/ui/use-amount";
+import { BUDGET_UNITS, type BudgetUnit } from "@/features/usage/budget-units";
 import type { Report } from "@/features/usage/schema";
 import { figureOf, useFigure } from "@/features/usage/ui/figures";
-import { BUDGET_UNITS, type BudgetUnit } from "@/features/workspaces/budget-units";
+import { useAmount } from "@/features/usage/ui/use-amount";
 
 type Day = Report["days"][number];
 

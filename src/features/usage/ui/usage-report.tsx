@@ -7,12 +7,12 @@ import { type ReactNode, useState } from "react";
 import { EmptyState } from "@/components/empty-state";
 import { Notice } from "@/components/notice";
 import { QueryFallback } from "@/components/query-states";
-import { useAmount } from "@/features/tasks/ui/use-amount";
+import type { BudgetUnit } from "@/features/usage/budget-units";
 import type { Totals } from "@/features/usage/schema";
 import { unknownCalls, useFigure } from "@/features/usage/ui/figures";
 import { type Dimension, ShareTable } from "@/features/usage/ui/share-table";
 import { UsageChart } from "@/features/usage/ui/usage-chart";
-import type { BudgetUnit } from "@/features/workspaces/budget-units";
+import { useAmount } from "@/features/usage/ui/use-amount";
 import { errorCode, POLL_MS, useProblem, useTRPC } from "@/lib/trpc";
 
 const ROWS = { first: 10, growth: 10, most: 1000 };

@@ -6,12 +6,12 @@ import type { ReactNode } from "react";
 import { QueryFallback } from "@/components/query-states";
 import { PageHeader } from "@/components/shell/app-shell";
 import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
+import { BUDGET_UNITS, type BudgetUnit } from "@/features/usage/budget-units";
 import { localDate } from "@/features/usage/rules";
 import type { BudgetStanding } from "@/features/usage/schema";
 import { datesOf, type PeriodChoice, PeriodPicker, readPeriod } from "@/features/usage/ui/period-picker";
 import { UsageReport } from "@/features/usage/ui/usage-report";
 import { WorkspaceBudget } from "@/features/usage/ui/workspace-budget";
-import { BUDGET_UNITS, type BudgetUnit } from "@/features/workspaces/budget-units";
 import { POLL_MS, useTRPC } from "@/lib/trpc";
 import { useUrlFilters } from "@/lib/use-url-filters";
 

@@ -5,12 +5,12 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogClose, DialogContent, DialogTitle } from "@/components/ui/dialog";
-import { BudgetFields } from "@/features/tasks/ui/budget-fields";
-import { BudgetMeter } from "@/features/tasks/ui/budget-meter";
-import { isReadable } from "@/features/tasks/ui/budget-text";
+import { useWorkspace } from "@/components/workspace/workspace-context";
+import type { Budget } from "@/features/usage/budget";
 import type { BudgetStanding } from "@/features/usage/schema";
-import type { Budget } from "@/features/workspaces/budget";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
+import { BudgetFields } from "@/features/usage/ui/budget-fields";
+import { BudgetMeter } from "@/features/usage/ui/budget-meter";
+import { isReadable } from "@/features/usage/ui/budget-text";
 import { useProblem, useTRPC } from "@/lib/trpc";
 import { useReturnFocus } from "@/lib/use-return-focus";
 
@@ -22,7 +22,7 @@ function BudgetDialog({ saved, onClose }: { saved: Budget | null; onClose: () =>
   const returnFocus = useReturnFocus();
   const [budget, setBudget] = useState(saved);
   const saving = useMutation(
-    trpc.usage.setBudget.mutationOptions({
+    trpc.team.setBudget.mutationOptions({
       onSuccess: (standing) => {
         queryClient.setQueryData(trpc.usage.budget.queryKey(), standing);
         onClose();

@@ -1,7 +1,7 @@
 import { alertAdmins } from "@/features/alerts/server/admins";
-import { changeQueue } from "@/features/runs/server/queue";
 import { DAY, dateText } from "@/features/schedules/wall-time";
 import { Prisma } from "@/generated/prisma/client";
+import { changeQueue } from "@/ledger/lock";
 import { ownText } from "@/lib/quote";
 import { announceChange } from "@/server/changes";
 import { db } from "@/server/database/client";

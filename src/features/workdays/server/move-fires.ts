@@ -4,6 +4,7 @@ import type { WorkCalendar } from "@/features/schedules/work-calendar";
 import { OUTAGE, STILL_PAUSED } from "@/features/tasks/rules";
 import { type DueTask, firesOf, recordFires } from "@/features/tasks/server/fires";
 import type { Reason } from "@/i18n/reasons";
+import type { LockedTx } from "@/ledger/lock";
 import type { Transaction } from "@/server/database/client";
 import type { Moves } from "../schema";
 
@@ -21,7 +22,7 @@ function followersIn(tx: Transaction, workspaceId: string): Promise<Follower[]> 
 }
 
 /** What fell due before the change is accounted for by the calendar that then applied. */
-async function settle(tx: Transaction, tasks: Follower[], calendar: WorkCalendar, now: Date): Promise<void> {
+async function settle(tx: LockedTx, tasks: Follower[], calendar: WorkCalendar, now: Date): Promise<void> {
   const due = tasks.filter(({ nextRunAt }) => nextRunAt && nextRunAt <= now);
   for (let start = 0; start < due.length; start += TASKS_SETTLED_AT_ONCE) {
     const batch = due.slice(start, start + TASKS_SETTLED_AT_ONCE);
@@ -44,9 +45,9 @@ function nextFiresOf(tasks: Follower[], calendar: WorkCalendar, now: Date): { id
   });
 }
 
-/** Moves the tasks that follow a workspace's calendar to their next fires under a new one. Needs the queue's lock. */
+/** Moves the tasks that follow a workspace's calendar to their next fires under a new one. */
 export async function moveFires(
-  tx: Transaction,
+  tx: LockedTx,
   workspaceId: string,
   { before, after }: Record<"before" | "after", WorkCalendar>,
   now: Date,

@@ -1,15 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
-import { changeQueue } from "@/features/runs/server/queue";
+import { type Actor, authorize } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { lockedActor, lockMembers } from "@/access/lock-members";
 import { type Preview, previewSchedule } from "@/features/schedules/rules";
 import type { PreviewRequest } from "@/features/schedules/schema";
 import { calendarFor, loadCalendar } from "@/features/schedules/server/work-calendars";
 import { PLAIN_WEEK, type WorkCalendar } from "@/features/schedules/work-calendar";
-import { type Actor, authorize } from "@/features/workspaces/server/actor";
-import { recordAudit } from "@/features/workspaces/server/audit";
-import { lockedActor, lockMembers } from "@/features/workspaces/server/lock-members";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { announceChange } from "@/server/changes";
-import { db, type Transaction } from "@/server/database/client";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
 import { log } from "@/server/log";
 import { DEFAULT_SETTINGS, toCalendar, withChanges } from "../rules";
 import type { ChangeWorkdays, Moves, WorkdaySettings, WorkdaysView } from "../schema";
@@ -18,7 +20,7 @@ import { moveFires } from "./move-fires";
 
 type Stored = { settings: WorkdaySettings; dates: WorkCalendar; edition?: string };
 
-async function load(tx: Transaction, workspaceId: string): Promise<Stored> {
+async function load(tx: Database, workspaceId: string): Promise<Stored> {
   const row = await tx.workCalendar.findUnique({ where: { workspaceId } });
   if (!row) return { settings: DEFAULT_SETTINGS, dates: PLAIN_WEEK };
   const settings = { ...DEFAULT_SETTINGS, ...(row.settings as Partial<WorkdaySettings>) };
@@ -32,7 +34,7 @@ async function workOut(settings: WorkdaySettings, now: Date): Promise<Required<S
 
 /** Needs the locks on the queue and on the workspace's members. Null if someone else got there first. */
 async function replace(
-  tx: Transaction,
+  tx: LockedTx,
   workspaceId: string,
   before: Stored,
   after: Required<Stored>,

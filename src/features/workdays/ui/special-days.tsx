@@ -6,10 +6,10 @@ import { Notice } from "@/components/notice";
 import { SettingsSection } from "@/components/settings-section";
 import { Badge } from "@/components/ui/badge";
 import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
+import { useWorkspace } from "@/components/workspace/workspace-context";
 import { formatDate } from "@/features/schedules/ui/formats";
 import { DAY } from "@/features/schedules/wall-time";
 import type { SpecialDay, WorkCalendar } from "@/features/schedules/work-calendar";
-import { useWorkspace } from "@/features/workspaces/ui/workspace-context";
 import { NOTICE_DAYS, type WorkdaysView } from "../schema";
 import { YearList } from "./year-list";
 

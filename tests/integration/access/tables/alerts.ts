@@ -8,7 +8,7 @@ export const rows: Row[] = [
   { trpc: "alerts.setSettings", rest: "PATCH /alerts/settings", input: given({ alertsTo: null }), may: WRITERS },
   { trpc: "alerts.test", input: none, may: [], except: Object.fromEntries(WRITERS.map((name) => [name, 409])) },
   { rest: "POST /alerts/test", input: none, may: [], except: withNoChannel },
-  { trpc: "alerts.retention", rest: "GET /retention", input: none, may: ADMINS },
-  { trpc: "alerts.setRetention", rest: "PATCH /retention", input: given({ days: 30 }), may: ADMINS },
-  { trpc: "alerts.previewRetention", rest: "GET /retention/preview", input: given({ days: 30 }), may: ADMINS },
+  { trpc: "runs.retention", rest: "GET /retention", input: none, may: ADMINS },
+  { trpc: "runs.setRetention", rest: "PATCH /retention", input: given({ days: 30 }), may: ADMINS },
+  { trpc: "runs.previewRetention", rest: "GET /retention/preview", input: given({ days: 30 }), may: ADMINS },
 ];

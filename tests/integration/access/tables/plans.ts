@@ -1,4 +1,4 @@
-import { sendMessage } from "@/features/chat/server/chat";
+import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { getPlan, listEarlierPlans } from "@/features/plans/server/read";
 import { savePlan } from "@/features/plans/server/saved-plans";

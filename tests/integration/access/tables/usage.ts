@@ -4,7 +4,7 @@ import { ADMINS, given, id, none, type Row, schedule, TEAM } from "../row";
 export const rows: Row[] = [
   { trpc: "usage.report", rest: "GET /usage", input: none, may: TEAM },
   { trpc: "usage.budget", rest: "GET /usage/budget", may: TEAM },
-  { trpc: "usage.setBudget", rest: "PATCH /usage/budget", input: given({ budget: { period: "day", tokens: 1e9 } }), may: ADMINS },
-  { trpc: "usage.task", rest: "GET /tasks/{id}/usage", input: id("task"), may: TEAM },
-  { trpc: "usage.forecast", rest: "POST /usage/forecast", input: (world) => ({ schedule, taskId: world.task.id }), may: TEAM },
+  { trpc: "team.setBudget", rest: "PATCH /usage/budget", input: given({ budget: { period: "day", tokens: 1e9 } }), may: ADMINS },
+  { trpc: "tasks.budget", rest: "GET /tasks/{id}/usage", input: id("task"), may: TEAM },
+  { trpc: "tasks.forecast", rest: "POST /usage/forecast", input: (world) => ({ schedule, taskId: world.task.id }), may: TEAM },
 ];

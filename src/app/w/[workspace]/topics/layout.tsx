@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { TopicList } from "@/features/topics/ui/topic-list";
+import { TopicList } from "@/features/conversations/ui/topics/topic-list";
 
 export default function TopicsLayout({ children }: { children: ReactNode }): ReactNode {
   return (

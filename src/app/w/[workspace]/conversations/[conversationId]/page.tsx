@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { ChatPane } from "@/features/chat/ui/chat-pane";
+import { ChatPane } from "@/features/conversations/ui/chat/chat-pane";
 
 type Props = { params: Promise<{ conversationId: string }> };
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { RetentionSettings } from "@/features/alerts/ui/retention-settings";
+import { RetentionSettings } from "@/features/runs/ui/retention-settings";
 
 export default function RetentionPage(): ReactNode {
   return <RetentionSettings />;

@@ -3,7 +3,7 @@ import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { requireViewer } from "@/api/require-viewer";
 import { PageTitle } from "@/components/page-title";
-import { StatusPage } from "@/features/instance/ui/status-page";
+import { StatusPage } from "@/features/admin/ui/status-page";
 
 export default async function InstanceStatusPage(): Promise<ReactNode> {
   if (!(await requireViewer()).isInstanceAdmin) notFound();

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { requireViewer } from "@/api/require-viewer";
 import { PageTitle } from "@/components/page-title";
 import { signUpState } from "@/features/accounts/server/sign-up";
-import { UserSettings } from "@/features/instance/ui/user-settings";
+import { UserSettings } from "@/features/admin/ui/user-settings";
 
 export default async function UsersPage(): Promise<ReactNode> {
   if (!(await requireViewer()).isInstanceAdmin) notFound();

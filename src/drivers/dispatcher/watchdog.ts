@@ -1,0 +1,56 @@
+import { finishSends } from "@/engine/deliver/deliver";
+import { watchClock } from "@/engine/upkeep/clock/watch";
+import { isTicking } from "@/engine/upkeep/pulse";
+import { startWakeLoop } from "@/lib/wake-loop";
+import { log } from "@/server/log";
+import { localUrl } from "@/server/settings";
+import { signals } from "@/server/signals";
+import type { Driver } from "../driver";
+import { dueEvent, inngest } from "./client";
+import { dispatch, forgetSent } from "./dispatch";
+
+const WATCH_EVERY_MS = 3000;
+const REGISTER_TIMEOUT_MS = 10_000;
+
+/**
+ * Dispatches after each edit and every few seconds. It lives outside Inngest, which can't notice its own absence, and
+ * registers the functions again whenever Inngest has stopped calling.
+ */
+export function startDispatcher(): Driver {
+  let isRegistered = false;
+
+  async function pass(): Promise<Date> {
+    await watchClock().catch((err) => log.error({ err }, "Could not follow the clock back"));
+    try {
+      if (!isRegistered || !(await isTicking(new Date()))) await register();
+      // An overdue fire may mean that Inngest restarted empty between two passes.
+      isRegistered = !(await dispatch(new Date()));
+    } catch (error) {
+      // An Inngest that was away may come back empty.
+      isRegistered = false;
+      log.error({ cause: String(error) }, "Could not hand work to Inngest. Check INNGEST_BASE_URL and the keys");
+    }
+    return new Date(Date.now() + WATCH_EVERY_MS);
+  }
+
+  const loop = startWakeLoop(pass);
+  signals.on("work", loop.wake);
+  return {
+    async stop() {
+      signals.off("work", loop.wake);
+      await loop.stop();
+      await finishSends();
+    },
+  };
+}
+
+async function register(): Promise<void> {
+  const response = await fetch(`${localUrl()}/api/inngest`, {
+    method: "PUT",
+    signal: AbortSignal.timeout(REGISTER_TIMEOUT_MS),
+  });
+  const answer = await response.text();
+  if (!response.ok) throw new Error(`Registering the functions failed with ${response.status}: ${answer}`);
+  forgetSent();
+  await inngest.send(dueEvent.create({ at: Date.now() }));
+}

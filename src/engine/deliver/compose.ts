@@ -1,0 +1,66 @@
+import type { Message } from "@/adapters/adapter";
+import { escapeMarkdown } from "@/adapters/text/escape";
+import type { Delivery, Run } from "@/generated/prisma/client";
+import { asLocale } from "@/i18n/locales";
+import { translate } from "@/i18n/messages";
+import { explainRun } from "@/i18n/reasons";
+import { linkedFiles } from "@/lib/file-links";
+import { db } from "@/server/database/client";
+
+/** A link to a sandbox file opens only in the app, whatever the model says about it. */
+function resultOf({
+  type,
+  output,
+  owner,
+}: Pick<Run, "type" | "output"> & { owner: { locale: string | null } }): string {
+  const files = type === "agent" ? linkedFiles(output ?? "") : [];
+  if (files.length === 0) return output ?? "";
+  const note = translate(asLocale(owner.locale) ?? "en", "sandbox.notSentWithMessage", { names: files.join(", ") });
+  return `${output}\n\n${escapeMarkdown(note)}`;
+}
+
+/** What a delivery says. A result is read from its run, so that deleting the conversation leaves no copy behind. */
+export async function messageOf({ kind, runId, inboxItemId, title, text }: Delivery): Promise<Message> {
+  const run =
+    kind === "result" && runId
+      ? await db().run.findUnique({ where: { id: runId }, include: { owner: { select: { locale: true } } } })
+      : null;
+  if (!run) return { type: kind, title, markdown: text ?? "", ...(inboxItemId && (await subjectOf(inboxItemId))) };
+
+  const { id, trigger, status, taskId, taskName } = run;
+  const whyNot = (): string => escapeMarkdown(explainRun(run, asLocale(run.owner.locale) ?? "en", true) ?? "");
+  return {
+    type: trigger === "chat" ? "reply" : "result",
+    title: trigger === "chat" ? null : taskName,
+    markdown: status === "succeeded" ? resultOf(run) : [...(await remarksOf(id)), whyNot()].join("\n\n"),
+    verbatim: run.type === "text",
+    task: taskId ? { id: taskId, name: taskName ?? "" } : undefined,
+    run: describeRun(run),
+  };
+}
+
+/** What a chat run had said before it failed or was stopped, but for a turn that was cut off. */
+async function remarksOf(runId: string): Promise<string[]> {
+  const remarks = await db().message.findMany({ where: { runId, step: { not: null } }, orderBy: { position: "asc" } });
+  return remarks.map(({ text }) => text);
+}
+
+/** The task and the run that an alert is about. A request for approval names its task only through its run. */
+async function subjectOf(inboxItemId: string): Promise<Pick<Message, "task" | "run">> {
+  const task = { select: { id: true, name: true } } as const;
+  const item = await db().inboxItem.findUnique({
+    where: { id: inboxItemId },
+    select: { task, run: { include: { task } } },
+  });
+  return { task: item?.task ?? item?.run?.task ?? undefined, run: item?.run ? describeRun(item.run) : undefined };
+}
+
+function describeRun({ id, trigger, status, scheduledFor, finishedAt }: Run): Message["run"] {
+  return {
+    id,
+    trigger,
+    status,
+    scheduledFor: scheduledFor.toISOString(),
+    finishedAt: finishedAt?.toISOString() ?? null,
+  };
+}

@@ -1,0 +1,169 @@
+import type { ModelMessage } from "ai";
+import { assistantMessage, toolMessage } from "@/agent/model-messages";
+import { estimateTokens, trimEvenly, trimToTokens } from "@/agent/tokens";
+import type { ModelStep, Step, ToolStep } from "@/ledger/steps";
+
+// Decides what the model is sent, as a pure function. The stored history and steps always stay whole.
+
+// However large the window, a run in an old conversation should cost what one in a young conversation does.
+const HISTORY_MESSAGES = 40;
+const HISTORY_TOKENS = 24_000;
+const RESULT_TOKENS = 25_000;
+const SUMMARY_TOKENS = 1500;
+const ANSWER_TOKENS = 8000;
+/** For a message's role and framing. */
+const OVERHEAD_TOKENS = 12;
+/** For the headings around the summaries. */
+const HEADING_TOKENS = 100;
+
+// A run goes on after a turn with no tool call only when its plan is unfinished.
+const NUDGE = "[The plan is not finished. Don't answer this: carry on with tool calls.]";
+
+const MARKUP_NUDGE = `[You wrote a tool call as text, so it was not made and nobody has seen that message. Make the \
+call properly, through the tool-calling interface. If you only meant to show it, put it in a code block and explain it below.]`;
+
+export type PastMessage = { position: bigint; role: "user" | "assistant"; text: string };
+
+export type ContextSources = {
+  windowTokens: number;
+  /** The size of what is sent with every call: the system prompt and the tools' descriptions. */
+  fixedTokens: number;
+  prompt: string;
+  /** Sent whole just before the prompt, and like it never summarised. */
+  pinned?: string[];
+  conversationSummary: string | null;
+  history: PastMessage[];
+  steps: Step[];
+};
+
+export type SummaryPlan = {
+  kind: "summarise";
+  material: string;
+  maxTokens: number;
+  covers: { throughPosition: bigint } | { throughStep: number };
+};
+
+export type ContextPlan =
+  { kind: "send"; messages: ModelMessage[] } | SummaryPlan | { kind: "tooLong"; neededTokens: number };
+
+type Turn = { step: ModelStep; results: ToolStep[] };
+type Rendered = { messages: ModelMessage[]; tokens: number };
+
+const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
+const sizeOf = (text: string): number => estimateTokens(text) + OVERHEAD_TOKENS;
+
+export function planContext(sources: ContextSources): ContextPlan {
+  const { windowTokens, fixedTokens, prompt, pinned = [], conversationSummary, history, steps } = sources;
+  const neededTokens =
+    fixedTokens +
+    sum([...pinned, prompt].map(sizeOf)) +
+    HEADING_TOKENS +
+    Math.ceil(Math.min(ANSWER_TOKENS, windowTokens / 8));
+  const free = windowTokens - neededTokens;
+  if (free < 0) return { kind: "tooLong", neededTokens };
+
+  const maxTokens = Math.floor(Math.min(SUMMARY_TOKENS, free / 10));
+  const summarise = (
+    earlier: string | null | undefined,
+    parts: string[],
+    covers: SummaryPlan["covers"],
+  ): SummaryPlan => {
+    const evenly = trimEvenly([...(earlier ? [`Summary so far: ${earlier}`] : []), ...parts], free - parts.length);
+    return { kind: "summarise", material: trimToTokens(evenly.join("\n\n"), free), maxTokens, covers };
+  };
+
+  const historyRoom = Math.min(HISTORY_TOKENS, free * 0.3);
+  const past = history.map(({ role, text }) => ({ role, content: trimToTokens(text, historyRoom / 2) || "…" }));
+  const pastSizes = past.map(({ content }) => sizeOf(content));
+  if (history.length > HISTORY_MESSAGES || sum(pastSizes) > historyRoom) {
+    // Down to half, so that it is a while before the next summary.
+    const older = history.slice(
+      0,
+      history.length - Math.min(HISTORY_MESSAGES / 2, newestThatFit(pastSizes, historyRoom / 2)),
+    );
+    const throughPosition = older.at(-1)?.position ?? 0n;
+    return summarise(
+      conversationSummary,
+      older.map(({ role, text }) => `${role}: ${text}`),
+      { throughPosition },
+    );
+  }
+
+  const workSummary = steps.findLast((step) => step.kind === "summary" && step.content.throughStep !== undefined);
+  const { text: workSoFar, throughStep: summarised = -1 } = workSummary?.kind === "summary" ? workSummary.content : {};
+  const turns = turnsOf(steps.slice(summarised + 1));
+  const turnRoom = free - sum(pastSizes) - 2 * maxTokens;
+  const rendered = turns.map((turn) => render(turn, turnRoom / 2));
+  const turnSizes = rendered.map(({ tokens }) => tokens);
+  if (sum(turnSizes) > turnRoom) {
+    // The model has yet to read the last turn's results, so that one is kept if it possibly can be.
+    const kept = Math.max(newestThatFit(turnSizes, turnRoom / 2), Math.min(1, newestThatFit(turnSizes, turnRoom)));
+    const older = turns.slice(0, turns.length - kept);
+    return summarise(workSoFar, older.flatMap(describe), {
+      throughStep: (older.at(-1)?.results.at(-1) ?? older.at(-1)?.step)?.index ?? summarised,
+    });
+  }
+
+  // As the user's words and not the system's, since a summary can carry whatever a fetched page said.
+  const note = (heading: string, text: string | null | undefined): ModelMessage[] =>
+    text ? [{ role: "user", content: `[${heading}]\n${trimToTokens(text, maxTokens)}` }] : [];
+  const messages: ModelMessage[] = [
+    ...note("A summary of the earlier conversation", conversationSummary),
+    ...past,
+    ...note("A summary of the work that you have already done on the next message", workSoFar),
+    ...[...pinned, prompt].map((content) => ({ role: "user" as const, content })),
+    ...rendered.flatMap((turn) => turn.messages),
+  ];
+  return { kind: "send", messages };
+}
+
+function newestThatFit(sizes: number[], room: number): number {
+  let total = 0;
+  const firstTooMany = sizes.toReversed().findIndex((size) => {
+    total += size;
+    return total > room;
+  });
+  return firstTooMany < 0 ? sizes.length : firstTooMany;
+}
+
+function turnsOf(steps: Step[]): Turn[] {
+  const turns: Turn[] = [];
+  for (const step of steps) {
+    if (step.kind === "model") turns.push({ step, results: [] });
+    if (step.kind === "tool") turns.at(-1)?.results.push(step);
+  }
+  return turns;
+}
+
+/** The turn's results share `resultRoom`. */
+function render({ step: { content }, results }: Turn, resultRoom: number): Rendered {
+  const texts = trimEvenly(
+    results.map((step) => trimToTokens(step.content.result?.text ?? "", RESULT_TOKENS)),
+    resultRoom,
+  );
+  const answers = results.map(({ content: { call, result } }, place) =>
+    toolMessage(call, { text: texts[place] ?? "", isError: Boolean(result?.isError) }),
+  );
+  const { markup, replay } = content;
+  const text = markup ? `${content.text}\n${markup}`.trim() : content.text;
+  const callTexts = content.toolCalls.map((call) => JSON.stringify(call));
+  const nudges = callTexts.length === 0 ? [markup ? MARKUP_NUDGE : NUDGE] : [];
+  const nudged = nudges.map((nudge): ModelMessage => ({ role: "user", content: nudge }));
+  return {
+    messages: [assistantMessage({ ...content, text }), ...answers, ...nudged],
+    tokens: sum([replay ?? text, ...callTexts, ...texts, ...nudges].map(sizeOf)),
+  };
+}
+
+/** The steps as plain paragraphs. */
+export function describeWork(steps: Step[]): string[] {
+  return turnsOf(steps).flatMap(describe);
+}
+
+function describe({ step, results }: Turn): string[] {
+  const calls = results.flatMap(({ content: { call, result } }) => [
+    `You called ${call.name} with ${JSON.stringify(call.input)}`,
+    `${result?.isError ? "It failed" : "It returned"}: ${result?.text}`,
+  ]);
+  return step.content.text ? [`You said: ${step.content.text}`, ...calls] : calls;
+}

@@ -1,0 +1,124 @@
+import type { ModelConfig } from "@/agent/model";
+import { mostInputTokens, mostTokens } from "@/agent/model-size";
+import type { Turn, TurnRequest } from "@/agent/model-turn";
+import { rulesOf } from "@/features/runs/run-rules";
+import { amountOf, LEAST_OUTPUT_TOKENS } from "@/features/usage/amount";
+import { type BudgetCap, type CapValues, describeCap } from "@/features/usage/server/accounts";
+import { type Reserved, type RunCap, reserve } from "@/features/usage/server/reserve";
+import { type Charge, settle } from "@/features/usage/server/settle";
+import { warnIfNearlySpent } from "@/features/usage/server/warn";
+import type { Reason } from "@/i18n/reasons";
+import { ownText } from "@/lib/quote";
+import { log } from "@/server/log";
+import { settings } from "@/server/settings";
+import type { Verdict } from "./outcome";
+import type { StepContext } from "./step-context";
+
+const HOLD_MS = 1000;
+
+/** How a call ended: with a turn, part-way and perhaps billed, or before the provider did any work. */
+export type CallEnd = Turn | "cutOff" | "unbilled";
+
+/** Leave to make one call. */
+type Permit = {
+  maxOutputTokens: number | undefined;
+  /** What to say if the answer reaches a limit that a cap imposed. */
+  cutShort: Reason | null;
+  /** Never throws. If it fails, the reservation stays and counts as spent. */
+  settle(end: CallEnd): Promise<void>;
+};
+
+/** Reserves a call against the run's cap and its budgets, or says why it can't be made now. */
+export async function askPermit(
+  { lease, run, agent, steps, clock }: StepContext,
+  model: ModelConfig,
+  request: Omit<TurnRequest, "model" | "signal">,
+): Promise<Permit | Verdict> {
+  const { CARILLON_MAX_RUN_TOKENS, CARILLON_CAPPED_OUTPUT_TOKENS } = settings();
+  const { contextTokens, usdPerMillionTokens: prices } = model;
+  const inputTokens = await mostInputTokens(request);
+  const mostOutputTokens = request.maxOutputTokens ?? contextTokens;
+  // Some servers refuse a limit that would not fit beside the input. The context always leaves an eighth free.
+  const fitting = Math.max(contextTokens - inputTokens, Math.floor(contextTokens / 8));
+  const cappedOutputTokens = Math.min(CARILLON_CAPPED_OUTPUT_TOKENS, mostOutputTokens, fitting);
+
+  const { id: runId, workspaceId, taskId, ownerId: userId } = run;
+  const caller = { leaseToken: lease.token, runId, workspaceId, taskId, agentId: agent.id, userId };
+  const { maxRunTokens, testBudget } = rulesOf(run);
+  const limit = maxRunTokens ?? CARILLON_MAX_RUN_TOKENS;
+  const reportedTokens = steps.reduce((sum, step) => sum + (step.inputTokens ?? 0) + (step.outputTokens ?? 0), 0);
+  const soFar = { limit, reportedTokens, reportedUsd: run.costUsd ?? 0, testBudget, isHeartbeat: run.isHeartbeat };
+  const call = { inputTokens, mostOutputTokens, cappedOutputTokens, prices };
+  const { allowance, day, accounts } = await reserve(caller, call, soFar, clock());
+
+  const valuesOf = (cap: RunCap | BudgetCap): CapValues => {
+    if (cap.scope !== "run") return describeCap(cap);
+    const { unit, spent: used, period } = cap;
+    if (period) return { scope: ownText("task"), unit: ownText(unit), limit: cap.limit, used, period: ownText(period) };
+    return { scope: ownText("run"), limit, used, setBy: ownText(maxRunTokens ? "task" : "instance") };
+  };
+  /** Warns of each budget that has no room for another such call, with `moreTokens` of input besides. */
+  async function warn(moreTokens: number): Promise<void> {
+    const wanted = amountOf(inputTokens + moreTokens, LEAST_OUTPUT_TOKENS, prices);
+    for (const account of accounts) await warnIfNearlySpent(account, wanted, clock());
+  }
+
+  // A call can be far larger than the last, and then this is the first sign.
+  if (allowance.kind === "spent") await warn(0);
+  if (allowance.kind === "hold") return { next: "hold", at: new Date(+clock() + HOLD_MS * (1 + Math.random())) };
+  if (allowance.kind !== "go") return { next: "fail", reason: refusal(allowance, valuesOf(allowance.cap), model) };
+
+  const { outputTokens, limitedBy } = allowance;
+  const cause = ownText(outputTokens < cappedOutputTokens ? "left" : "perCall");
+  return {
+    maxOutputTokens: limitedBy ? outputTokens : request.maxOutputTokens,
+    cutShort:
+      limitedBy && outputTokens < mostOutputTokens
+        ? { code: "budgetCutShort", values: { scope: valuesOf(limitedBy).scope, tokens: outputTokens, cause } }
+        : null,
+    async settle(end) {
+      const estimate = {
+        inputTokens,
+        outputTokens: Math.min(outputTokens, cappedOutputTokens),
+        isReported: false,
+        isInstanceModel: model.id === null,
+        prices,
+      };
+      try {
+        const charge = chargeFor(end, estimate, outputTokens);
+        await settle(caller, day, charge);
+        // One call early, so that there is time to act.
+        await warn(Math.min(inputTokens, charge?.inputTokens ?? 0));
+      } catch (err) {
+        log.error({ err, runId }, "Could not record a model call's usage");
+      }
+    },
+  };
+}
+
+function refusal(
+  allowance: Reserved["allowance"] & { kind: "spent" | "unpriced" },
+  values: CapValues,
+  model: ModelConfig,
+): Reason {
+  const { scope } = values;
+  if (allowance.kind === "unpriced") {
+    return {
+      code: "budgetNeedsPrices",
+      values: { scope, model: ownText(model.name), source: ownText(model.id ? "workspace" : "instance") },
+    };
+  }
+  const isOwnCap = allowance.cap.scope === "run";
+  const code = isOwnCap ? (scope === "run" ? "runTokensSpent" : "testOverBudget") : "budgetSpent";
+  return { code, values: { ...values, needed: allowance.needed } };
+}
+
+function chargeFor(end: CallEnd, estimate: Charge, reservedOutputTokens: number): Charge | null {
+  if (end === "unbilled") return null;
+  if (end === "cutOff") return estimate;
+  const { inputTokens, outputTokens } = end.usage;
+  if (inputTokens !== null && outputTokens !== null)
+    return { ...estimate, inputTokens, outputTokens, isReported: true };
+  const written = mostTokens(end.text + JSON.stringify(end.toolCalls));
+  return { ...estimate, outputTokens: Math.min(written, reservedOutputTokens) };
+}

@@ -1,0 +1,22 @@
+import { rulesOf } from "@/features/runs/run-rules";
+import type { Run } from "@/generated/prisma/client";
+import type { Step } from "@/ledger/steps";
+import { db } from "@/server/database/client";
+
+// A resumed run and those that it carries on are one piece of work.
+
+/** The steps of each run that this one carries on, oldest first. */
+export function resumedSteps(run: Run): Promise<Step[][]> {
+  const stepsOf = async (runId: string): Promise<Step[]> =>
+    (await db().runStep.findMany({ where: { runId }, orderBy: { index: "asc" } })) as unknown as Step[];
+  return Promise.all((rulesOf(run).resumes ?? []).map(stepsOf));
+}
+
+/** Whether the task has succeeded since the work began, and so remembers something newer than the failed runs saw. */
+export async function isOvertaken(run: Run): Promise<boolean> {
+  const [id] = rulesOf(run).resumes ?? [];
+  const first = id && (await db().run.findUnique({ where: { id }, select: { scheduledFor: true } }));
+  if (!first) return false;
+  const where = { taskId: run.taskId, status: "succeeded", scheduledFor: { gt: first.scheduledFor } } as const;
+  return (await db().run.findFirst({ where, select: { id: true } })) !== null;
+}

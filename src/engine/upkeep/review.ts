@@ -1,0 +1,81 @@
+import { findLateSigns, lateDeliveries, takeDeliverySigns } from "@/features/alerts/server/delivery-signs";
+import { type FiledItem, forwardItems } from "@/features/alerts/server/forward";
+import { applySigns } from "@/features/alerts/server/incidents";
+import { raiseAlerts } from "@/features/alerts/server/raise";
+import { takeRunSigns } from "@/features/alerts/server/run-signs";
+import { pauseHopeless, takePauseAlerts } from "@/features/tasks/server/pause-failing";
+import type { Reason } from "@/i18n/reasons";
+import type { LockedTx } from "@/ledger/lock";
+import { withQueue } from "@/ledger/lock";
+import { announceChange } from "@/server/changes";
+import { db, type Transaction } from "@/server/database/client";
+import { signals } from "@/server/signals";
+
+const BATCH = 500;
+// So that one call ends, however fast more comes.
+const MOST_BATCHES = 40;
+
+type Backlog = Record<"runs" | "deliveries" | "late" | "pauses" | "approvals", boolean>;
+
+/**
+ * Raises the alerts that are called for by whatever has happened since the last time. A thing is marked as reviewed in
+ * the transaction that tells of it, so no crash loses an alert or repeats one.
+ */
+export async function review(now: Date): Promise<void> {
+  for (let batch = 0; batch < MOST_BATCHES; batch += 1) {
+    const backlog = await findBacklog(now);
+    if (!backlog) return;
+    const told = await withQueue((tx) => reviewBatch(tx, backlog, now));
+    for (const { workspaceId } of told) announceChange(workspaceId);
+    if (told.length > 0) signals.emit("work");
+  }
+}
+
+/** One look at a few small indexes, without the queue's lock. */
+async function findBacklog(now: Date): Promise<Backlog | undefined> {
+  const rows = await db().$queryRaw<Backlog[]>`
+    SELECT
+      (
+        SELECT count(*) > 0 AND NOT coalesce(
+          -- While an outage's fires are still being recorded, its summary would count only some of them.
+          min(finished_at) FILTER (WHERE status = 'skipped_missed')
+            >= (SELECT min(next_run_at) FROM tasks WHERE status = 'active'), false)
+        FROM (
+          SELECT status, finished_at FROM runs WHERE NOT reviewed AND task_id IS NOT NULL AND finished_at IS NOT NULL
+          ORDER BY finished_at LIMIT ${BATCH}
+        ) oldest
+      ) AS runs,
+      (SELECT min(finished_at) FROM deliveries WHERE NOT reviewed AND kind = 'result' AND finished_at IS NOT NULL)
+        IS NOT NULL AS deliveries,
+      EXISTS (${lateDeliveries(now)}) AS late,
+      (SELECT min(updated_at) FROM tasks WHERE status_reason IS NOT NULL AND status_reason -> 'reviewed' IS NULL)
+        IS NOT NULL AS pauses,
+      (SELECT min(created_at) FROM inbox_items WHERE NOT reviewed AND kind = 'approval') IS NOT NULL AS approvals`;
+  return rows.find((backlog) => Object.values(backlog).includes(true));
+}
+
+async function reviewBatch(tx: LockedTx, backlog: Backlog, now: Date): Promise<{ workspaceId: string }[]> {
+  const signs = [
+    ...(backlog.runs ? await takeRunSigns(tx, BATCH) : []),
+    ...(backlog.deliveries ? await takeDeliverySigns(tx, BATCH) : []),
+    ...(backlog.late ? await findLateSigns(tx, now) : []),
+  ].sort((a, b) => +a.at - +b.at);
+  const alerts = [...(await applySigns(tx, signs)), ...(backlog.pauses ? await takePauseAlerts(tx) : [])];
+  await raiseAlerts(tx, alerts, now);
+  await pauseHopeless(tx, signs, now);
+
+  const approvals = backlog.approvals ? await takeApprovals(tx) : [];
+  await forwardItems(tx, approvals, now);
+  return [...alerts, ...approvals];
+}
+
+/** They are in the inbox already, so only the alert channel has yet to hear. */
+async function takeApprovals(tx: Transaction): Promise<FiledItem[]> {
+  const items = await tx.$queryRaw<(Omit<FiledItem, "reason"> & { cause: Reason })[]>`
+    WITH taken AS (UPDATE inbox_items SET reviewed = true WHERE NOT reviewed AND kind = 'approval' RETURNING *)
+    SELECT item.id, item.workspace_id AS "workspaceId", item.user_id AS "userId", run.id AS "runId",
+           run.task_id AS "taskId", run.reason AS cause
+    FROM taken item JOIN runs run ON run.id = item.run_id AND run.status = 'waiting' AND run.task_id IS NOT NULL
+    ORDER BY item.created_at`;
+  return items.map(({ cause, ...item }) => ({ ...item, reason: { code: "alertWaiting", cause } }));
+}

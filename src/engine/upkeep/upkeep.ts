@@ -1,0 +1,44 @@
+import { pruneOutbox } from "@/features/channels/server/prune";
+import { followOwnersZones } from "@/features/heartbeat/server/zones";
+import { prune } from "@/features/runs/server/prune";
+import { warnOfDataEnds } from "@/features/workdays/server/data-ends";
+import { refreshWorkCalendars } from "@/features/workdays/server/workdays";
+import { log } from "@/server/log";
+import { ping } from "./ping";
+import { recordPulse } from "./pulse";
+import { review } from "./review";
+
+type Chore = (now: Date) => Promise<void>;
+
+/** Once in each period of the clock. Counting from the last time would skip a minute whose tick came a little early. */
+function onceEvery(periodMs: number, chore: Chore): Chore {
+  let lastPeriod: number | undefined;
+  return async (now) => {
+    const period = Math.floor(+now / periodMs);
+    if (period === lastPeriod) return;
+    lastPeriod = period;
+    await chore(now);
+  };
+}
+
+const pingInTurn = onceEvery(60_000, ping);
+/** Each with what the log says if it fails. */
+const CHORES: [Chore, string][] = [
+  [onceEvery(5000, prune), "Could not remove old traces"],
+  [onceEvery(60_000, pruneOutbox), "Could not remove old alerts and replies from the outbox"],
+  [onceEvery(10_000, followOwnersZones), "Could not move heartbeats to their owners' zones"],
+  [onceEvery(60_000, refreshWorkCalendars), "Could not refresh the holidays"],
+  [onceEvery(60_000, warnOfDataEnds), "Could not warn that the holiday data ends"],
+];
+
+/**
+ * The engine's housekeeping. Any number of servers may call this at once, as often as they like.
+ * A chore that fails never stops the fires. But a server that can't raise alerts doesn't ping, so that someone hears.
+ */
+export async function keepUp(now: Date): Promise<void> {
+  await recordPulse(now);
+  await review(now)
+    .then(() => pingInTurn(now))
+    .catch((err) => log.error({ err }, "Could not raise alerts"));
+  for (const [chore, failure] of CHORES) await chore(now).catch((err) => log.error({ err }, failure));
+}

@@ -1,0 +1,84 @@
+import type { Actor } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { deleteConversation } from "@/features/conversations/server/delete-conversation";
+import { deleteWorkspace } from "@/features/team/server/delete-workspace";
+import { depart, setRole } from "@/features/team/server/members";
+import type { User } from "@/generated/prisma/client";
+import { AppError } from "@/lib/errors";
+import type { ById } from "@/lib/schemas";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
+import { log } from "@/server/log";
+import type { OwnedWorkspace } from "../schema";
+import { disableAccount, inEachWorkspace, loadOtherUser } from "./disable-account";
+
+export async function listOwnedWorkspaces(adminId: string, { id }: ById): Promise<OwnedWorkspace[]> {
+  const user = await loadOtherUser(adminId, id);
+  const workspaces = await db().workspace.findMany({
+    where: { members: { some: { userId: user.id, role: "owner" } } },
+    select: { id: true, name: true },
+    orderBy: { createdAt: "asc" },
+  });
+  return Promise.all(workspaces.map(async (workspace) => ({ ...workspace, heir: await heirOf(db(), workspace.id) })));
+}
+
+/** Of those who can sign in, the one of the highest role who has been there longest. */
+async function heirOf(tx: Database, workspaceId: string): Promise<OwnedWorkspace["heir"]> {
+  const heir = await tx.member.findFirst({
+    where: { workspaceId, role: { not: "owner" } },
+    include: { user: { select: { name: true } } },
+    orderBy: [{ user: { disabledAt: { sort: "desc", nulls: "first" } } }, { role: "asc" }, { createdAt: "asc" }],
+  });
+  return heir && { userId: heir.userId, name: heir.user.name };
+}
+
+/**
+ * Erases what was only theirs, and leaves what their teams share. The account goes last: if the server stops
+ * part-way, it is still listed, disabled, and can be deleted again.
+ */
+export async function deleteAccount(adminId: string, { id }: ById, now = new Date()): Promise<void> {
+  const user = await loadOtherUser(adminId, id);
+  const userId = user.id;
+  await disableAccount(adminId, user, now);
+
+  for (const { id, name, heir } of await listOwnedWorkspaces(adminId, user)) {
+    if (!heir) await deleteWorkspace(actingAs(user, id), { name }, now);
+  }
+  const ownConversations = await db().conversation.findMany({
+    where: { creatorId: userId, topicId: null },
+    select: { id: true, workspaceId: true },
+  });
+  for (const { id, workspaceId } of ownConversations)
+    await deleteConversation(actingAs(user, workspaceId), { id }, now);
+
+  await inEachWorkspace(adminId, user, now, async (tx, member, admin, stopRuns) => {
+    if (member.role === "owner") {
+      const heir = await heirOf(tx, member.workspaceId);
+      if (!heir) throw new AppError("conflict", "account.errors.workspacesChanged");
+      await setRole(tx, member, "viewer");
+      await setRole(tx, { ...member, ...heir }, "owner");
+      await recordAudit(tx, admin, "workspace.handedOver", [{ id: heir.userId, name: heir.name }]);
+    }
+    // As a viewer, since the admins heard of their tasks when the account was disabled.
+    await depart(tx, admin, { ...member, role: "viewer" }, stopRuns, now);
+  });
+
+  await db().user.update({
+    where: { id: userId },
+    // What is no address can't be signed in with, and frees the real one.
+    data: {
+      deletedAt: now,
+      email: userId,
+      passwordHash: null,
+      timezone: null,
+      locale: null,
+      identities: { deleteMany: {} },
+    },
+  });
+  log.info({ adminId, userId }, "The instance's admin deleted an account");
+}
+
+/** So that their things go by the same steps as if they had deleted them. */
+function actingAs({ id: userId, name }: User, workspaceId: string): Actor {
+  return { userId, workspaceId, name, role: "owner", timezone: "UTC", locale: "en" };
+}

@@ -1,0 +1,140 @@
+"use client";
+
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { BanIcon, CircleCheckIcon, EllipsisIcon, KeyRoundIcon, LayersIcon, Trash2Icon } from "lucide-react";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { ConfirmDialog } from "@/components/confirm-dialog";
+import { SecretDialog } from "@/components/secret-dialog";
+import { Button } from "@/components/ui/button";
+import {
+  DropdownMenu,
+  DropdownMenuContent,
+  DropdownMenuItem,
+  DropdownMenuSeparator,
+  DropdownMenuTrigger,
+} from "@/components/ui/dropdown-menu";
+import type { UserView } from "@/features/accounts/schema";
+import type { OwnedWorkspace } from "@/features/admin/schema";
+import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
+
+type OpenDialog =
+  { kind: "link"; link: string; hours: number } | { kind: "disable" } | { kind: "delete"; owned: OwnedWorkspace[] };
+
+export function UserActions({ user, isSignUpOpen }: { user: UserView; isSignUpOpen: boolean }): ReactNode {
+  const t = useTranslations("account.users");
+  const { id, name, email, isInstanceAdmin, isDisabled, mayCreateWorkspaces } = user;
+  const trpc = useTRPC();
+  const { accounts, instance } = useTRPCClient();
+  const queryClient = useQueryClient();
+  const [dialog, setDialog] = useState<OpenDialog>();
+  const close = (): void => setDialog(undefined);
+  const { mutate: act, isPending } = useMutation({
+    mutationFn: (work: () => Promise<unknown>) => work(),
+    onSettled: () => queryClient.invalidateQueries(trpc.accounts.listUsers.pathFilter()),
+    onError: useErrorToast(),
+  });
+
+  const makeLink = async (): Promise<void> =>
+    setDialog({ kind: "link", ...(await accounts.createResetLink.mutate({ id })) });
+  const askToDelete = async (): Promise<void> =>
+    setDialog({ kind: "delete", owned: await instance.ownedWorkspaces.query({ id }) });
+
+  return (
+    <>
+      <DropdownMenu>
+        <DropdownMenuTrigger asChild>
+          <Button variant="ghost" size="icon" aria-label={t("actions", { email })} aria-busy={isPending}>
+            <EllipsisIcon />
+          </Button>
+        </DropdownMenuTrigger>
+        <DropdownMenuContent align="end">
+          {isDisabled ? (
+            <DropdownMenuItem onSelect={() => act(() => instance.enableAccount.mutate({ id }))}>
+              <CircleCheckIcon />
+              {t("enable")}
+            </DropdownMenuItem>
+          ) : (
+            <DropdownMenuItem onSelect={() => act(makeLink)}>
+              <KeyRoundIcon />
+              {t("reset")}
+            </DropdownMenuItem>
+          )}
+          {!isInstanceAdmin && !isDisabled && !isSignUpOpen && (
+            <DropdownMenuItem
+              onSelect={() => act(() => accounts.allowWorkspaces.mutate({ id, allowed: !mayCreateWorkspaces }))}
+            >
+              <LayersIcon />
+              {t(mayCreateWorkspaces ? "forbid" : "allow")}
+            </DropdownMenuItem>
+          )}
+          {!isInstanceAdmin && (
+            <>
+              <DropdownMenuSeparator />
+              {!isDisabled && (
+                <DropdownMenuItem onSelect={() => setDialog({ kind: "disable" })}>
+                  <BanIcon />
+                  {t("disable.action")}
+                </DropdownMenuItem>
+              )}
+              <DropdownMenuItem className="text-destructive" onSelect={() => act(askToDelete)}>
+                <Trash2Icon className="text-destructive" />
+                {t("delete.action")}
+              </DropdownMenuItem>
+            </>
+          )}
+        </DropdownMenuContent>
+      </DropdownMenu>
+      {dialog?.kind === "link" && (
+        <SecretDialog
+          title={t("link")}
+          description={t("linkDescription", { email, hours: dialog.hours })}
+          label={t("link")}
+          secret={new URL(dialog.link, window.location.origin).href}
+          onClose={close}
+        />
+      )}
+      {dialog?.kind === "disable" && (
+        <ConfirmDialog
+          destructive
+          title={t("disable.title", { name })}
+          description={t("disable.description", { email })}
+          confirmLabel={t("disable.action")}
+          onConfirm={() => act(() => instance.disableAccount.mutate({ id }))}
+          onClose={close}
+        />
+      )}
+      {dialog?.kind === "delete" && (
+        <ConfirmDialog
+          destructive
+          title={t("delete.title", { name })}
+          description={t("delete.description", { email })}
+          confirmLabel={t("delete.action")}
+          onConfirm={() =>
+            act(() => instance.deleteAccount.mutate({ id }).then(() => toast.success(t("delete.done", { email }))))
+          }
+          onClose={close}
+        >
+          {dialog.owned.length > 0 && <OwnedWorkspaces owned={dialog.owned} />}
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}
+
+function OwnedWorkspaces({ owned }: { owned: OwnedWorkspace[] }): ReactNode {
+  const t = useTranslations("account.users.delete");
+  return (
+    <ul aria-label={t("owned")} className="mt-3 max-h-48 divide-y overflow-y-auto rounded-lg border">
+      {owned.map(({ id, name, heir }) => (
+        <li key={id} className="wrap-anywhere px-3 py-2">
+          <p className="font-medium">{name}</p>
+          <p className={heir ? "text-muted-foreground" : "text-destructive"}>
+            {heir ? t("passes", { name: heir.name }) : t("goes")}
+          </p>
+        </li>
+      ))}
+    </ul>
+  );
+}

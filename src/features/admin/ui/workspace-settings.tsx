@@ -1,0 +1,54 @@
+"use client";
+
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { SettingRow } from "@/components/setting-rows";
+import { SettingsSection } from "@/components/settings-section";
+import { USE_DAYS } from "@/features/admin/schema";
+import { SearchableRows } from "@/features/admin/ui/searchable-rows";
+import { useAmount } from "@/features/usage/ui/use-amount";
+import { PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
+import { useSearch } from "@/lib/use-search";
+
+export function WorkspaceSettings(): ReactNode {
+  const t = useTranslations("instance.workspaces");
+  const amount = useAmount();
+  const search = useSearch();
+  // It spans all workspaces, so it follows by polling, not at every change in the open one.
+  const options = {
+    ...PAGED,
+    placeholderData: keepPreviousData,
+    refetchInterval: POLL_MS,
+    staleTime: "static",
+    gcTime: 0,
+  } as const;
+  const query = useInfiniteQuery(useTRPC().instance.workspaces.infiniteQueryOptions({ search: search.term }, options));
+  const none = search.term ? t("noMatch", { search: search.term }) : t("none");
+
+  return (
+    <SettingsSection title={t("title")} description={t("description", { days: USE_DAYS })}>
+      <SearchableRows
+        query={query}
+        search={search}
+        labels={{ list: t("title"), search: t("search"), none, more: t("more") }}
+      >
+        {({ name, ownerEmail, members, tasks, calls, tokens, usd }) => (
+          <SettingRow title={name} detail={t("detail", { owner: ownerEmail, members, tasks })}>
+            {calls === 0 ? (
+              <p className="shrink-0 text-muted-foreground">{t("unused")}</p>
+            ) : (
+              <div className="shrink-0 text-right tabular-nums">
+                <p className="font-medium">{t("tokens", { amount: amount(tokens, "tokens") })}</p>
+                <p className="mt-0.5 text-muted-foreground text-xs">
+                  {t("calls", { calls })}
+                  {usd > 0 && ` · ${amount(usd, "usd")}`}
+                </p>
+              </div>
+            )}
+          </SettingRow>
+        )}
+      </SearchableRows>
+    </SettingsSection>
+  );
+}

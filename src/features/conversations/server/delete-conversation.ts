@@ -1,0 +1,81 @@
+import type { Actor } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { loadConversation, loadToDelete } from "@/access/conversations";
+import { autoPause } from "@/features/tasks/server/auto-pause";
+import { bindChat } from "@/features/tasks/server/chat-binding";
+import { rehomeHeartbeat } from "@/features/tasks/server/transitions";
+import type { Prisma } from "@/generated/prisma/client";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/queue";
+import { eraseQuotes } from "@/ledger/quotes";
+import type { ById } from "@/lib/schemas";
+import type { Database } from "@/server/database/client";
+import { db } from "@/server/database/client";
+import type { FixedTasks } from "../schema";
+
+const NAMES_SHOWN = 5;
+
+/** The tasks that deleting the conversation would pause. */
+export async function tasksFixedTo(actor: Actor, { id }: ById): Promise<FixedTasks> {
+  const conversation = await loadConversation(db(), actor, id);
+  const where: Prisma.TaskWhereInput = {
+    conversationId: conversation.id,
+    targetMode: "fixed",
+    isHeartbeat: false,
+    status: { in: ["active", "paused"] },
+  };
+  const [count, tasks] = await Promise.all([
+    db().task.count({ where }),
+    db().task.findMany({ where, select: { name: true }, orderBy: { id: "asc" }, take: NAMES_SHOWN }),
+  ]);
+  return { count, names: tasks.map(({ name }) => name) };
+}
+
+/** Removes everything that was said in it. Its runs stay in their tasks' histories, without their output. */
+export async function deleteConversation(
+  actor: Actor,
+  { id }: ById,
+  now = new Date(),
+): Promise<{ id: string; pausedTasks: number }> {
+  const { id: conversationId, topicId } = await loadToDelete(db(), actor, id);
+
+  // Once outside the queue's lock, so that under it there is only what came since.
+  await eraseText(db(), conversationId);
+  return changeQueue(async (tx) => {
+    await replaceInChat(tx, conversationId);
+    await cancelOpenRuns(tx, { conversationId }, { code: "conversationDeleted" }, now);
+    await rehomeHeartbeat(tx, conversationId);
+    const pausedTasks = await autoPause(tx, { conversationId }, { code: "targetGone" }, now);
+    await eraseText(tx, conversationId);
+    const { count } = await tx.conversation.deleteMany({ where: { id: conversationId } });
+    const topics = topicId && count > 0 ? await tx.topic.findMany({ where: { id: topicId } }) : [];
+    await recordAudit(tx, actor, "topic.conversationDeleted", topics);
+    return { id: conversationId, pausedTasks };
+  });
+}
+
+/** A chat that is bound to the conversation goes on in an empty one, and so do the tasks that post there. */
+async function replaceInChat(tx: LockedTx, conversationId: string): Promise<void> {
+  const chat = await tx.chat.findUnique({ where: { conversationId }, include: { conversation: true } });
+  if (!chat?.conversation) return;
+  const { workspaceId, agentId, topicId, creatorId } = chat.conversation;
+  await bindChat(tx, chat, await tx.conversation.create({ data: { workspaceId, agentId, topicId, creatorId } }));
+}
+
+async function eraseText(tx: Database, conversationId: string): Promise<void> {
+  const ended = { conversationId, finishedAt: { not: null } };
+  await tx.inboxItem.deleteMany({ where: { run: ended } });
+  const runs = await tx.run.findMany({ where: ended, select: { id: true } });
+  await eraseQuotes(
+    tx,
+    runs.map(({ id }) => id),
+  );
+  await tx.approval.deleteMany({ where: { run: ended } });
+  await tx.runStep.deleteMany({ where: { run: ended } });
+  await tx.run.updateMany({
+    where: { ...ended, OR: [{ output: { not: null } }, { input: { not: null } }, { triggerBody: { not: null } }] },
+    data: { output: null, input: null, triggerBody: null },
+  });
+  await tx.message.deleteMany({ where: { conversationId, OR: [{ runId: null }, { run: ended }] } });
+}

@@ -1,0 +1,105 @@
+import { validate } from "uuid";
+import type { Actor } from "@/access/actor";
+import { recordAudit } from "@/access/audit";
+import { autoPause, tasksIn } from "@/features/tasks/server/auto-pause";
+import { releaseChats } from "@/features/tasks/server/chat-binding";
+import type { Topic } from "@/generated/prisma/client";
+import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/queue";
+import { AppError } from "@/lib/errors";
+import { ownText } from "@/lib/quote";
+import type { Page } from "@/lib/schemas";
+import { db } from "@/server/database/client";
+import { asUuid, badCursor, toPage } from "@/server/database/queries";
+import type { ListTopicMembers, TopicMembership, TopicMemberView } from "../schema";
+import { authorizeChoosingMembers, loadKnownTopic, POSSIBLE_MANAGERS } from "./topic-access";
+
+export async function listTopicMembers(
+  actor: Actor,
+  { id, limit, cursor }: ListTopicMembers,
+): Promise<Page<TopicMemberView>> {
+  const topic = await loadKnownTopic(db(), actor, id);
+  if (cursor && !validate(cursor)) throw badCursor();
+  const rows = await db().topicMember.findMany({
+    where: { topicId: topic.id, userId: cursor ? { gt: cursor } : undefined },
+    select: { userId: true, member: { select: { role: true, user: { select: { name: true, email: true } } } } },
+    orderBy: { userId: "asc" },
+    take: limit + 1,
+  });
+  const members = rows.map(({ userId, member }) => ({ userId, role: member.role, ...member.user }));
+  return toPage(members, limit, (member) => member.userId);
+}
+
+/** They then see all of the topic's conversations, earlier ones included. */
+export function addTopicMember(actor: Actor, { id, userId }: TopicMembership): Promise<void> {
+  // The lock keeps this from racing the person's removal from the workspace.
+  return changeQueue(async (tx) => {
+    const topic = await loadKnownTopic(tx, actor, id);
+    await authorizeChoosingMembers(tx, actor, topic);
+    const member = { workspaceId: actor.workspaceId, userId: asUuid(userId) };
+    const person = await tx.user.findFirst({ where: { id: member.userId, memberships: { some: member } } });
+    if (!person) throw new AppError("not_found", "errors.topic.notInWorkspace", { field: "userId" });
+    const { count } = await tx.topicMember.createMany({ data: { ...member, topicId: topic.id }, skipDuplicates: true });
+    if (count > 0) await recordAudit(tx, actor, "topic.memberAdded", [topic], { to: person.name });
+  });
+}
+
+/** Anyone may leave, but for the last who can manage it. What they had running or scheduled in the topic stops. */
+export function removeTopicMember(actor: Actor, input: TopicMembership, now = new Date()): Promise<void> {
+  const userId = asUuid(input.userId);
+  return changeQueue(async (tx) => {
+    const topic = await loadKnownTopic(tx, actor, input.id);
+    const topicId = topic.id;
+    if (userId !== actor.userId) await authorizeChoosingMembers(tx, actor, topic);
+
+    const leaver = await tx.user.findFirst({
+      where: { id: userId, memberships: { some: { topics: { some: { topicId } } } } },
+    });
+    if (!leaver) return;
+    const managers = await tx.topicMember.findMany({ where: { topicId, ...POSSIBLE_MANAGERS }, take: 2 });
+    if (managers.length === 1 && managers[0]?.userId === userId) {
+      const isAlone = (await tx.topicMember.count({ where: { topicId } })) === 1;
+      throw new AppError("conflict", isAlone ? "errors.topic.lastMember" : "errors.topic.lastManager");
+    }
+    if (userId === actor.userId) await recordAudit(tx, actor, "topic.left", [topic]);
+    else await recordAudit(tx, actor, "topic.memberRemoved", [topic], { from: leaver.name });
+    await dropFromTopic(tx, topic, userId, actor.name, now);
+  });
+}
+
+/** Their runs in the topic are cancelled in the `name` of whoever caused it. */
+export async function dropFromTopic(
+  tx: LockedTx,
+  { id: topicId, workspaceId }: Topic,
+  userId: string,
+  name: string,
+  now: Date,
+): Promise<void> {
+  await tx.topicMember.deleteMany({ where: { topicId, userId } });
+  await handOnGroupChats(tx, { workspaceId, creatorId: userId, topicId }, now);
+  await tx.topic.updateMany({ where: { id: topicId, ownerId: userId }, data: { ownerId: null } });
+  await autoPause(tx, { workspaceId, ownerId: userId, ...tasksIn(topicId) }, { code: "topicLost" }, now);
+  const outOfReach = { ownerId: userId, conversation: { topicId } };
+  await cancelOpenRuns(tx, outOfReach, { code: "cancelled", values: { name: ownText(name) } }, now);
+}
+
+/**
+ * For someone who has just left a topic, or all of them. A group's conversation that they opened passes to someone
+ * who is still there. With nobody left to take it, the group starts a new one.
+ */
+export async function handOnGroupChats(
+  tx: LockedTx,
+  opened: { workspaceId: string; creatorId: string; topicId?: string },
+  now: Date,
+): Promise<void> {
+  const bound = await tx.conversation.findMany({
+    where: { ...opened, boundChat: { isGroup: true } },
+    select: { id: true, topic: { select: { members: { orderBy: { userId: "asc" }, take: 1 } } } },
+  });
+  for (const { id, topic } of bound) {
+    const heir = topic?.members[0];
+    if (heir) await tx.conversation.update({ where: { id }, data: { creatorId: heir.userId } });
+    else await releaseChats(tx, { conversationId: id }, now);
+  }
+}

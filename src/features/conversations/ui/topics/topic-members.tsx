@@ -1,0 +1,104 @@
+"use client";
+
+import { keepPreviousData, useInfiniteQuery, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { ConfirmDialog } from "@/components/confirm-dialog";
+import { LoadMore, QueryFallback } from "@/components/query-states";
+import { SettingsSection } from "@/components/settings-section";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Combobox } from "@/components/ui/combobox";
+import { useWorkspace } from "@/components/workspace/workspace-context";
+import type { TopicMemberView, TopicView } from "@/features/conversations/schema";
+import { itemsOf, PAGED, useErrorToast, useTRPC } from "@/lib/trpc";
+import { useSearch } from "@/lib/use-search";
+
+function AddMember({ topic, members }: { topic: TopicView; members: TopicMemberView[] }): ReactNode {
+  const t = useTranslations("topics.members");
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const search = useSearch();
+  const { data } = useQuery(
+    trpc.team.members.queryOptions({ search: search.term }, { placeholderData: keepPreviousData }),
+  );
+  const add = useMutation(
+    trpc.topics.addMember.mutationOptions({
+      onSuccess: () => queryClient.invalidateQueries(trpc.topics.pathFilter()),
+      onError: useErrorToast(),
+    }),
+  );
+  const others = data?.items.filter(({ userId }) => !members.some((member) => member.userId === userId)) ?? [];
+
+  return (
+    <Combobox
+      aria-label={t("add")}
+      className="h-7 shrink-0 font-medium"
+      value={null}
+      onValueChange={(userId) => add.mutate({ id: topic.id, userId })}
+      options={others.map(({ userId, name, email }) => ({ value: userId, label: name, hint: email }))}
+      searchPlaceholder={t("search")}
+      emptyText={t("nobodyElse")}
+      onSearchChange={search.setText}
+    >
+      {t("add")}
+    </Combobox>
+  );
+}
+
+export function TopicMembers({ topic, manages }: { topic: TopicView; manages: boolean }): ReactNode {
+  const t = useTranslations("topics.members");
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const router = useRouter();
+  const { userId: viewerId, pathTo } = useWorkspace();
+  const query = useInfiniteQuery(trpc.topics.members.infiniteQueryOptions({ id: topic.id }, PAGED));
+  const members = itemsOf(query.data);
+  const [leaver, setLeaver] = useState<TopicMemberView | null>(null);
+  const verbFor = ({ userId }: { userId: string }): "leave" | "remove" => (userId === viewerId ? "leave" : "remove");
+  const remove = useMutation(
+    trpc.topics.removeMember.mutationOptions({
+      onSuccess: (_result, { userId }) => {
+        if (userId === viewerId) router.replace(pathTo("topics"));
+        return queryClient.invalidateQueries(trpc.topics.pathFilter());
+      },
+      onError: useErrorToast(),
+    }),
+  );
+
+  return (
+    <SettingsSection
+      title={t("title")}
+      description={t("description")}
+      action={manages && <AddMember topic={topic} members={members} />}
+    >
+      {!query.data && <QueryFallback query={query} />}
+      <ul aria-label={t("title")} className="divide-y rounded-lg border empty:hidden">
+        {members.map((member) => (
+          <li key={member.userId} className="flex h-11 items-center gap-2 pr-2 pl-4">
+            <span className="truncate font-medium">{member.name}</span>
+            <span className="min-w-0 flex-1 truncate text-muted-foreground text-xs">{member.email}</span>
+            {member.userId === topic.ownerId && <Badge className="last:mr-2">{t("owner")}</Badge>}
+            {topic.memberCount > 1 && (manages || member.userId === viewerId) && (
+              <Button variant="ghost" size="sm" onClick={() => setLeaver(member)}>
+                {t(`${verbFor(member)}.action`)}
+              </Button>
+            )}
+          </li>
+        ))}
+      </ul>
+      <LoadMore query={query} label={t("more")} />
+      {leaver && (
+        <ConfirmDialog
+          destructive
+          title={t(`${verbFor(leaver)}.title`, { name: leaver.name, topic: topic.name })}
+          description={t(`${verbFor(leaver)}.description`)}
+          confirmLabel={t(`${verbFor(leaver)}.action`)}
+          onConfirm={() => remove.mutate({ id: topic.id, userId: leaver.userId })}
+          onClose={() => setLeaver(null)}
+        />
+      )}
+    </SettingsSection>
+  );
+}

@@ -1,0 +1,55 @@
+import type { Actor } from "@/access/actor";
+import { carriedCount, normalizeSchedule, readSchedule, runLimit, sameTiming } from "@/features/schedules/rules";
+import { calendarFor } from "@/features/schedules/server/work-calendars";
+import type { Forecast, ForecastRequest } from "@/features/usage/schema";
+import { Prisma } from "@/generated/prisma/client";
+import { AppError } from "@/lib/errors";
+import { db } from "@/server/database/client";
+import { asUuid } from "@/server/database/queries";
+import { countRuns } from "../run-count";
+import { loadTask } from "./load";
+
+const RECENT_RUNS = 200;
+
+type Means = Pick<Forecast, "tokensPerRun" | "costUsdPerRun">;
+
+export async function getForecast(actor: Actor, request: ForecastRequest, now = new Date()): Promise<Forecast> {
+  const schedule = normalizeSchedule(request.schedule, actor.timezone);
+  const task = request.taskId === undefined ? null : await loadTask(db(), actor, request.taskId);
+  const saved = task && readSchedule(task.schedule);
+  const runsLeft = (runLimit(schedule) ?? Infinity) - carriedCount(saved, schedule, task?.startedCount ?? 0, now);
+  const anchor = task && saved && sameTiming(saved, schedule) ? task.anchorAt : now;
+  const calendar = await calendarFor(db(), { workspaceId: actor.workspaceId, schedule });
+  const runs = countRuns(schedule, { now, anchor, runsLeft, calendar });
+
+  const tested = request.testRunId === undefined ? null : await testRunMeans(actor, request.testRunId);
+  const history = task && (await meansOf(Prisma.sql`task_id = ${task.id}::uuid`));
+  if (history) return { ...runs, ...history, basis: "history" };
+  if (tested) return { ...runs, ...tested, basis: "testRun" };
+  return { ...runs, tokensPerRun: null, costUsdPerRun: null, basis: null };
+}
+
+async function testRunMeans({ workspaceId, userId }: Actor, id: string): Promise<Means | null> {
+  const found = await db().run.count({ where: { id: asUuid(id), workspaceId, ownerId: userId, isTest: true } });
+  if (!found) throw new AppError("not_found", "errors.run.notFound", { field: "testRunId" });
+  return meansOf(Prisma.sql`id = ${id}::uuid`);
+}
+
+/**
+ * Runs that a pre-check ended cost nothing, and lower the mean by their share. They alone say nothing of what a run
+ * costs when the model is called. Retention deletes them and keeps the paid ones, so pruned runs are a last resort.
+ */
+async function meansOf(runs: Prisma.Sql): Promise<Means | null> {
+  const [means] = await db().$queryRaw<[Means]>`
+    WITH recent AS (
+      SELECT input_tokens::float8 + output_tokens AS tokens, cost_usd, pruned, quiet AND input_tokens IS NOT DISTINCT FROM 0 AND NOT EXISTS (
+        SELECT FROM run_steps WHERE run_id = runs.id AND kind <> 'precheck'
+      ) AS is_free
+      FROM runs WHERE ${runs} AND type = 'agent' AND (status = 'succeeded' OR (status = 'failed' AND input_tokens > 0))
+      ORDER BY scheduled_for DESC LIMIT ${RECENT_RUNS}
+    )
+    SELECT avg(tokens) FILTER (WHERE NOT is_free) * avg((NOT is_free)::int)::float8 AS "tokensPerRun",
+           avg(cost_usd) FILTER (WHERE NOT is_free) * avg((NOT is_free)::int)::float8 AS "costUsdPerRun"
+    FROM recent WHERE pruned = (SELECT bool_and(pruned) FROM recent)`;
+  return means.tokensPerRun === null ? null : means;
+}

@@ -1,0 +1,62 @@
+import { FAILURES_BEFORE_PAUSE } from "@/features/alerts/limits";
+import { type Alert, alertOn, type OwnedTask, type Sign, summarise } from "@/features/alerts/rules";
+import type { Reason } from "@/i18n/reasons";
+import type { LockedTx } from "@/ledger/lock";
+import { groupBy } from "@/lib/group-by";
+import { ownText } from "@/lib/quote";
+import type { Transaction } from "@/server/database/client";
+import { autoPause } from "./auto-pause";
+
+/** What no later run can get past until someone changes a setting. Each has its words in `keptFailing`. */
+const PERMANENT: Reason["code"][] = [
+  "noModel",
+  "modelBadKey",
+  "modelKeyUnreadable",
+  "modelNoQuota",
+  "modelUnknown",
+  "modelRefused",
+  "modelPrivateAddress",
+  "modelOverflow",
+  "promptTooLong",
+  "budgetNeedsPrices",
+];
+
+/** Pauses the tasks whose latest runs all failed for a permanent cause. */
+export async function pauseHopeless(tx: LockedTx, signs: Sign[], now: Date): Promise<void> {
+  const suspects = signs.filter(({ trouble }) => trouble?.cause && PERMANENT.includes(trouble.cause.code));
+  if (suspects.length === 0) return;
+  const hopeless = await tx.$queryRaw<{ id: string; cause: string }[]>`
+    SELECT task.id, (array_agg(run.code ORDER BY run.scheduled_for DESC))[1] AS cause
+    FROM tasks task
+    CROSS JOIN LATERAL (
+      SELECT status, reason ->> 'code' AS code, scheduled_for, finished_at FROM runs
+      WHERE task_id = task.id AND status IN ('succeeded', 'failed')
+      ORDER BY scheduled_for DESC, id DESC LIMIT ${FAILURES_BEFORE_PAUSE}
+    ) run
+    WHERE task.id = ANY(${suspects.map(({ taskId }) => taskId)}::uuid[]) AND task.status = 'active'
+      -- A resume moves the anchor, and so starts the count again.
+      AND run.status = 'failed' AND run.code = ANY(${PERMANENT}::text[]) AND run.finished_at > task.anchor_at
+    GROUP BY task.id HAVING count(*) = ${FAILURES_BEFORE_PAUSE}`;
+
+  for (const [cause, tasks] of groupBy(hopeless, (task) => task.cause)) {
+    const reason: Reason = { code: "keptFailing", values: { runs: FAILURES_BEFORE_PAUSE, cause: ownText(cause) } };
+    await autoPause(tx, { id: { in: tasks.map(({ id }) => id) } }, reason, now);
+  }
+}
+
+/**
+ * Alerts for tasks that were paused for their owners. The mark goes in the reason, so a new reason comes without it.
+ */
+export async function takePauseAlerts(tx: Transaction): Promise<Alert[]> {
+  const paused = await tx.$queryRaw<(OwnedTask & { reason: Reason })[]>`
+    WITH taken AS (
+      UPDATE tasks SET status_reason = status_reason || '{"reviewed": true}'
+      WHERE status_reason IS NOT NULL AND status_reason -> 'reviewed' IS NULL
+      RETURNING id, workspace_id, owner_id, name, status, status_reason - 'reviewed' AS reason
+    )
+    SELECT id AS "taskId", workspace_id AS "workspaceId", owner_id AS "ownerId", name AS "taskName", reason FROM taken
+    -- The admins are told of an owner's leaving as it happens.
+    WHERE status = 'paused' AND reason ->> 'code' <> 'ownerGone' ORDER BY id`;
+  const { summaries, covered } = summarise(paused, "alertManyPaused");
+  return [...summaries, ...paused.filter((task) => !covered.has(task)).map((task) => alertOn(task, task.reason))];
+}

@@ -1,0 +1,85 @@
+"use client";
+
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { Field } from "@/components/field";
+import { Input } from "@/components/ui/input";
+import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
+import type { Budget } from "@/features/usage/budget";
+import { BUDGET_UNITS, type BudgetUnit } from "@/features/usage/budget-units";
+import { type BudgetDraft, isReadable, sameBudget, toBudget, toBudgetDraft } from "@/features/usage/ui/budget-text";
+
+const PERIODS = ["day", "month"] as const;
+
+type BudgetFieldsProps = {
+  value: Budget | null;
+  /** Text that is no amount comes as NaN, so that a form can't save an earlier figure in its place. */
+  onChange: (budget: Budget | null) => void;
+  /** The server's refusal. */
+  error?: string;
+  defaultPeriod?: Budget["period"];
+};
+
+export function BudgetFields({ value, onChange, error, defaultPeriod = "day" }: BudgetFieldsProps): ReactNode {
+  const t = useTranslations("usage.fields");
+  const [typed, setTyped] = useState(() => toBudgetDraft(value, defaultPeriod));
+  const [typingIn, setTypingIn] = useState<BudgetUnit | null>(null);
+  const draft = sameBudget(toBudget(typed), value) ? typed : toBudgetDraft(value, typed.period);
+  const refusal = isReadable(value) ? error : undefined;
+
+  function change(fields: Partial<BudgetDraft>): void {
+    setTyped({ ...draft, ...fields });
+    onChange(toBudget({ ...draft, ...fields }));
+  }
+
+  return (
+    <fieldset aria-label={t("label")} className="@container min-w-0 space-y-1.5">
+      <div className="grid @sm:grid-cols-3 grid-cols-2 gap-3">
+        {BUDGET_UNITS.map((unit) => (
+          <Field
+            key={unit}
+            label={t(unit)}
+            error={Number.isNaN(value?.[unit]) && (typingIn !== unit || error) ? t(`unreadable.${unit}`) : undefined}
+          >
+            {(control) => (
+              <Input
+                {...control}
+                autoComplete="off"
+                placeholder={t("noCap")}
+                value={draft[unit]}
+                onChange={({ target }) => {
+                  setTypingIn(unit);
+                  change({ [unit]: target.value });
+                }}
+                onBlur={() => setTypingIn(null)}
+                onKeyDown={({ key }) => key === "Enter" && setTypingIn(null)}
+              />
+            )}
+          </Field>
+        ))}
+        <Field label={t("period")}>
+          {(control) => (
+            <Select value={draft.period} onValueChange={(period: Budget["period"]) => change({ period })}>
+              <SelectTrigger {...control} className="w-full">
+                <SelectValue />
+              </SelectTrigger>
+              <SelectContent>
+                {PERIODS.map((period) => (
+                  <SelectItem key={period} value={period}>
+                    {t(period)}
+                  </SelectItem>
+                ))}
+              </SelectContent>
+            </Select>
+          )}
+        </Field>
+      </div>
+      <p
+        role={refusal ? "alert" : undefined}
+        className={refusal ? "text-destructive text-xs" : "text-muted-foreground text-xs"}
+      >
+        {refusal ?? t("hint")}
+      </p>
+    </fieldset>
+  );
+}

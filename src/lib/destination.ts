@@ -1,0 +1,16 @@
+import { z } from "zod";
+import { idSchema, textSchema } from "./schemas";
+
+const externalIdSchema = textSchema
+  .trim()
+  .max(200)
+  .transform((id) => id || undefined)
+  .optional();
+
+/** A channel, and who or where in it by the service's own ids. Part of the stored format. */
+export const destinationSchema = z.strictObject({
+  channelId: idSchema,
+  userId: externalIdSchema,
+  chatId: externalIdSchema,
+});
+export type Destination = z.infer<typeof destinationSchema>;
