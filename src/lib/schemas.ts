@@ -37,3 +37,26 @@ export const pageSchema = z.object({
 });
 export type PageRequest = z.infer<typeof pageSchema>;
 export type Page<Item> = { items: Item[]; nextCursor: string | null };
+
+// A view's schema gives the view its type and its entry in the OpenAPI document. It never parses.
+
+export const schemaNames = new Map<z.ZodType, string>();
+
+/** Makes the schema a component of the OpenAPI document. Generated clients use the name for its type. */
+export function named<Schema extends z.ZodType>(name: string, schema: Schema): Schema {
+  schemaNames.set(schema, name);
+  return schema;
+}
+
+export const instant = z.string().meta({ format: "date-time" });
+export const idAndName = z.object({ id: z.string(), name: z.string() });
+export type IdAndName = z.infer<typeof idAndName>;
+
+export function pageOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; nextCursor: z.ZodNullable<z.ZodString> }> {
+  return z.object({
+    items: z.array(item),
+    nextCursor: z.string().nullable().describe("Send it as `cursor` to get the next page. Null on the last."),
+  });
+}

@@ -1,19 +1,10 @@
 import { z } from "zod";
+import { named } from "@/lib/schemas";
 
-// A shape is the schema of an answer. It is published in the OpenAPI document, and never used to parse.
-
-export const schemaNames = new Map<z.ZodType, string>();
-
-/** Makes the schema one of the document's components. Generated clients use the name for its type. */
-export function named<Schema extends z.ZodType>(name: string, schema: Schema): Schema {
-  schemaNames.set(schema, name);
-  return schema;
-}
+export { idAndName, instant, named, pageOf, schemaNames } from "@/lib/schemas";
 
 export const nothing = z.object({});
-export const instant = z.string().meta({ format: "date-time" });
 export const date = z.string().meta({ format: "date" });
-export const idAndName = z.object({ id: z.string(), name: z.string() });
 export const countShape = z.object({ count: z.int() });
 
 export const testResultShape = named(
@@ -42,15 +33,3 @@ export const errorShape = named(
     field: z.string().optional().describe("The field at fault, such as `schedule.cron`."),
   }),
 );
-
-type PageShape<Item extends z.ZodType> = z.ZodObject<{
-  items: z.ZodArray<Item>;
-  nextCursor: z.ZodNullable<z.ZodString>;
-}>;
-
-export function pageOf<Item extends z.ZodType>(item: Item): PageShape<Item> {
-  return z.object({
-    items: z.array(item),
-    nextCursor: z.string().nullable().describe("Send it as `cursor` to get the next page. Null on the last."),
-  });
-}
