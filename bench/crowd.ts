@@ -1,6 +1,8 @@
 // Many text tasks due at one instant.
+
 import pg from "pg";
 import { type Actor, findActor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { createAccount } from "@/features/accounts/server/sign-up";
 import { createTask } from "@/features/tasks/server/create";
 import { db } from "@/server/database/client";
@@ -104,7 +106,7 @@ export async function fairness(lab: Lab): Promise<Finding[]> {
   const install = await newInstall(lab, "postgres", async (owner) => {
     await addTasks(owner, CROWD);
     const account = { name: "B", email: "b@example.com", passwordHash: "", isInstanceAdmin: false };
-    const neighbour = (await findActor(await createAccount(db(), account))) as Actor;
+    const neighbour = callerOf((await findActor(await createAccount(db(), account))) as Actor);
     const schedule = { kind: "interval", everySeconds: 86_400 } as const;
     neighbourId = (await createTask(neighbour, { name: "Lone", type: "text", prompt: "Hello", schedule })).id;
   });

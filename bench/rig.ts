@@ -1,9 +1,12 @@
 // What every part of the benchmark stands on: a database, filled quickly, and a real server on it.
+
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Actor, findActor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
+import { callerOf } from "@/access/caller";
 import { createInitialUser } from "@/features/accounts/server/initial-user";
 import { db } from "@/server/database/client";
 import { openDatabase } from "@/server/database/open";
@@ -42,7 +45,7 @@ export async function openLab(): Promise<Lab> {
 export async function newInstall(
   lab: Lab,
   kind: "postgres" | "embedded",
-  fill: (owner: Actor) => Promise<unknown>,
+  fill: (owner: Caller) => Promise<unknown>,
 ): Promise<Install> {
   const url = kind === "postgres" ? await createDatabase(lab.postgresUrl) : "";
   const env = { ...initEnv, CARILLON_SECRET, CARILLON_DATA_DIR: mkdtempSync(`${lab.scratch}/`), DATABASE_URL: url };
@@ -50,7 +53,7 @@ export async function newInstall(
   const database = await openDatabase(settings, root);
   try {
     await createInitialUser(settings);
-    await fill((await findActor({ role: "owner" })) as Actor);
+    await fill(callerOf((await findActor({ role: "owner" })) as Actor));
     await db().$executeRawUnsafe("VACUUM ANALYZE");
     await db().$executeRawUnsafe("CHECKPOINT");
   } finally {

@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Actor, findActor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
+import { callerOf } from "@/access/caller";
 import { handleRest } from "@/api/rest/handler";
 import { handleTrigger } from "@/api/trigger";
 import { deliver, readyLanes } from "@/engine/deliver/deliver";
@@ -25,6 +27,7 @@ import { saveSecret } from "@/features/integrations/server/secrets";
 import { uploadFile, writeFile } from "@/features/sandbox/server/files";
 import { createTask } from "@/features/tasks/server/create";
 import { createInvitation } from "@/features/team/server/invitations";
+import { asAnyone } from "../../tests/support/callers";
 import { AWKWARD_TEXT, DUMP_ENV, EVERY_BYTE } from "../../tests/support/dumps";
 import { startSignedWebhook } from "../../tests/support/fakes/signed-webhook";
 import { fakeTelegram } from "../../tests/support/fakes/telegram";
@@ -63,10 +66,10 @@ async function run(task: { id: string }) {
   await drive();
 }
 
-async function setUpWorkspace(owner: Actor) {
+async function setUpWorkspace(owner: Caller) {
   await linkIdentity(owner.userId, { provider: "https://sso.example.com", subject: "1" });
   await issueResetLink(owner.userId, 1, new Date());
-  await checkCredentials({ email: "nobody@example.com", password: "a wrong password" });
+  await checkCredentials(asAnyone(), { email: "nobody@example.com", password: "a wrong password" });
   await createInvitation(owner, { role: "member", days: 7, uses: 1, note: "For the team" });
   await endSession({ userId: owner.userId, sessionVersion: 0, sessionId: randomUUID() });
   await createFeed(owner);
@@ -85,7 +88,7 @@ async function setUpWorkspace(owner: Actor) {
   await api("PATCH", "/agents/default", { plan: { enabled: true }, heartbeat });
 }
 
-async function scheduleEveryWay(owner: Actor) {
+async function scheduleEveryWay(owner: Caller) {
   const { timezone } = daily;
   const activeHours = { start: "09:00", end: "18:00", weekdays: [1, 2, 3, 4, 5] };
   await addTask("Interval", { schedule: { kind: "interval", everySeconds: 7200, timezone, activeHours } });
@@ -108,10 +111,10 @@ async function scheduleEveryWay(owner: Actor) {
   const dispatch = { type: "channel", channel: "console", target: { user_id: "default", session_id: "stores" } };
   await api("POST", "/qwenpaw/jobs", { job: { ...job, dispatch } });
   const missed = { name: "Missed", type: "text", prompt: "Late", schedule: daily, graceSeconds: 3600 } as const;
-  await createTask(owner, missed, new Date(inDays(-3)));
+  await createTask(callerOf(owner, new Date(inDays(-3))), missed);
 }
 
-async function runToEveryEnd(owner: Actor, model: MockModel) {
+async function runToEveryEnd(owner: Caller, model: MockModel) {
   const webhook = await startSignedWebhook();
   const channel = await api("POST", "/channels", { kind: "webhook", name: "Hook", ...webhook.config });
   await api("PATCH", "/alerts/settings", { alertsTo: { channelId: channel.id } });
@@ -149,7 +152,7 @@ async function runToEveryEnd(owner: Actor, model: MockModel) {
   await run(writer);
 }
 
-async function chatAndPlan(owner: Actor, model: MockModel) {
+async function chatAndPlan(owner: Caller, model: MockModel) {
   const { id } = await api("POST", "/conversations", { title: "Planning" });
   await writeFile(owner, { conversationId: id, path: "data/every-byte.bin" }, EVERY_BYTE);
   const upload = await uploadFile(owner, { conversationId: id, name: "prices.csv" }, async () => Buffer.from("price"));
@@ -194,7 +197,7 @@ async function leaveRunning(model: MockModel) {
 }
 
 export async function fillEveryTable(model: MockModel) {
-  const owner = await findActor({});
+  const owner = callerOf((await findActor({})) as Actor);
   await setUpWorkspace(owner);
   await scheduleEveryWay(owner);
   await runToEveryEnd(owner, model);

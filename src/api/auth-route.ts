@@ -1,6 +1,7 @@
 import { NextRequest } from "next/server";
 import NextAuth, { type Account, type NextAuthConfig, type User } from "next-auth";
 import type { JWT } from "next-auth/jwt";
+import { anonymousCaller } from "@/access/caller";
 import { authPath, invitationIn, linkingPageIn, refusalIn, safePath } from "@/features/accounts/rules";
 import type { SignInRefusal } from "@/features/accounts/schema";
 import { linkIdentity, signInWithIdentity } from "@/features/accounts/server/identities";
@@ -86,14 +87,8 @@ async function returnFromProvider(request: NextRequest, issuer: string): Promise
       const refusal = await linkIdentity(errand.linking.userId, identity);
       return refusal ? refusedPath(errand, refusal) : errand.linking.page;
     }
-    const profile = { identity, name: user.name, email: user.email };
-    const { headers } = request;
-    const result = await signInWithIdentity(
-      profile,
-      requestedLocale(headers),
-      invitationIn(errand.next),
-      visitorOf(headers),
-    );
+    const profile = { identity, name: user.name, email: user.email, invitation: invitationIn(errand.next) };
+    const result = await signInWithIdentity(anonymousCaller(request), profile);
     if ("refusal" in result) return refusedPath(errand, result.refusal);
     // next-auth hands this same object to the `jwt` callback.
     user.claim = result;

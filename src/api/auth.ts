@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import NextAuth, { CredentialsSignin, type NextAuthConfig } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
+import { anonymousCaller } from "@/access/caller";
 import { type SignInRefusal, signInSchema } from "@/features/accounts/schema";
 import { configuredProviders } from "@/features/accounts/server/providers";
 import { checkCredentials } from "@/features/accounts/server/sign-in";
@@ -8,7 +9,6 @@ import { type Session as CookieSession, SESSION_SECONDS, type SessionClaim } fro
 import { log } from "@/server/log";
 import { instanceSecret } from "@/server/secret";
 import { settings } from "@/server/settings";
-import { visitorOf } from "@/server/visitor";
 import { toAuthProvider } from "./auth-providers";
 
 declare module "next-auth" {
@@ -28,10 +28,10 @@ class Refused extends CredentialsSignin {
 
 const password = Credentials({
   credentials: { email: {}, password: {} },
-  async authorize(credentials, { headers }) {
+  async authorize(credentials, request) {
     const input = signInSchema.safeParse(credentials);
     if (!input.success) throw new Refused("wrong_credentials");
-    const result = await checkCredentials(input.data, visitorOf(headers));
+    const result = await checkCredentials(anonymousCaller(request), input.data);
     if ("refusal" in result) throw new Refused(result.refusal);
     return { id: result.userId, claim: result };
   },

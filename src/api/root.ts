@@ -1,3 +1,4 @@
+import { signedIn } from "@/access/procedure";
 import { isTicking } from "@/engine/upkeep/pulse";
 import { accountsRouter } from "@/features/accounts/router";
 import { instanceProcedures } from "@/features/admin/router";
@@ -21,7 +22,7 @@ import { teamRouter } from "@/features/team/router";
 import { usageRouter } from "@/features/usage/router";
 import { workdaysRouter } from "@/features/workdays/router";
 import { settings } from "@/server/settings";
-import { router, userProcedure } from "@/server/trpc";
+import { router } from "@/server/trpc";
 import { getStatus } from "./status";
 
 export const appRouter = router({
@@ -49,11 +50,11 @@ export const appRouter = router({
   workdays: workdaysRouter,
   instance: router({
     ...instanceProcedures,
-    status: userProcedure.query(async () => ({
+    status: signedIn.query(async () => ({
       engineTicking: await isTicking(new Date()),
       maxNameChars: settings().CARILLON_MAX_NAME_CHARS,
     })),
-    overview: userProcedure.query(({ ctx }) => getStatus(ctx.userId)),
+    overview: signedIn.query(getStatus),
   }),
 });
 

@@ -1,3 +1,4 @@
+import type { UserCaller } from "@/access/caller";
 import { type LastDay, readLastDay } from "@/engine/upkeep/last-day";
 import { readVitals, type Vitals } from "@/engine/upkeep/vitals";
 import { requireInstanceAdmin } from "@/features/accounts/server/users";
@@ -10,8 +11,9 @@ export type InstanceStatus = Vitals & {
   setup: { publicUrl: string | null; model: string | null; hasMail: boolean; hasMetrics: boolean; hasPing: boolean };
 };
 
-export async function getStatus(adminId: string, now = new Date()): Promise<InstanceStatus> {
-  await requireInstanceAdmin(adminId);
+export async function getStatus(admin: UserCaller): Promise<InstanceStatus> {
+  const now = admin.clock();
+  await requireInstanceAdmin(admin);
   const given = settings();
   return {
     ...(await readVitals(now)),

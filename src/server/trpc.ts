@@ -5,7 +5,7 @@ import { asAppError, describeError } from "./describe-error";
 import { once } from "./idempotency";
 import type { Visitor } from "./visitor";
 
-type Context = {
+export type Context = {
   userId: string | null;
   workspaceSlug: string | null;
   locale: Locale;
@@ -37,29 +37,32 @@ const trpc = initTRPC.context<Context>().create({
 
 export const router = trpc.router;
 
-export const publicProcedure = trpc.procedure.use(async ({ next, getRawInput }) => {
+export const baseProcedure = trpc.procedure.use(async ({ next, getRawInput }) => {
   const result = await next();
   if (result.ok) return result;
   const refusal = asAppError(result.error.cause, await getRawInput());
   throw refusal ? new TRPCError({ code: TRPC_CODES[refusal.code], cause: refusal }) : result.error;
 });
 
-export const userProcedure = publicProcedure.use(({ ctx: { userId }, next }) => {
-  if (!userId) throw new AppError("unauthenticated", "errors.signedOut");
-  return next({ ctx: { userId } });
-});
-
 type MiddlewareResult = { ok: true; data: unknown } | { ok: false; error: TRPCError };
-type Call<Result> = { ctx: Context; path: string; getRawInput(): Promise<unknown>; next(): Promise<Result> };
+type MiddlewareCall<Result> = {
+  ctx: Context & { workspaceId: string | null };
+  path: string;
+  getRawInput(): Promise<unknown>;
+  next(): Promise<Result>;
+};
 
 /** A middleware by which a mutation happens once, though it is sent again. */
-export async function idempotent<Result extends MiddlewareResult>(
-  { ctx, path, getRawInput, next }: Call<Result>,
-  workspaceId: string | null = null,
-): Promise<Result> {
+export async function idempotent<Result extends MiddlewareResult>({
+  ctx,
+  path,
+  getRawInput,
+  next,
+}: MiddlewareCall<Result>): Promise<Result> {
   // A browser keeps its key until it has heard back, so here another input is another attempt, and no clash.
   const holder = JSON.stringify([ctx.userId, path, await getRawInput()]);
-  const { result } = await once({ key: ctx.idempotencyKey ?? null, workspaceId, holder, request: path }, async () => {
+  const attempt = { key: ctx.idempotencyKey ?? null, workspaceId: ctx.workspaceId, holder, request: path };
+  const { result } = await once(attempt, async () => {
     const result = await next();
     if (!result.ok) throw result.error;
     return result;

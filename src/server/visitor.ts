@@ -11,9 +11,6 @@ export type Visitor = {
   cookies: string;
 };
 
-/** For a call that no request led to. */
-export const THIS_PROCESS: Visitor = { source: "this process", isLocal: true, cookies: "" };
-
 const SOURCE_HEADER = "x-carillon-source";
 const LOCAL_HEADER = "x-carillon-local";
 

@@ -14,9 +14,9 @@ import { endSession, findViewer } from "@/features/accounts/server/viewer";
 import { translate } from "@/i18n/messages";
 import { db } from "@/server/database/client";
 import { log } from "@/server/log";
-import { THIS_PROCESS } from "@/server/visitor";
 import { emptyInstance, from, givenInvitation, PASSWORD as password, register } from "../support/accounts";
 import { givenOutsider, setUpApp } from "../support/app";
+import { AT_THIS_MACHINE, asAnyone, asUser } from "../support/callers";
 import { initEnv, OWNER } from "../support/server";
 
 const app = setUpApp();
@@ -82,22 +82,24 @@ describe("the first account", () => {
   const token = () => setupLink().split("/").at(-1);
 
   it.each([
-    ["on every interface", { CARILLON_HOST: "0.0.0.0" }, THIS_PROCESS],
-    ["on every IPv6 interface", { CARILLON_HOST: "::" }, THIS_PROCESS],
-    ["with a public URL", { CARILLON_PUBLIC_URL: "https://carillon.example.com" }, THIS_PROCESS],
+    ["on every interface", { CARILLON_HOST: "0.0.0.0" }, AT_THIS_MACHINE],
+    ["on every IPv6 interface", { CARILLON_HOST: "::" }, AT_THIS_MACHINE],
+    ["with a public URL", { CARILLON_PUBLIC_URL: "https://carillon.example.com" }, AT_THIS_MACHINE],
     ["behind a proxy on loopback", {}, stranger],
     ["where sign-up is open", { CARILLON_OPEN_SIGN_UP: "true" }, stranger],
   ])("needs the setup link %s, by password or by provider", async (_where, env, visitor) => {
     app.configure(env);
     for (const invitation of [undefined, "", token().slice(1)]) {
-      await expect(signUp({ ...input, invitation }, "en", visitor)).rejects.toMatchObject({
+      await expect(signUp(asAnyone({ visitor }), { ...input, invitation })).rejects.toMatchObject({
         key: "auth.refusals.setup_link_needed",
       });
-      expect(await signInWithIdentity(profile, "en", invitation, visitor)).toEqual({ refusal: "setup_link_needed" });
+      expect(await signInWithIdentity(asAnyone({ visitor }), { ...profile, invitation })).toEqual({
+        refusal: "setup_link_needed",
+      });
     }
     expect(await db().user.count()).toBe(0);
 
-    const { userId } = await signUp({ ...input, invitation: token() }, "en", visitor);
+    const { userId } = await signUp(asAnyone({ visitor }), { ...input, invitation: token() });
     expect(await findViewer({ userId, sessionVersion: 0 })).toMatchObject({
       isInstanceAdmin: true,
       workspaces: [{ role: "owner" }],
@@ -105,7 +107,7 @@ describe("the first account", () => {
   });
 
   it("can come through a provider, and then the link lets nobody else in", async () => {
-    const claim = await signInWithIdentity(profile, "en", token(), stranger);
+    const claim = await signInWithIdentity(asAnyone({ visitor: stranger }), { ...profile, invitation: token() });
     expect(await findViewer(claim)).toMatchObject({ isInstanceAdmin: true });
     await expect(register("second@example.com", { invitation: token() })).rejects.toMatchObject({ code: "not_found" });
   });
@@ -138,11 +140,11 @@ describe("an invitation", () => {
   it("adds a workspace to an account, and once used up leads only its members there", async () => {
     const token = await givenInvitation(await register("first@example.com"));
     const [joiner, latecomer] = [await givenOutsider(), await givenOutsider()];
-    const { workspaceSlug } = await acceptInvitation(joiner.userId, { token });
+    const { workspaceSlug } = await acceptInvitation(asUser(joiner.userId), { token });
     expect(await db().member.count({ where: { userId: joiner.userId } })).toBe(2);
     expect(await joinedWorkspace(joiner.userId, token)).toBe(workspaceSlug);
     expect(await joinedWorkspace(latecomer.userId, token)).toBeNull();
-    await expect(acceptInvitation(latecomer.userId, { token })).rejects.toMatchObject({ code: "not_found" });
+    await expect(acceptInvitation(asUser(latecomer.userId), { token })).rejects.toMatchObject({ code: "not_found" });
   });
 });
 
@@ -150,11 +152,13 @@ describe("a profile", () => {
   it("changes only what is given, and refuses a zone that could mean several", async () => {
     const { userId } = await register("first@example.com");
     const profile = () => findViewer({ userId, sessionVersion: 0 });
-    await updateProfile(userId, { locale: "zh", timezone: " america/new york " });
-    await updateProfile(userId, { name: "Renamed" });
-    await expect(updateProfile(userId, { name: "Lost", timezone: "CST" })).rejects.toMatchObject({ field: "timezone" });
+    await updateProfile(asUser(userId), { locale: "zh", timezone: " america/new york " });
+    await updateProfile(asUser(userId), { name: "Renamed" });
+    await expect(updateProfile(asUser(userId), { name: "Lost", timezone: "CST" })).rejects.toMatchObject({
+      field: "timezone",
+    });
     expect(await profile()).toMatchObject({ name: "Renamed", locale: "zh", timezone: "America/New_York" });
-    await updateProfile(userId, { locale: null });
+    await updateProfile(asUser(userId), { locale: null });
     expect(await profile()).toMatchObject({ locale: null });
   });
 });
@@ -162,11 +166,14 @@ describe("a profile", () => {
 describe("sign-in", () => {
   it("tells a wrong password and an unknown address the same", async () => {
     const { userId } = await register("known@example.com");
-    expect(await checkCredentials({ email: "known@example.com", password })).toEqual({ userId, sessionVersion: 0 });
-    expect(await checkCredentials({ email: "known@example.com", password: "wrong" })).toEqual({
+    expect(await checkCredentials(asAnyone(), { email: "known@example.com", password })).toEqual({
+      userId,
+      sessionVersion: 0,
+    });
+    expect(await checkCredentials(asAnyone(), { email: "known@example.com", password: "wrong" })).toEqual({
       refusal: "wrong_credentials",
     });
-    expect(await checkCredentials({ email: "unknown@example.com", password })).toEqual({
+    expect(await checkCredentials(asAnyone(), { email: "unknown@example.com", password })).toEqual({
       refusal: "wrong_credentials",
     });
   });
@@ -174,15 +181,18 @@ describe("sign-in", () => {
   it("allows ten failures a minute, even sent together, and doesn't count successes", async () => {
     const email = "guessed@example.com";
     await register(email);
-    for (let n = 0; n < 11; n += 1) expect(await checkCredentials({ email, password })).toHaveProperty("userId");
-    const guesses = await Promise.all(Array.from({ length: 12 }, () => checkCredentials({ email, password: "wrong" })));
+    for (let n = 0; n < 11; n += 1)
+      expect(await checkCredentials(asAnyone(), { email, password })).toHaveProperty("userId");
+    const guesses = await Promise.all(
+      Array.from({ length: 12 }, () => checkCredentials(asAnyone(), { email, password: "wrong" })),
+    );
     expect(guesses.filter((guess) => guess.refusal === "wrong_credentials")).toHaveLength(10);
-    expect(await checkCredentials({ email, password })).toEqual({ refusal: "too_many_attempts" });
+    expect(await checkCredentials(asAnyone(), { email, password })).toEqual({ refusal: "too_many_attempts" });
   });
 
   it("keeps the count in the database, without the address, until the minute is over", async () => {
     app.configure({ CARILLON_MAX_FAILED_SIGN_INS_PER_MINUTE: "1" });
-    const guess = (email: string) => checkCredentials({ email, password });
+    const guess = (email: string) => checkCredentials(asAnyone(), { email, password });
     for (const email of ["a@example.com", "b@example.com"]) await guess(email);
     expect(await guess("a@example.com")).toEqual({ refusal: "too_many_attempts" });
     expect(JSON.stringify(await db().rateLimit.findMany())).not.toContain("example.com");
@@ -196,8 +206,9 @@ describe("sign-in", () => {
 describe("wrong passwords", () => {
   const email = "owner@example.com";
   const TOO_MANY = { refusal: "too_many_attempts" };
-  const guess = (visitor, address = email) => checkCredentials({ email: address, password: "wrong" }, visitor);
-  const signIn = (visitor, address = email) => checkCredentials({ email: address, password }, visitor);
+  const guess = (visitor, address = email) =>
+    checkCredentials(asAnyone({ visitor }), { email: address, password: "wrong" });
+  const signIn = (visitor, address = email) => checkCredentials(asAnyone({ visitor }), { email: address, password });
   const afterSignIn = (visitor, userId: string) =>
     from(visitor.source, `theme=dark; ${markingCookie(visitor, userId, false).split(";")[0]}`);
   const LIMITS = {
@@ -238,7 +249,7 @@ describe("wrong passwords", () => {
     const [first, second] = [1, 2].map(() => afterSignIn(from("192.0.2.1"), userId));
     for (const _ of [1, 2]) await guess(first);
     expect(await signIn(afterSignIn(first, userId))).toEqual(TOO_MANY);
-    await changePassword(userId, { currentPassword: password, password }, second);
+    await changePassword(asUser(userId, { visitor: second }), { currentPassword: password, password });
     expect(await signIn(first)).toMatchObject({ userId });
   });
 
@@ -271,7 +282,7 @@ describe("the start-up variables", () => {
     await createInitialUser(app.configure({ ...initEnv, CARILLON_INIT_EMAIL: "other@example.com" }));
 
     const actor = await authenticateKey(OWNER.key);
-    expect(await checkCredentials(OWNER)).toEqual({ userId: actor.userId, sessionVersion: 0 });
+    expect(await checkCredentials(asAnyone(), OWNER)).toEqual({ userId: actor.userId, sessionVersion: 0 });
     expect(await db().user.count()).toBe(1);
     expect(JSON.stringify(await db().apiKey.findMany())).not.toContain(OWNER.key);
   });
@@ -280,7 +291,7 @@ describe("the start-up variables", () => {
     await createInitialUser(app.configure(initEnv));
     const { userId, timezone } = await authenticateKey(OWNER.key);
     expect(timezone).toBe("UTC");
-    for (const zone of ["Asia/Tokyo", "Europe/Paris"]) await adoptTimezone(userId, zone);
+    for (const zone of ["Asia/Tokyo", "Europe/Paris"]) await adoptTimezone(asUser(userId), { timezone: zone });
     expect((await authenticateKey(OWNER.key)).timezone).toBe("Asia/Tokyo");
   });
 });

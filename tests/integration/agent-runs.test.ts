@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { z } from "zod";
+import { callerOf } from "@/access/caller";
 import { startRunner } from "@/drivers/runner/runner";
 import { advanceRun } from "@/engine/step/advance";
 import * as engineTools from "@/engine/step/tools";
@@ -189,8 +190,8 @@ describe("what the model is told", () => {
   it("is the same tools in chat, Run now and a fire", async () => {
     toolsFor.mockReset();
     const { id } = await createConversation(app.owner, {});
-    await sendMessage(app.owner, { id, text: "Chat" }, at("09:00"));
-    await runTaskNow(app.owner, await givenTask(app.owner, { maxConcurrency: 2 }), at("09:00"));
+    await sendMessage(callerOf(app.owner, at("09:00")), { id, text: "Chat" });
+    await runTaskNow(callerOf(app.owner, at("09:00")), await givenTask(app.owner, { maxConcurrency: 2 }));
     await tick(at("09:00"));
     for (const run of await db().run.findMany()) await finish(run.id);
 

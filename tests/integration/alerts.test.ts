@@ -1,4 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import { callerOf } from "@/access/caller";
 import { claimDue } from "@/engine/schedule/claim";
 import { keepUp } from "@/engine/upkeep/upkeep";
 import { sendMessage } from "@/features/conversations/server/chat";
@@ -86,7 +87,10 @@ describe("failures", () => {
 
   it("says nothing of chat, or of a task that has since been deleted", async () => {
     const task = await minutely();
-    await sendMessage(app.owner, { id: (await createConversation(app.owner, {})).id, text: "Hello" }, minute(0));
+    await sendMessage(callerOf(app.owner, minute(0)), {
+      id: (await createConversation(app.owner, {})).id,
+      text: "Hello",
+    });
     await fire("key", { sweep: false });
     await deleteTask(app.owner, task);
     await keepUp(minute(0));
@@ -98,8 +102,8 @@ describe("failures", () => {
     const admin = await givenTeammate(app.owner, "admin");
     const task = await minutely();
     await fire("key");
-    await takeOverTask(admin, task, minute(0));
-    await resumeTask(admin, task, minute(0));
+    await takeOverTask(callerOf(admin, minute(0)), task);
+    await resumeTask(callerOf(admin, minute(0)), task);
     await fire("key ok", { first: 1 });
     expect([await codes(), await codes(admin)]).toEqual([
       ["alertFailed", "taskTakenOver"],
@@ -118,7 +122,7 @@ describe("pauses", () => {
     expect(paused).toMatchObject({ status: "paused", statusReason: expect.stringContaining("not know the model") });
     expect((await alerts())[1]).toMatchObject({ taskId: task.id, taskName: "Digest", reason: paused.statusReason });
 
-    await resumeTask(app.owner, task, minute(4));
+    await resumeTask(callerOf(app.owner, minute(4)), task);
     await fire("key key key key", { first: 5 });
     expect(await getTask(app.owner, task)).toMatchObject({ status: "active" });
     await fire("key", { first: 9 });
@@ -169,8 +173,8 @@ describe("skips", () => {
 
   it("says nothing of fires missed while paused, folded ones included", async () => {
     const task = await minutely({ type: "text" });
-    await pauseTask(app.owner, task, at("08:59:40"));
-    await resumeTask(app.owner, task, minute(120));
+    await pauseTask(callerOf(app.owner, at("08:59:40")), task);
+    await resumeTask(callerOf(app.owner, minute(120)), task);
     await fire("ok", { first: 120 });
     expect(await db().run.count({ where: { status: "skipped_missed" } })).toBeGreaterThan(100);
     expect(await codes()).toEqual([]);
@@ -305,7 +309,7 @@ describe("retention", () => {
     await fire("ok key");
     quietly();
     for (const index of [2, 3, 4]) await runAll(minute(index));
-    await pauseTask(app.owner, task, minute(4));
+    await pauseTask(callerOf(app.owner, minute(4)), task);
     const [before, steps] = [await runsOf(app.owner, task), await stepCount()];
     await keepUp(daysLater(400));
     expect([await runsOf(app.owner, task), await stepCount()]).toEqual([before, steps]);
@@ -340,11 +344,11 @@ describe("retention", () => {
     quietly();
     await runAll(minute(0));
     const [{ conversationId }] = await runsOf(app.owner, inNew);
-    await sendMessage(app.owner, { id: conversationId, text: "Why so quiet?" }, minute(1));
-    for (const task of [inFixed, inNew]) await runTaskNow(app.owner, task, minute(1));
+    await sendMessage(callerOf(app.owner, minute(1)), { id: conversationId, text: "Why so quiet?" });
+    for (const task of [inFixed, inNew]) await runTaskNow(callerOf(app.owner, minute(1)), task);
     await fire("ok", { first: 1 });
     app.model.script = () => call("pause_task", { id: inNew.id });
-    const waiting = await runTaskNow(app.owner, inNew, minute(2));
+    const waiting = await runTaskNow(callerOf(app.owner, minute(2)), inNew);
     await runAll(minute(2));
 
     await keepUp(daysLater(2));

@@ -9,8 +9,8 @@ const REFUSED = { code: "unauthenticated" };
 
 it("shows a key once, acts as its holder until revoked, and audits both", async () => {
   const viewer = await givenTeammate(app.owner, "viewer");
-  const { id, key } = await createKey(viewer, "Deploy");
-  expect(await authenticateKey(key)).toEqual(viewer);
+  const { id, key } = await createKey(viewer, { name: "Deploy" });
+  expect({ ...(await authenticateKey(key)), clock: viewer.clock }).toEqual(viewer);
   expect(await keysOf(viewer)).toMatchObject([{ id, name: "Deploy", hint: key.slice(-4) }]);
   expect(JSON.stringify([await db().apiKey.findMany(), await db().auditEvent.findMany()])).not.toContain(
     key.slice(-20),
@@ -27,7 +27,7 @@ it("shows a key once, acts as its holder until revoked, and audits both", async 
 it("keeps a key from teammates, outsiders and its holder's other workspaces", async () => {
   const member = await givenTeammate(app.owner);
   const outsider = await givenOutsider();
-  const { id } = await createKey(member, "Deploy");
+  const { id } = await createKey(member, { name: "Deploy" });
   for (const other of [app.owner, outsider, { ...member, workspaceId: outsider.workspaceId }]) {
     expect(await keysOf(other)).toEqual([]);
     await expect(revokeKey(other, { id })).rejects.toMatchObject({ code: "not_found" });
@@ -36,7 +36,7 @@ it("keeps a key from teammates, outsiders and its holder's other workspaces", as
 });
 
 it("writes the last use at most once a minute", async () => {
-  const { key, lastUsedAt } = await createKey(app.owner, "Deploy");
+  const { key, lastUsedAt } = await createKey(app.owner, { name: "Deploy" });
   const seen = [lastUsedAt];
   for (const time of ["09:00:00", "09:00:59", "09:01:00"]) {
     await authenticateKey(key, "en", at(time));
@@ -47,7 +47,7 @@ it("writes the last use at most once a minute", async () => {
 
 it("ends a key with its membership, for good", async () => {
   const { userId, workspaceId, ...member } = await givenTeammate(app.owner);
-  const { key } = await createKey({ userId, workspaceId, ...member }, "Deploy");
+  const { key } = await createKey({ userId, workspaceId, ...member }, { name: "Deploy" });
   await db().member.deleteMany({ where: { userId } });
   await db().member.create({ data: { userId, workspaceId, role: "member" } });
   await expect(authenticateKey(key)).rejects.toMatchObject(REFUSED);

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { decideApproval, listApprovals } from "@/features/approvals/server/approvals";
 import { listGrants, revokeGrant } from "@/features/approvals/server/grants";
 import { sendMessage } from "@/features/conversations/server/chat";
@@ -110,7 +111,9 @@ it("denies after 24 hours, and doesn't count the wait towards the timeout", asyn
   const { id, expiresAt } = await latestRequest(run);
   expect(Date.parse(expiresAt) - Date.parse(run.startedAt)).toBeGreaterThanOrEqual(24 * 3_600_000);
   expect(await goOn(run.id, new Date(Date.parse(expiresAt) - 1))).toMatchObject({ status: "waiting" });
-  await expect(decideApproval(app.owner, { id, decision: "once" }, new Date(expiresAt))).rejects.toMatchObject({
+  await expect(
+    decideApproval(callerOf(app.owner, new Date(expiresAt)), { id, decision: "once" }),
+  ).rejects.toMatchObject({
     code: "conflict",
   });
 

@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import type { Actor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { handleChannelEvent } from "@/api/channel-events";
 import { messageOf } from "@/engine/deliver/compose";
 import { deliver, readyLanes } from "@/engine/deliver/deliver";
@@ -77,7 +78,7 @@ describe("linking", () => {
   });
 
   it("stops trying a sender's codes after five wrong ones, for ten minutes", async () => {
-    const { code } = await createLinkCode(member, inMinutes(5));
+    const { code } = await createLinkCode(callerOf(member, inMinutes(5)));
     for (let n = 0; n < 5; n++) await bot.say("a", `link 00000000000${n}`);
     expect(await bot.say("a", code)).toEqual(saying("Too many"));
     expect(await bot.say("a", code)).toEqual([]);
@@ -302,7 +303,7 @@ describe("the target channel", () => {
     ["the conversation's deletion", (id) => deleteConversation(member, { id })],
   ])("follows the chat through %s, with a run that was waiting", async ([, change]) => {
     const { chat, task } = await givenChatTask();
-    await runTaskNow(member, task, at("08:30"));
+    await runTaskNow(callerOf(member, at("08:30")), task);
     expect(await tasksFixedTo(member, { id: chat.conversationId })).toMatchObject({ count: 0 });
     await change(chat.conversationId);
     for (const time of ["08:30", "09:00"]) {

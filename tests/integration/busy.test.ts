@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { getActivity, sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { getRun } from "@/features/runs/server/runs";
@@ -11,7 +12,7 @@ const statuses = async (task: { id: string }) => (await runsOf(app.owner, task))
 
 async function givenBusyConversation() {
   const { id } = await createConversation(app.owner, {});
-  const { runId } = await sendMessage(app.owner, { id, text: "Hello" }, at("08:59"));
+  const { runId } = await sendMessage(callerOf(app.owner, at("08:59")), { id, text: "Hello" });
   await tick(at("08:59"));
   return { id, runId, target: { mode: "fixed", conversationId: id } as const };
 }
@@ -60,10 +61,10 @@ it("replaces a waiting fire with the next, so that no backlog bursts out", async
 
 it("lets a task overlap itself up to its concurrency, counting a run that waits for approval", async () => {
   const task = await givenTask(app.owner, { maxConcurrency: 2 });
-  const first = await runTaskNow(app.owner, task, at("08:10"));
+  const first = await runTaskNow(callerOf(app.owner, at("08:10")), task);
   await tick(at("08:10"));
   await db().run.update({ where: { id: first.id }, data: { status: "waiting", availableAt: at("23:00") } });
-  for (const time of ["08:11", "08:12"]) await runTaskNow(app.owner, task, at(time));
+  for (const time of ["08:11", "08:12"]) await runTaskNow(callerOf(app.owner, at(time)), task);
   await tick(at("08:12"));
   expect(await statuses(task)).toEqual(["waiting", "running", "claimed"]);
 });
@@ -84,8 +85,8 @@ it("serves fires that share a conversation one at a time, and spends no retry on
 
 it("queues chat messages in order for as long as it takes", async () => {
   const { id, runId } = await givenBusyConversation();
-  const second = await sendMessage(app.owner, { id, text: "Second" }, at("09:00"));
-  await sendMessage(app.owner, { id, text: "Third" }, at("09:01"));
+  const second = await sendMessage(callerOf(app.owner, at("09:00")), { id, text: "Second" });
+  await sendMessage(callerOf(app.owner, at("09:01")), { id, text: "Third" });
   for (const time of ["09:01", "10:00", "11:00", "12:00", "13:00"]) await tick(at(time));
   expect(await getActivity(app.owner, { id })).toMatchObject({
     running: { id: runId },
@@ -104,8 +105,8 @@ it("queues chat messages in order for as long as it takes", async () => {
 
 it("gives an edit to a run that has not started, and not to one that has", async () => {
   const task = await givenTask(app.owner, { prompt: "Old" });
-  const started = await runTaskNow(app.owner, task, at("08:10"));
-  const waiting = await runTaskNow(app.owner, task, at("08:11"));
+  const started = await runTaskNow(callerOf(app.owner, at("08:10")), task);
+  const waiting = await runTaskNow(callerOf(app.owner, at("08:11")), task);
   await tick(at("08:11"));
   const { id: conversationId } = await createConversation(app.owner, {});
   await updateTask(app.owner, { id: task.id, prompt: "New", type: "text", target: { mode: "fixed", conversationId } });

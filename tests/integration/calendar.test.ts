@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { handleCalendarFeed } from "@/api/calendar-feed";
 import { claimDue } from "@/engine/schedule/claim";
 import { ROOMS, VIEWS } from "@/features/calendar/rules";
@@ -19,7 +20,7 @@ const textTask = (fields = {}) => givenTask(app.owner, { type: "text", ...fields
 const brief = ({ task, first, count, status }) => `${task.name} ${first.slice(5, 16)} ×${count} ${status ?? "due"}`;
 
 async function shown(view, date, now, actor = app.owner) {
-  return (await getRange(actor, { view, date }, now)).days.flatMap(({ entries }) => entries.map(brief));
+  return (await getRange(callerOf(actor, now), { view, date })).days.flatMap(({ entries }) => entries.map(brief));
 }
 
 const copyTask = (task, copies) => db().$executeRawUnsafe(COPY_TASK, task.id, copies);
@@ -29,7 +30,7 @@ describe("the calendar", () => {
   it("shows runs by status and then the fires to come, to a viewer too and to no outsider", async () => {
     const task = await textTask({ schedule: cron("0 9,15 * * *") });
     await tick(at("09:00"));
-    await runTaskNow(app.owner, task, at("10:00"));
+    await runTaskNow(callerOf(app.owner, at("10:00")), task);
 
     const day = ["Digest 03-04T09:00 ×1 succeeded", "Digest 03-04T10:00 ×1 claimed", "Digest 03-04T15:00 ×1 due"];
     expect(await shown("day", MONDAY, at("11:00"), await givenTeammate(app.owner, "viewer"))).toEqual(day);
@@ -39,8 +40,8 @@ describe("the calendar", () => {
   it("keeps a paused task's runs but not its fires, and nothing of a deleted task", async () => {
     const [paused, deleted] = [await textTask({ name: "Paused" }), await textTask()];
     await tick(at("09:00"));
-    await pauseTask(app.owner, paused, at("10:00"));
-    await deleteTask(app.owner, deleted, at("10:00"));
+    await pauseTask(callerOf(app.owner, at("10:00")), paused);
+    await deleteTask(callerOf(app.owner, at("10:00")), deleted);
     expect(await shown("week", MONDAY, at("11:00"))).toEqual(["Paused 03-04T09:00 ×1 succeeded"]);
   });
 
@@ -79,7 +80,7 @@ describe("the calendar", () => {
     await recordRuns(at("08:01"), at("08:48"));
     await db().run.updateMany({ where: { scheduledFor: at("08:20") }, data: { status: "failed" } });
 
-    const [{ entries }] = (await getRange(app.owner, { view: "day", date: MONDAY }, at("08:48"))).days;
+    const [{ entries }] = (await getRange(callerOf(app.owner, at("08:48")), { view: "day", date: MONDAY })).days;
     expect(entries).toMatchObject([
       { count: 48, status: "failed", failures: 1, isMixed: true, last: at("08:48").toISOString() },
       { task: { name: "Rare" } },
@@ -97,7 +98,7 @@ describe("a crowd", () => {
     await recordRuns(at("10:01"), at(`10:${minutes}`));
 
     for (const view of VIEWS) {
-      const { days, isPartial } = await getRange(app.owner, { view, date: MONDAY }, at("23:59"));
+      const { days, isPartial } = await getRange(callerOf(app.owner, at("23:59")), { view, date: MONDAY });
       const today = days.find(({ date }) => date === MONDAY);
       expect(isPartial).toBe(false);
       expect(today.total).toBe(1001);
@@ -114,7 +115,7 @@ describe("a crowd", () => {
     const pages = [];
     let cursor = null;
     do {
-      const page = await listDay(app.owner, { view: "month", date: MONDAY, cursor }, at("08:00"));
+      const page = await listDay(callerOf(app.owner, at("08:00")), { view: "month", date: MONDAY, cursor });
       pages.push(page.items.map(({ id }) => id));
       cursor = page.nextCursor;
     } while (cursor);
@@ -129,13 +130,17 @@ describe("a crowd", () => {
     await copyTask(await textTask({ schedule: every(60) }), MAX_TASKS);
     await recordRuns(at("08:01"), at("08:01"));
     const partial = { isPartial: true, days: [{ total: MAX_TASKS }] };
-    expect(await getRange(app.owner, { view: "day", date: "2024-03-05" }, at("08:01"))).toMatchObject(partial);
-    expect(await getRange(app.owner, { view: "day", date: MONDAY }, new Date("2024-04-01"))).toMatchObject(partial);
+    expect(await getRange(callerOf(app.owner, at("08:01")), { view: "day", date: "2024-03-05" })).toMatchObject(
+      partial,
+    );
+    expect(await getRange(callerOf(app.owner, new Date("2024-04-01")), { view: "day", date: MONDAY })).toMatchObject(
+      partial,
+    );
   });
 
   it("won't follow a count of runs through centuries", async () => {
     await textTask({ schedule: { ...cron("0 9 * * *"), end: { count: 1_000_000 } } });
-    const range = await getRange(app.owner, { view: "day", date: "2999-01-01" }, at("08:00"));
+    const range = await getRange(callerOf(app.owner, at("08:00")), { view: "day", date: "2999-01-01" });
     expect(range).toMatchObject({ isPartial: true, days: [{ total: 0 }] });
   });
 });

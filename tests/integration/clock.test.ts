@@ -1,5 +1,6 @@
 import pg from "pg";
 import { afterEach, beforeEach, describe, expect, inject, it, vi } from "vitest";
+import { callerOf } from "@/access/caller";
 import { handleHealth } from "@/api/health";
 import { getStatus } from "@/api/status";
 import { readyLanes } from "@/engine/deliver/deliver";
@@ -16,6 +17,7 @@ import { takeLease } from "@/ledger/leases";
 import { hasOtherServers } from "@/server/changes";
 import { db } from "@/server/database/client";
 import { cron, givenTask, givenTeammate, runsOf, setUpApp, tick } from "../support/app";
+import { asUser } from "../support/callers";
 import { eventually } from "../support/wait";
 
 const app = setUpApp();
@@ -67,7 +69,7 @@ it("fires again at the true time after a start eight hours ahead, with one recor
   expect(runs.at(-1)?.scheduledFor).toBe(at("01:05").toISOString());
   expect(runs.filter(({ reasonCode }) => reasonCode === "ranEarly")).toHaveLength(2);
   expect([await alertsOf(), await alertsOf(member)]).toEqual([[expect.stringContaining("back by about 8 hours")], []]);
-  expect(troublesOf(await getStatus(app.owner.userId, at("01:05")))).toEqual(["steppedBack"]);
+  expect(troublesOf(await getStatus(asUser(app.owner.userId, { now: at("01:05") })))).toEqual(["steppedBack"]);
   expect((await readClockState(at("01:05", "2124-03-07"))).steppedBack).toBeNull();
 
   await serve(at("09:02"));
@@ -118,9 +120,9 @@ it("repeats no fire of a fixed time that ran early, and gives back those that we
   const [ran, missed] = [await givenReminder(cron("0 9 * * *")), await givenReminder(cron("0 5 * * *"))];
   const [ranOnce, missedOnce] = [await givenReminder(once(at("09:00"))), await givenReminder(once(at("05:00")))];
   const ended = await givenReminder({ ...cron("0 * * * *"), end: { until: at("03:00").toISOString() } });
-  const paused = await pauseTask(app.owner, await givenReminder(cron("0 4 * * *")), START);
+  const paused = await pauseTask(callerOf(app.owner, START), await givenReminder(cron("0 4 * * *")));
   await serve(at("09:00:05"));
-  await resumeTask(app.owner, paused, at("09:00:10"));
+  await resumeTask(callerOf(app.owner, at("09:00:10")), paused);
   const interval = await givenReminder({ kind: "interval", everySeconds: 600 }, at("09:00:10"));
   await serve(at("01:10"));
 

@@ -18,6 +18,7 @@ import { log } from "@/server/log";
 import { unseal } from "@/server/sealing";
 import { loadSettings } from "@/server/settings";
 import { version } from "../../package.json";
+import { asAnyone } from "../support/callers";
 import { AWKWARD_TEXT, DUMP_ENV, DUMPS_FOLDER, EVERY_BYTE, snapshot } from "../support/dumps";
 import { root } from "../support/programs";
 import { freshStorage } from "../support/storage";
@@ -82,7 +83,7 @@ describe.each(dumps)("the dump %s", (name) => {
 
   it("still signs its owner in, and opens every sealed value", async () => {
     const credentials = { email: DUMP_ENV.CARILLON_INIT_EMAIL, password: DUMP_ENV.CARILLON_INIT_PASSWORD };
-    expect(await checkCredentials(credentials)).toMatchObject({ userId: stored.User[0].id });
+    expect(await checkCredentials(asAnyone(), credentials)).toMatchObject({ userId: stored.User[0].id });
     const opened = Object.values(stored)
       .flat()
       .flatMap((row) =>

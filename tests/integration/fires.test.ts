@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { claimDue } from "@/engine/schedule/claim";
 import { startRuns } from "@/engine/schedule/start";
 import { deleteTask, pauseTask, resumeTask, runTaskNow, updateTask } from "@/features/tasks/server/change";
@@ -84,11 +85,11 @@ describe("claiming", () => {
     });
     await expect(resumeTask(app.owner, broken)).rejects.toMatchObject({ field: "schedule" });
 
-    const mended = await updateTask(
-      app.owner,
-      { id: broken.id, schedule: cron("0 10 * * *"), enabled: true },
-      at("09:30"),
-    );
+    const mended = await updateTask(callerOf(app.owner, at("09:30")), {
+      id: broken.id,
+      schedule: cron("0 10 * * *"),
+      enabled: true,
+    });
     expect(mended).toMatchObject({ status: "active", statusReason: null, nextRunAt: iso("10:00") });
   });
 });
@@ -139,7 +140,7 @@ describe("after an outage", () => {
 describe("pause and resume", () => {
   it("fires nothing while paused, then accounts for the gap", async () => {
     const task = await textTask({ schedule: cron("0 9-12 * * *") });
-    expect(await pauseTask(app.owner, task, at("08:30"))).toMatchObject({
+    expect(await pauseTask(callerOf(app.owner, at("08:30")), task)).toMatchObject({
       status: "paused",
       enabled: false,
       nextRunAt: null,
@@ -147,24 +148,27 @@ describe("pause and resume", () => {
     await tick(at("10:00"));
     expect(await history(task)).toEqual([]);
 
-    expect(await resumeTask(app.owner, task, at("10:03"))).toMatchObject({ status: "active", nextRunAt: iso("11:00") });
+    expect(await resumeTask(callerOf(app.owner, at("10:03")), task)).toMatchObject({
+      status: "active",
+      nextRunAt: iso("11:00"),
+    });
     await tick(at("10:03"));
     expect(await runsOf(app.owner, task)).toMatchObject([{ reasonCode: "missedPaused" }, { status: "succeeded" }]);
   });
 
   it("restarts an interval from the resume", async () => {
     const task = await textTask({ schedule: every(60) });
-    await pauseTask(app.owner, task, at("08:30"));
-    expect((await resumeTask(app.owner, task, at("09:02"))).nextRunAt).toBe(iso("10:02"));
+    await pauseTask(callerOf(app.owner, at("08:30")), task);
+    expect((await resumeTask(callerOf(app.owner, at("09:02")), task)).nextRunAt).toBe(iso("10:02"));
     await tick(at("10:02"));
     expect(await history(task)).toEqual(["09:00 skipped_missed", "10:02 succeeded"]);
   });
 
   it("changes nothing when repeated", async () => {
     const task = await textTask({ schedule: every(60) });
-    expect(await resumeTask(app.owner, task, at("08:30"))).toEqual(task);
-    const paused = await pauseTask(app.owner, task, at("08:40"));
-    expect(await pauseTask(app.owner, task, at("08:50"))).toEqual(paused);
+    expect(await resumeTask(callerOf(app.owner, at("08:30")), task)).toEqual(task);
+    const paused = await pauseTask(callerOf(app.owner, at("08:40")), task);
+    expect(await pauseTask(callerOf(app.owner, at("08:50")), task)).toEqual(paused);
   });
 
   it.each([
@@ -174,7 +178,7 @@ describe("pause and resume", () => {
     const task = await givenTask(app.owner, { schedule: cron("* 9 * * *") });
     await tick(at("09:00"));
     await tick(at("09:01"));
-    await stop(app.owner, task, at("09:01:10"));
+    await stop(callerOf(app.owner, at("09:01:10")), task);
     await tick(at("09:05"));
     expect(await runsOf(app.owner, task)).toMatchObject([
       { status: "running" },
@@ -184,7 +188,10 @@ describe("pause and resume", () => {
 
   it("lets Run now work on a paused task, and leaves it paused", async () => {
     const task = await textTask({ enabled: false });
-    expect(await runTaskNow(app.owner, task, at("08:10"))).toMatchObject({ status: "claimed", trigger: "manual" });
+    expect(await runTaskNow(callerOf(app.owner, at("08:10")), task)).toMatchObject({
+      status: "claimed",
+      trigger: "manual",
+    });
     await tick(at("08:10"));
     expect(await history(task)).toEqual(["08:10 succeeded"]);
     expect((await getTask(app.owner, task)).status).toBe("paused");
@@ -194,7 +201,7 @@ describe("pause and resume", () => {
 describe("ends", () => {
   it("counts only scheduled runs that started", async () => {
     const task = await textTask({ schedule: { ...cron("0 * * * *"), end: { count: 2 } } });
-    await runTaskNow(app.owner, task, at("08:30"));
+    await runTaskNow(callerOf(app.owner, at("08:30")), task);
     for (const time of ["08:30", "10:00", "11:00", "12:00"]) await tick(at(time));
 
     expect(await history(task)).toEqual([
@@ -218,7 +225,7 @@ describe("ends", () => {
     const { id } = await textTask({ schedule: { ...cron("0 * * * *"), end: { count: 5 } } });
     for (const time of ["09:00", "10:00"]) await tick(at(time));
     const limited = (count: number) =>
-      updateTask(app.owner, { id, schedule: { ...cron("30 * * * *"), end: { count } } }, at("10:10"));
+      updateTask(callerOf(app.owner, at("10:10")), { id, schedule: { ...cron("30 * * * *"), end: { count } } });
 
     expect(await limited(5)).toMatchObject({ status: "active", startedCount: 2, nextRunAt: iso("10:30") });
     expect(await limited(2)).toMatchObject({ status: "completed", nextRunAt: null });
@@ -229,16 +236,15 @@ describe("ends", () => {
 describe("editing", () => {
   it("moves the next fire only for a change of timing", async () => {
     const task = await textTask({ schedule: every(60) });
-    await runTaskNow(app.owner, task, at("08:05"));
-    await updateTask(app.owner, { ...task, name: "Renamed", prompt: "Other" }, at("08:10"));
-    const withEnd = await updateTask(
-      app.owner,
-      { id: task.id, schedule: { ...every(60), end: { count: 3 } } },
-      at("08:20"),
-    );
+    await runTaskNow(callerOf(app.owner, at("08:05")), task);
+    await updateTask(callerOf(app.owner, at("08:10")), { ...task, name: "Renamed", prompt: "Other" });
+    const withEnd = await updateTask(callerOf(app.owner, at("08:20")), {
+      id: task.id,
+      schedule: { ...every(60), end: { count: 3 } },
+    });
     expect(withEnd).toMatchObject({ name: "Renamed", nextRunAt: iso("09:00") });
 
-    expect((await updateTask(app.owner, { id: task.id, schedule: every(45) }, at("08:30"))).nextRunAt).toBe(
+    expect((await updateTask(callerOf(app.owner, at("08:30")), { id: task.id, schedule: every(45) })).nextRunAt).toBe(
       iso("09:15"),
     );
   });
@@ -246,29 +252,29 @@ describe("editing", () => {
   it("fires only the latest of three schedules, across a pause and a delete", async () => {
     const task = await textTask();
     for (const minute of [10, 20, 30])
-      await updateTask(app.owner, { id: task.id, schedule: cron(`${minute} 9-12 * * *`) }, at("08:30"));
+      await updateTask(callerOf(app.owner, at("08:30")), { id: task.id, schedule: cron(`${minute} 9-12 * * *`) });
     for (const time of ["09:00", "09:10", "09:20", "09:30"]) await tick(at(time));
-    await pauseTask(app.owner, task, at("10:00"));
+    await pauseTask(callerOf(app.owner, at("10:00")), task);
     await tick(at("10:30"));
-    await resumeTask(app.owner, task, at("11:00"));
+    await resumeTask(callerOf(app.owner, at("11:00")), task);
     await tick(at("11:30"));
-    await deleteTask(app.owner, task, at("12:00"));
+    await deleteTask(callerOf(app.owner, at("12:00")), task);
     await tick(at("12:30"));
     expect(await history(task)).toEqual(["09:30 succeeded", "10:30 skipped_missed", "11:30 succeeded"]);
   });
 
   it("keeps a fire that was already due when the schedule changed", async () => {
     const task = await textTask();
-    await updateTask(app.owner, { id: task.id, schedule: cron("0 12 * * *") }, at("09:00:01"));
+    await updateTask(callerOf(app.owner, at("09:00:01")), { id: task.id, schedule: cron("0 12 * * *") });
     await tick(at("09:00:01"));
     expect(await history(task)).toEqual(["09:00 succeeded"]);
   });
 
   it("leaves a paused task paused through a new schedule", async () => {
     const task = await textTask({ enabled: false });
-    expect((await updateTask(app.owner, { id: task.id, schedule: cron("0 12 * * *") }, at("09:01"))).status).toBe(
-      "paused",
-    );
+    expect(
+      (await updateTask(callerOf(app.owner, at("09:01")), { id: task.id, schedule: cron("0 12 * * *") })).status,
+    ).toBe("paused");
     await tick(at("12:00"));
     expect(await history(task)).toEqual(["09:00 skipped_missed"]);
   });
@@ -277,12 +283,15 @@ describe("editing", () => {
     const { id } = await textTask({ schedule: { kind: "once", runAt: iso("09:00") } });
     await tick(at("09:00"));
     const completed = await getTask(app.owner, { id });
-    expect(await updateTask(app.owner, { ...completed, name: "Done" }, at("10:00"))).toMatchObject({
+    expect(await updateTask(callerOf(app.owner, at("10:00")), { ...completed, name: "Done" })).toMatchObject({
       status: "completed",
       name: "Done",
     });
 
-    const revived = await updateTask(app.owner, { id, schedule: { kind: "once", runAt: iso("11:00") } }, at("10:00"));
+    const revived = await updateTask(callerOf(app.owner, at("10:00")), {
+      id,
+      schedule: { kind: "once", runAt: iso("11:00") },
+    });
     expect(revived).toMatchObject({ status: "active", nextRunAt: iso("11:00") });
   });
 
@@ -290,7 +299,7 @@ describe("editing", () => {
     const { id, version } = await textTask();
     await tick(at("09:00"));
     const edits = await Promise.allSettled(
-      ["A", "B"].map((name) => updateTask(app.owner, { id, version, name }, at("09:01"))),
+      ["A", "B"].map((name) => updateTask(callerOf(app.owner, at("09:01")), { id, version, name })),
     );
     expect(edits.map((edit) => (edit.status === "rejected" ? edit.reason.code : "saved")).sort()).toEqual([
       "conflict",

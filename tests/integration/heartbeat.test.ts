@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { keepUp } from "@/engine/upkeep/upkeep";
 import { decideApproval, listApprovals } from "@/features/approvals/server/approvals";
 import { removeLink } from "@/features/bots/server/links";
@@ -19,7 +20,7 @@ const app = setUpApp({ CARILLON_ALLOWED_HOSTS: "127.0.0.1" });
 
 const CHECKLIST = "# Checks\n- Anything urgent?";
 const change = (heartbeat: object, now = at("08:00"), actor = app.owner) =>
-  changeHeartbeat(actor, { id: "default", heartbeat }, now);
+  changeHeartbeat(callerOf(actor, now), { id: "default", heartbeat });
 const turnOn = (more = {}) => change({ enabled: true, every: "1h", checklist: CHECKLIST, ...more });
 const read = async () => (await getAgentWithHeartbeat(app.owner, { id: "default" })).heartbeat;
 const beats = async (actor = app.owner) => runsOf(actor, { id: (await read()).taskId });
@@ -101,7 +102,7 @@ describe("a beat", () => {
   it("gives way to its owner's live chat", async () => {
     await turnOn();
     const { id } = await createConversation(app.owner, {});
-    const { runId } = await sendMessage(app.owner, { id, text: "Hello" }, at("08:59"));
+    const { runId } = await sendMessage(callerOf(app.owner, at("08:59")), { id, text: "Hello" });
     await tick(at("08:59"));
     await tick(at("09:00"));
     expect(await beats()).toMatchObject([{ status: "claimed" }]);
@@ -112,7 +113,7 @@ describe("a beat", () => {
   it("goes on in a new conversation when its own is deleted", async () => {
     await turnOn();
     const { conversationId } = await beatAt("09:00");
-    await deleteConversation(app.owner, { id: conversationId }, at("09:30"));
+    await deleteConversation(callerOf(app.owner, at("09:30")), { id: conversationId });
     expect(await beatAt("10:00")).toMatchObject({ scheduledFor: at("10:00").toISOString(), status: "succeeded" });
   });
 });
@@ -132,7 +133,7 @@ describe("a writing tool", () => {
     const { id: runId, status } = await beatAt("09:00");
     expect([status, posts]).toEqual(["waiting", 0]);
     const [{ id }] = await listApprovals(app.owner, { runId });
-    await decideApproval(app.owner, { id, decision: "once" }, at("09:01"));
+    await decideApproval(callerOf(app.owner, at("09:01")), { id, decision: "once" });
     expect([(await beatAt("09:02")).status, posts]).toEqual(["waiting", 1]);
   });
 });

@@ -4,6 +4,7 @@ import { findViewer } from "@/features/accounts/server/viewer";
 import { db } from "@/server/database/client";
 import { emptyInstance, givenInvitation, register } from "../support/accounts";
 import { givenOutsider, setUpApp } from "../support/app";
+import { asAnyone, asUser } from "../support/callers";
 
 const ISSUER = "https://id.example.com";
 const app = setUpApp({
@@ -17,7 +18,7 @@ beforeEach(emptyInstance);
 
 const identity = { provider: ISSUER, subject: "7" };
 const arrive = (fields = {}, invitation?: string) =>
-  signInWithIdentity({ identity, name: "Newcomer", email: "New@Example.com", ...fields }, "en", invitation);
+  signInWithIdentity(asAnyone(), { identity, name: "Newcomer", email: "New@Example.com", ...fields, invitation });
 
 it("makes the first person the admin, and knows them again by identity alone", async () => {
   const claim = await arrive();
@@ -62,14 +63,17 @@ it("needs an address for a new account", async () => {
 it("keeps a last way to sign in, even when two are unlinked at once", async () => {
   const { userId } = await arrive();
   await linkIdentity(userId, { provider: "github", subject: "1" });
-  const results = await Promise.allSettled([unlinkProvider(userId, "github"), unlinkProvider(userId, "oidc")]);
+  const results = await Promise.allSettled([
+    unlinkProvider(asUser(userId), { provider: "github" }),
+    unlinkProvider(asUser(userId), { provider: "oidc" }),
+  ]);
   expect(results.map((result) => result.reason?.code ?? "unlinked").sort()).toEqual(["conflict", "unlinked"]);
   expect(await db().identity.count()).toBe(1);
 });
 
 it("doesn't count an identity from an earlier issuer", async () => {
   const { userId } = await arrive();
-  expect((await signInMethods(userId)).providers).toContainEqual({ id: "oidc", name: "SSO", isLinked: true });
+  expect((await signInMethods(asUser(userId))).providers).toContainEqual({ id: "oidc", name: "SSO", isLinked: true });
   app.configure({ CARILLON_OIDC_ISSUER: "https://other.example.com" });
-  expect((await signInMethods(userId)).providers).toContainEqual({ id: "oidc", name: "SSO", isLinked: false });
+  expect((await signInMethods(asUser(userId))).providers).toContainEqual({ id: "oidc", name: "SSO", isLinked: false });
 });

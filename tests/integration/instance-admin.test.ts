@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import { type Actor, findActor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { linkIdentity, signInWithIdentity } from "@/features/accounts/server/identities";
 import { resetAddress } from "@/features/accounts/server/password-reset";
 import { checkCredentials } from "@/features/accounts/server/sign-in";
@@ -21,6 +22,7 @@ import { addWorkspace } from "@/features/team/server/workspaces";
 import { db } from "@/server/database/client";
 import { givenInvitation, PASSWORD, register } from "../support/accounts";
 import { at, finish, givenOutsider, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../support/app";
+import { asAnyone, asUser } from "../support/callers";
 
 const app = setUpApp({ CARILLON_ALLOWED_HOSTS: "127.0.0.1" });
 const credentials = { email: "person@example.com", password: PASSWORD };
@@ -34,29 +36,33 @@ let account: { id: string };
 beforeEach(async () => {
   adminId = app.owner.userId;
   await db().user.update({ where: { id: adminId }, data: { isInstanceAdmin: true } });
-  person = await findActor(
-    await register(credentials.email, { invitation: await givenInvitation(app.owner, { role: "admin" }) }),
+  person = callerOf(
+    await findActor(
+      await register(credentials.email, { invitation: await givenInvitation(app.owner, { role: "admin" }) }),
+    ),
   );
   account = { id: person.userId };
   await linkIdentity(person.userId, identity);
 });
 
 async function runOnce(actor: Actor, fields = {}, time = "08:30") {
-  const run = await runTaskNow(actor, await givenTask(actor, fields), at(time));
+  const run = await runTaskNow(callerOf(actor, at(time)), await givenTask(actor, fields));
   await tick(at(time));
   await finish(run.id, () => at(time));
   return db().run.findUniqueOrThrow({ where: { id: run.id } });
 }
 
 async function givenOwnWorkspace(name: string) {
-  await allowWorkspaces(adminId, { ...account, allowed: true });
-  return findActor({ userId: person.userId, workspace: await addWorkspace(person.userId, { name }) });
+  await allowWorkspaces(asUser(adminId), { ...account, allowed: true });
+  return callerOf(
+    await findActor({ userId: person.userId, workspace: await addWorkspace(asUser(person.userId), { name }) }),
+  );
 }
 
 describe("making a workspace", () => {
   it("is for the instance's admin and those whom they allow, unless sign-up is open", async () => {
     const make = (userId: string) =>
-      addWorkspace(userId, { name: "Mine" }).then(
+      addWorkspace(asUser(userId), { name: "Mine" }).then(
         () => "made",
         ({ code }) => code,
       );
@@ -68,9 +74,9 @@ describe("making a workspace", () => {
     ]);
     expect(await findViewer({ ...person, sessionVersion: 0 })).toMatchObject({ mayCreateWorkspaces: false });
 
-    await allowWorkspaces(adminId, { ...account, allowed: true });
+    await allowWorkspaces(asUser(adminId), { ...account, allowed: true });
     expect(await make(person.userId)).toBe("made");
-    await allowWorkspaces(adminId, { ...account, allowed: false });
+    await allowWorkspaces(asUser(adminId), { ...account, allowed: false });
     expect(await make(person.userId)).toBe("forbidden");
     app.configure({ CARILLON_OPEN_SIGN_UP: "true" });
     expect(await make(person.userId)).toBe("made");
@@ -97,16 +103,16 @@ describe("a disabled account", () => {
     });
     await db().member.updateMany({ where: { userId }, data: { alertsTo: { channelId: channel.id, userId: "7" } } });
     const invitation = await givenInvitation(person);
-    const resetToken = (await createResetLink(adminId, account)).link.split("/").at(-1);
+    const resetToken = (await createResetLink(asUser(adminId), account)).link.split("/").at(-1);
     const waysIn = async () => ({
-      password: (await checkCredentials(credentials)).refusal,
-      provider: (await signInWithIdentity({ identity }, "en")).refusal,
+      password: (await checkCredentials(asAnyone(), credentials)).refusal,
+      provider: (await signInWithIdentity(asAnyone(), { identity })).refusal,
       key: (await rest("GET", "/tasks")).status,
       feed: Boolean(await findActor({ feedTokenHash: { not: null } })),
       chat: Boolean(await findActor({ chatUsers: { some: { externalId: "7" } } })),
     });
 
-    await disableAccount(adminId, account);
+    await disableAccount(asUser(adminId), account);
     expect(await waysIn()).toEqual({
       password: "account_disabled",
       provider: "account_disabled",
@@ -114,12 +120,14 @@ describe("a disabled account", () => {
       feed: false,
       chat: false,
     });
-    expect(await checkCredentials({ ...credentials, password: "wrong" })).toEqual({ refusal: "wrong_credentials" });
+    expect(await checkCredentials(asAnyone(), { ...credentials, password: "wrong" })).toEqual({
+      refusal: "wrong_credentials",
+    });
     expect(await db().member.findFirst({ where: { userId } })).toMatchObject({ alertsTo: null });
-    await expect(createResetLink(adminId, account)).rejects.toMatchObject({ code: "conflict" });
+    await expect(createResetLink(asUser(adminId), account)).rejects.toMatchObject({ code: "conflict" });
     await expect(handOver(app.owner, person)).rejects.toMatchObject({ key: "team.errors.heirDisabled" });
 
-    await enableAccount(adminId, account);
+    await enableAccount(asUser(adminId), account);
     expect(await waysIn()).toEqual({ key: 200, feed: true, chat: true });
     expect([await findViewer({ userId, sessionVersion: 0 }), await resetAddress(resetToken)]).toEqual([null, null]);
     await expect(register("stranger@example.com", { invitation })).rejects.toMatchObject({ code: "not_found" });
@@ -133,10 +141,10 @@ describe("a disabled account", () => {
     const done = await givenTask(person, { type: "text" });
     const token = (await (await restAs(person))("POST", `/tasks/${done.id}/trigger`)).body.url.split("/").at(-1);
     await db().task.update({ where: { id: done.id }, data: { status: "completed", nextRunAt: null } });
-    await runTaskNow(person, shared, at("08:10"));
+    await runTaskNow(callerOf(person, at("08:10")), shared);
     await tick(at("08:10"));
 
-    await disableAccount(adminId, account, at("08:20"));
+    await disableAccount(asUser(adminId, { now: at("08:20") }), account);
     const resumed = await (await restAs(app.owner))("POST", `/tasks/${shared.id}/resume`);
     expect(resumed.status).toBeGreaterThanOrEqual(400);
     await expect(runFromUrl({ token, body: "", idempotencyKey: null })).rejects.toMatchObject({ code: "conflict" });
@@ -151,15 +159,15 @@ describe("a disabled account", () => {
     const { id } = await givenTask(person);
     const rest = await restAs(app.owner);
     const task = async () => (await rest("GET", `/tasks/${id}`)).body;
-    await disableAccount(adminId, account, at("08:20"));
+    await disableAccount(asUser(adminId, { now: at("08:20") }), account);
     expect(await task()).toMatchObject({ status: "paused", statusReason: expect.stringContaining("lost the right") });
-    await enableAccount(adminId, account);
+    await enableAccount(asUser(adminId), account);
     expect(await task()).toMatchObject({ status: "paused", statusReason: null });
   });
 
   it("can't be the admin's own", async () => {
     for (const change of [disableAccount, deleteAccount])
-      await expect(change(adminId, { id: adminId.toUpperCase() })).rejects.toMatchObject({
+      await expect(change(asUser(adminId), { id: adminId.toUpperCase() })).rejects.toMatchObject({
         key: "account.errors.notYourself",
       });
   });
@@ -179,7 +187,7 @@ describe("deleting an account", () => {
     await runOnce(person, { name: "Own", prompt: "for me" });
     await createConversation(person, { title: "Diary" });
 
-    await deleteAccount(adminId, account);
+    await deleteAccount(asUser(adminId), account);
     expect(await db().conversation.findMany()).toMatchObject([{ id: kept.conversationId }]);
     expect((await db().run.findMany({ orderBy: { id: "asc" } })).map(({ output }) => output)).toEqual([
       "for the team",
@@ -189,8 +197,8 @@ describe("deleting an account", () => {
     expect(
       await db().user.findUnique({ where: account, include: { identities: true, memberships: true } }),
     ).toMatchObject({ passwordHash: null, identities: [], memberships: [] });
-    expect((await listUsers(adminId, { limit: 9 })).items).toMatchObject([{ id: adminId }]);
-    await expect(enableAccount(adminId, account)).rejects.toMatchObject({ code: "not_found" });
+    expect((await listUsers(asUser(adminId), { limit: 9 })).items).toMatchObject([{ id: adminId }]);
+    await expect(enableAccount(asUser(adminId), account)).rejects.toMatchObject({ code: "not_found" });
 
     const asAdmin = await restAs(app.owner);
     expect((await asAdmin("GET", "/tasks")).body.items).toMatchObject([{ status: "paused" }, { status: "paused" }]);
@@ -203,14 +211,14 @@ describe("deleting an account", () => {
     const [alone, team] = [await givenOwnWorkspace("Alone"), await givenOwnWorkspace("Team")];
     await runOnce(alone);
     await givenTeammate(team, "viewer");
-    await disableAccount(adminId, { id: (await givenTeammate(team, "admin")).userId });
+    await disableAccount(asUser(adminId), { id: (await givenTeammate(team, "admin")).userId });
     const heir = await givenTeammate(team, "member");
-    expect(await listOwnedWorkspaces(adminId, account)).toMatchObject([
+    expect(await listOwnedWorkspaces(asUser(adminId), account)).toMatchObject([
       { name: "Alone", heir: null },
       { name: "Team", heir: { userId: heir.userId } },
     ]);
 
-    await deleteAccount(adminId, account);
+    await deleteAccount(asUser(adminId), account);
     expect(await db().workspace.count({ where: { id: alone.workspaceId } })).toBe(0);
     expect(await db().member.findMany({ where: { workspaceId: team.workspaceId, role: "owner" } })).toMatchObject([
       { userId: heir.userId },
@@ -231,15 +239,15 @@ it("shows each workspace's use of the instance's model, heaviest first, and none
   await db().agent.updateMany({ where: { workspaceId: person.workspaceId }, data: { modelId: model.id } });
   expect(await runOnce(person)).toMatchObject({ status: "succeeded" });
 
-  const first = await listWorkspaces(adminId, { limit: 1 }, at("12:00"));
-  const second = await listWorkspaces(adminId, { limit: 1, cursor: first.nextCursor }, at("12:00"));
+  const first = await listWorkspaces(asUser(adminId, { now: at("12:00") }), { limit: 1 });
+  const second = await listWorkspaces(asUser(adminId, { now: at("12:00") }), { limit: 1, cursor: first.nextCursor });
   expect([...first.items, ...second.items, second.nextCursor]).toMatchObject([
     { name: "Side", ownerEmail: credentials.email, members: 1, tasks: 2, calls: 2, tokens: 200, usd: 0.2 },
     { id: person.workspaceId, members: 2, calls: 1, tokens: 100, usd: 0.1 },
     null,
   ]);
   const later = new Date(+at("12:00") + 30 * 86_400_000);
-  expect((await listWorkspaces(adminId, { limit: 9, search: "PERSON@" }, later)).items).toMatchObject([
+  expect((await listWorkspaces(asUser(adminId, { now: later }), { limit: 9, search: "PERSON@" })).items).toMatchObject([
     { name: "Side", calls: 0 },
   ]);
 });

@@ -1,4 +1,5 @@
 import { afterEach, expect, it, onTestFinished, vi } from "vitest";
+import { callerOf } from "@/access/caller";
 import { updateAgent } from "@/features/agents/server/agents";
 import { createModel } from "@/features/agents/server/models";
 import { sendMessage } from "@/features/conversations/server/chat";
@@ -85,7 +86,7 @@ it("turns 'for the next seven days, tell me the weather at eight' into seven run
   // The week holds a clock change, on 10 March.
   const asked = at("18:00");
   const { id } = await createConversation(app.owner, {});
-  await sendMessage(app.owner, { id, text: "for the next seven days, tell me the weather at eight" }, asked);
+  await sendMessage(callerOf(app.owner, asked), { id, text: "for the next seven days, tell me the weather at eight" });
   await runEverythingAt(asked);
   const [task] = (await listTasks(app.owner, { limit: 9 })).items;
   for (let day = 0; day < 9; day += 1) {

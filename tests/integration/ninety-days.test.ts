@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { DateTime } from "luxon";
 import { expect, inject, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { BUILT_IN_TOOLSETS } from "@/features/agents/toolsets";
 import { setWorkspaceBudget } from "@/features/team/server/budget";
 import { getReport } from "@/features/usage/server/report";
@@ -146,7 +147,11 @@ it.runIf(inject("database") === database)(
     expect(warned).toEqual([...new Set(warned)]);
     expect(warned.length).toBeGreaterThan(0);
 
-    const { total } = await getReport(app.owner, { from: DAYS[0].toISODate(), sort: "tokens", limit: 10 }, END);
+    const { total } = await getReport(callerOf(app.owner, END), {
+      from: DAYS[0].toISODate(),
+      sort: "tokens",
+      limit: 10,
+    });
     const reported = bills.filter(({ isReported }) => isReported);
     expect(total).toMatchObject({ calls: bills.length, unmeteredCalls: bills.length - reported.length });
     expect(total.inputTokens + total.outputTokens).toBe(sumOf(reported));

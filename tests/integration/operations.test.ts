@@ -10,6 +10,7 @@ import { cancelOpenRuns } from "@/ledger/queue";
 import { db } from "@/server/database/client";
 import { metrics } from "@/server/metrics";
 import { at, cron, finish, givenTask, restAs, runsOf, setUpApp, tick } from "../support/app";
+import { asUser } from "../support/callers";
 import { startSignedWebhook } from "../support/fakes/signed-webhook";
 
 const TOKEN = "metrics-token-0123456789-0123456789";
@@ -67,7 +68,7 @@ it("counts lateness, outcomes, deliveries and tokens, as the status page does", 
     "open_runs{status=running}": 0,
     pending_deliveries: 0,
   });
-  expect((await getStatus(app.owner.userId, at("12:00"))).lastDay).toEqual({
+  expect((await getStatus(asUser(app.owner.userId, { now: at("12:00") }))).lastDay).toEqual({
     runs: 5,
     isSample: false,
     outcomes: { succeeded: 2, failed: 1, cancelled: 1, skipped_missed: 1 },
@@ -94,7 +95,7 @@ it("counts a fire that a newer one replaces, and nothing that is rolled back", a
 
 it("tells the admin of an engine that has stopped or fallen behind", async () => {
   await givenTask(app.owner);
-  const troublesAt = async (time: string) => troublesOf(await getStatus(app.owner.userId, at(time)));
+  const troublesAt = async (time: string) => troublesOf(await getStatus(asUser(app.owner.userId, { now: at(time) })));
   await db().enginePulse.create({ data: { id: 1, tickedAt: at("09:00") } });
   expect([await troublesAt("09:00:10"), await troublesAt("09:01"), await troublesAt("09:05")]).toEqual([
     [],

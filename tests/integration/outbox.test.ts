@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { deliver, readyLanes } from "@/engine/deliver/deliver";
 import { keepUp } from "@/engine/upkeep/upkeep";
 import { removeChannel } from "@/features/bots/server/remove-channel";
@@ -104,7 +105,10 @@ describe("the outbox", () => {
     expect((await getRun(admin, run)).deliveries[0].reason).not.toContain("upstream");
 
     await db().delivery.updateMany({ data: { reviewed: true } });
-    expect(await resendDelivery(app.owner, failed, at("18:00"))).toMatchObject({ status: "pending", reason: null });
+    expect(await resendDelivery(callerOf(app.owner, at("18:00")), failed)).toMatchObject({
+      status: "pending",
+      reason: null,
+    });
     await sendDue(at("18:00"));
     expect(await db().delivery.findMany()).toMatchObject([{ status: "pending", reviewed: false, finishedAt: null }]);
     hook.answer = () => undefined;
@@ -124,7 +128,7 @@ describe("the outbox", () => {
     expect(hook.requests).toHaveLength(1);
 
     const other = await startReceiver();
-    await updateChannel(app.owner, { id: hook.id, url: other.url }, after(49_000));
+    await updateChannel(callerOf(app.owner, after(49_000)), { id: hook.id, url: other.url });
     await sendDue(after(49_000));
     expect(other.requests.map(({ json }) => json.result).sort()).toEqual(["First", "Second"]);
   });
@@ -171,7 +175,7 @@ describe("the outbox", () => {
     const [unknown] = await deliveriesNow(run);
     expect(unknown).toMatchObject({ status: "unknown", attempts: 1, partsSent: 2 });
 
-    await resendDelivery(app.owner, unknown, at("10:00"));
+    await resendDelivery(callerOf(app.owner, at("10:00")), unknown);
     await sendAll(at("10:00"));
     expect(await deliveriesNow(run)).toMatchObject([{ status: "sent", attempts: 2 }]);
     expect(hook.requests[3].body).toBe(hook.requests[2].body);
@@ -185,7 +189,7 @@ describe("the outbox", () => {
     const [chat, hook] = [await givenHook("dingtalk_webhook"), await givenHook()];
     await givenResult([chat, hook], "2*3*4");
     app.model.script = () => "2*3*4";
-    const run = await runTaskNow(app.owner, await givenTask(app.owner, { deliverTo: [chat.to] }), NINE);
+    const run = await runTaskNow(callerOf(app.owner, NINE), await givenTask(app.owner, { deliverTo: [chat.to] }));
     await tick(NINE);
     await finish(run.id, () => NINE);
     await sendAll();
@@ -234,7 +238,7 @@ describe("the outbox", () => {
     app.model.script = ({ prompt }) => (prompt === "Hello" ? "Hi there" : { status: 401 });
     const { id } = await createConversation(app.owner, {});
     for (const text of ["Hello", "Again"]) {
-      const { runId } = await sendMessage(app.owner, { id, text }, new Date(), { replyTo: hook.to });
+      const { runId } = await sendMessage({ ...callerOf(app.owner), replyTo: hook.to }, { id, text });
       await tick(new Date());
       await finish(runId);
     }
@@ -282,8 +286,8 @@ describe("a message that its destination never takes", () => {
   ])("holds up neither its task's next result nor an alert for over a minute: %s, %j", async (kind, answer) => {
     const hook = await givenHook(kind, refusing(answer));
     const bad = await givenResult([hook], "Poison");
-    await updateTask(app.owner, { id: bad.taskId, prompt: "First" }, NINE);
-    await runTaskNow(app.owner, { id: bad.taskId }, NINE);
+    await updateTask(callerOf(app.owner, NINE), { id: bad.taskId, prompt: "First" });
+    await runTaskNow(callerOf(app.owner, NINE), { id: bad.taskId });
     await tick(NINE);
     await queueMessage(db(), { workspaceId: app.owner.workspaceId, kind: "alert", to: hook.to, text: "Second" }, NINE);
     await sendAll(NINE, at("09:01"));
@@ -366,7 +370,7 @@ describe("a message that its destination never takes", () => {
       [2, after(5000)],
       [0, after(10_000)],
     ] as const) {
-      await sendDeliveryNow(app.owner, (await deliveriesNow(runs[index]))[0], now);
+      await sendDeliveryNow(callerOf(app.owner, now), (await deliveriesNow(runs[index]))[0]);
       await sendDue(now);
     }
     expect(wordsIn(hook)).toEqual(["Poison", "Second", "Poison"]);

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fc from "fast-check";
 import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
+import { callerOf } from "@/access/caller";
 import { handleRest } from "@/api/rest/handler";
 import { advanceRun } from "@/engine/step/advance";
 import { DEFAULT_HINTS } from "@/features/agents/plan-settings";
@@ -143,12 +144,12 @@ describe("a plan in chat", () => {
 
   it("can be read as text alone", async () => {
     const replyTo = { channelId: randomUUID() };
-    const { runId } = await sendMessage(app.owner, { id, text: "/plan tidy" }, new Date(), { replyTo });
+    const { runId } = await sendMessage({ ...callerOf(app.owner), replyTo }, { id, text: "/plan tidy" });
     const text = "Tidy the docs\n\nBring them up to date\n\n1. Read: Do Read\n2. Write: Do Write\n\nReply “ok”";
     expect((await carryOut(runId)).output).toContain(text);
     expect((await sendMessage(app.owner, { id, text: "/plan" })).reply).toContain(text);
 
-    const confirmed = await sendMessage(app.owner, { id, text: "ok" }, new Date(), { replyTo });
+    const confirmed = await sendMessage({ ...callerOf(app.owner), replyTo }, { id, text: "ok" });
     expect(await db().run.findUnique({ where: { id: confirmed.runId } })).toMatchObject({ deliverTo: [replyTo] });
   });
 
@@ -355,7 +356,7 @@ describe("a bare confirmation", () => {
     ["a chat app", chatApp],
   ] as const;
   const sayIn = async (options: object, text: string) =>
-    carryOut((await sendMessage(app.owner, { id, text }, new Date(), options)).runId);
+    carryOut((await sendMessage({ ...callerOf(app.owner), options }, { id, text })).runId);
 
   const draft = call("create_plan", { name: "Tidy the docs", subtasks: [{ name: "Look" }] });
   it.each([
@@ -424,8 +425,8 @@ describe("a bare confirmation", () => {
     expect(await plan()).toMatchObject({ approved: false });
 
     await sayIn(chatApp, "Why that order?");
-    await sendMessage(app.owner, { id, text: "/plan" }, new Date(), chatApp);
-    await sendMessage(app.owner, { id, text: "ok" }, new Date(), chatApp);
+    await sendMessage({ ...callerOf(app.owner), chatApp }, { id, text: "/plan" });
+    await sendMessage({ ...callerOf(app.owner), chatApp }, { id, text: "ok" });
     expect(await plan()).toMatchObject({ version: 2, approved: true });
   });
 });

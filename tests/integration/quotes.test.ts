@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import { beforeEach, describe, expect, it } from "vitest";
 import type { Actor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { deliver, readyLanes } from "@/engine/deliver/deliver";
 import { keepUp } from "@/engine/upkeep/upkeep";
 import { setAlertSettings } from "@/features/alerts/server/alert-settings";
@@ -169,7 +170,7 @@ it("gives the agent's task tools a reason without its quote", async () => {
   const task = await SOURCES["a provider's refusal"]();
   await pass();
   app.model.script = inTurn(call("list_tasks"), call("get_task", { id: task.id }), "Done");
-  await sendMessage(member, { id: (await createConversation(member, {})).id, text: "Why?" }, at("09:05"));
+  await sendMessage(callerOf(member, at("09:05")), { id: (await createConversation(member, {})).id, text: "Why?" });
   await pass(at("09:05"));
   const results = resultsIn(app.model.requests.at(-1));
   expect(results).toEqual(Array(2).fill(expect.stringContaining("refused the request")));

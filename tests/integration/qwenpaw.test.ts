@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { createTopic } from "@/features/conversations/server/topics";
 import { changeHeartbeat } from "@/features/heartbeat/server/change";
 import { getAgentWithHeartbeat } from "@/features/heartbeat/server/read";
@@ -15,7 +16,7 @@ const app = setUpApp();
 
 const filesOf = (folder: Record<string, string>) => Object.entries(folder).map(([path, text]) => ({ path, text }));
 const importFolder = (folder = WORKING_FOLDER, options = {}, actor = app.owner) =>
-  importQwenpaw(actor, { files: filesOf(folder), ...options }, at("08:00"));
+  importQwenpaw(callerOf(actor, at("08:00")), { files: filesOf(folder), ...options });
 const importJobs = async (...jobs: unknown[]) =>
   (await importFolder({ "jobs.json": jobsFile(...jobs) })).agents[0].items;
 const outcomes = ({ agents }) => agents.flatMap(({ items }) => items.map(({ name, outcome }) => `${name}: ${outcome}`));
@@ -82,8 +83,10 @@ describe("an import", () => {
     };
     const [{ taskId: id }] = await importJobs(job("1", { schedule }));
     const later = new Date("2024-03-06T12:00Z");
-    await resumeTask(app.owner, { id }, later);
-    expect(await nextJobFires(app.owner, { id, count: 9 }, later)).toEqual({ next: ["2024-03-07T09:00:00.000Z"] });
+    await resumeTask(callerOf(app.owner, later), { id });
+    expect(await nextJobFires(callerOf(app.owner, later), { id, count: 9 })).toEqual({
+      next: ["2024-03-07T09:00:00.000Z"],
+    });
     expect((await getJob(app.owner, { id: "1" })).spec.schedule).toMatchObject(schedule);
   });
 

@@ -7,7 +7,7 @@ const app = setUpApp();
 
 /** For bodies that aren't JSON. */
 async function raw(method: string, path: string, body?: Uint8Array) {
-  const headers = { authorization: `Bearer ${(await createKey(app.owner, "raw")).key}` };
+  const headers = { authorization: `Bearer ${(await createKey(app.owner, { name: "raw" })).key}` };
   return handleRest(new Request(`http://carillon.test/api/v1${path}`, { method, headers, body }));
 }
 

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { addTopicMember, removeTopicMember } from "@/features/conversations/server/topic-members";
 import { createTopic, updateTopic } from "@/features/conversations/server/topics";
 import { changeTasks } from "@/features/tasks/server/bulk";
@@ -12,7 +13,7 @@ const app = setUpApp();
 
 const ONE_OFF = { kind: "once", runAt: "2024-03-04T09:00:00Z" } as const;
 const givenPaused = async (schedule: object = ONE_OFF) =>
-  pauseTask(app.owner, await givenTask(app.owner, { type: "text", schedule }), at("08:30"));
+  pauseTask(callerOf(app.owner, at("08:30")), await givenTask(app.owner, { type: "text", schedule }));
 const historyOf = async (task: { id: string }) =>
   (await runsOf(app.owner, task)).map(({ trigger, status }) => `${trigger} ${status}`);
 
@@ -39,14 +40,14 @@ describe("a task whose time passed while it was paused", () => {
   it("fires at the time that is chosen for it", async () => {
     const { id } = await givenPaused();
     const schedule = { kind: "once", runAt: "2024-03-04T12:00:00Z" } as const;
-    await updateTask(app.owner, { id, schedule, enabled: true }, at("11:00"));
+    await updateTask(callerOf(app.owner, at("11:00")), { id, schedule, enabled: true });
     await tick(at("12:00"));
     expect(await historyOf({ id })).toEqual(["scheduled skipped_missed", "scheduled succeeded"]);
   });
 
   it.each([false, true])("just runs, once, within its grace (runNow: %s)", async (runNow) => {
     const { id } = await givenPaused();
-    await resumeTask(app.owner, { id, runNow }, at("09:01"));
+    await resumeTask(callerOf(app.owner, at("09:01")), { id, runNow });
     await tick(at("09:01"));
     expect(await historyOf({ id })).toEqual(["scheduled succeeded"]);
   });
@@ -82,10 +83,10 @@ describe("the reason for a pause", () => {
       await givenTask(app.owner, { schedule: fridays }),
       await givenTask(app.owner, { schedule: fridays }),
     ];
-    await changeWorkdays(app.owner, { weekend: [5, 6] }, () => at("08:00"));
-    await updateTask(app.owner, { id: edited.id, schedule: { ...fridays, cron: "0 9 * * 4" } }, at("08:00"));
+    await changeWorkdays(callerOf(app.owner, at("08:00")), { weekend: [5, 6] });
+    await updateTask(callerOf(app.owner, at("08:00")), { id: edited.id, schedule: { ...fridays, cron: "0 9 * * 4" } });
     expect([await reasonOf(kept), await reasonOf(edited)]).toEqual([expect.stringContaining("no day"), null]);
-    await changeWorkdays(app.owner, { weekend: [6, 0] }, () => at("08:00"));
+    await changeWorkdays(callerOf(app.owner, at("08:00")), { weekend: [6, 0] });
     expect(await reasonOf(kept)).toBeNull();
   });
 });
@@ -107,7 +108,7 @@ describe("a series that is edited", () => {
   ])("fires as often as it says when %s", async (_, before, after, left) => {
     const { id } = await givenTask(app.owner, { type: "text", schedule: before });
     for (const day of [4, 5]) await tick(on(day));
-    const edited = await updateTask(app.owner, { id, schedule: after }, on(5, "12:00"));
+    const edited = await updateTask(callerOf(app.owner, on(5, "12:00")), { id, schedule: after });
     expect(edited).toMatchObject({ runsLeft: left, startedCount: after.end.count - left });
 
     for (let task = edited; task.nextRunAt; task = await getTask(app.owner, { id }))

@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { exportRuns } from "@/features/runs/server/export";
 import { countOutcomes } from "@/features/runs/server/outcomes";
 import { db } from "@/server/database/client";
@@ -46,7 +47,7 @@ describe("filters", () => {
     ];
     for (const [filter, names] of cases) {
       const { items } = (await api("GET", `/runs?${new URLSearchParams(filter)}`)).body;
-      const { buckets } = await countOutcomes(app.owner, filter, new Date("2024-03-12"));
+      const { buckets } = await countOutcomes(callerOf(app.owner, new Date("2024-03-12")), filter);
       expect({
         listed: items.map(({ taskName }) => taskName),
         charted: buckets.flatMap(({ counts }) => Object.values(counts)).reduce((a, b) => a + b, 0),

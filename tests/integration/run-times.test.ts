@@ -1,4 +1,5 @@
 import { expect, inject, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { claimDue } from "@/engine/schedule/claim";
 import { startRuns } from "@/engine/schedule/start";
 import { createConversation } from "@/features/conversations/server/conversations";
@@ -45,7 +46,7 @@ it("never dates a stalled cancel before the start of the run that it ends", asyn
   const target = await givenTarget();
   const task = await givenTask(app.owner, { target });
   await tick(at("09:00:05"));
-  await deleteConversation(app.owner, { id: target.conversationId }, at("09:00:01"));
+  await deleteConversation(callerOf(app.owner, at("09:00:01")), { id: target.conversationId });
 
   const started = at("09:00:05").toISOString();
   expect(await runsOf(app.owner, task)).toMatchObject([

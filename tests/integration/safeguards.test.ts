@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { advanceRun } from "@/engine/step/advance";
 import { createAgent, deleteAgent } from "@/features/agents/server/agents";
 import { sendMessage } from "@/features/conversations/server/chat";
@@ -275,7 +276,7 @@ describe("notes", () => {
     const run = await runTaskNow(app.owner, task);
     await tick(new Date());
     await advanceRun(run.id);
-    await saveNotes(app.owner, { id: task.id, notes: "Mine", version: 0 }, new Date(Date.now() + 1));
+    await saveNotes(callerOf(app.owner, new Date(Date.now() + 1)), { id: task.id, notes: "Mine", version: 0 });
     await finish(run.id);
     expect(await getNotes(app.owner, task)).toMatchObject({ notes: "Mine", version: 1 });
     await expect(saveNotes(app.owner, { id: task.id, notes: "", version: 0 })).rejects.toMatchObject({

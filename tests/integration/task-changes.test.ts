@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { Actor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { claimDue } from "@/engine/schedule/claim";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { addTopicMember } from "@/features/conversations/server/topic-members";
@@ -55,14 +56,14 @@ describe("taking over", () => {
     const member = await givenTeammate(app.owner);
     const target = await givenFixedTarget(member);
     const task = await givenTask(member, { target });
-    await runTaskNow(member, task, at("08:05"));
+    await runTaskNow(callerOf(member, at("08:05")), task);
 
-    const taken = await takeOverTask(app.owner, task, at("08:10"));
+    const taken = await takeOverTask(callerOf(app.owner, at("08:10")), task);
     expect(taken).toMatchObject({ owner: { id: app.owner.userId }, status: "paused", version: task.version + 1 });
     expect(taken.target).toEqual({ mode: "new" });
     await expect(resumeTask(member, task)).rejects.toMatchObject({ code: "forbidden" });
 
-    await resumeTask(app.owner, task, at("08:20"));
+    await resumeTask(callerOf(app.owner, at("08:20")), task);
     await tick(at("09:00"));
     const [cancelled, fired] = await runsOf(app.owner, task);
     expect(cancelled).toMatchObject({ status: "cancelled", ownerId: member.userId });
@@ -106,7 +107,7 @@ describe("taking over", () => {
     const news = expect.stringMatching(/took over “Digest”.*resume it\. Its trigger URL has stopped working\.$/);
     expect(await told()).toEqual([[news], [news], []]);
 
-    await updateTask(app.owner, { id: task.id, target, enabled: true }, at("08:20"));
+    await updateTask(callerOf(app.owner, at("08:20")), { id: task.id, target, enabled: true });
     await tick(at("09:00"));
     expect(await runsOf(app.owner, task)).toMatchObject([{ status: "running", conversationId: target.conversationId }]);
   });
@@ -134,7 +135,7 @@ describe("taking over", () => {
     await expect(resumeTask(app.owner, task)).rejects.toMatchObject(refusal);
     await expect(updateTask(app.owner, { id: task.id, enabled: true })).rejects.toMatchObject(refusal);
     expect(await takeOverTask(app.owner, task)).toMatchObject({ status: "paused", statusReason: null });
-    expect(await resumeTask(app.owner, task, at("08:20"))).toMatchObject({ status: "active" });
+    expect(await resumeTask(callerOf(app.owner, at("08:20")), task)).toMatchObject({ status: "active" });
   });
 
   it("is for admins, on someone else's task", async () => {
@@ -165,7 +166,7 @@ describe("a lost target", () => {
 
     const moved = await updateTask(app.owner, { id: task.id, target: { mode: "new" } });
     expect(moved).toMatchObject({ status: "paused", statusReason: null });
-    expect(await resumeTask(app.owner, task, at("08:20"))).toMatchObject({ status: "active" });
+    expect(await resumeTask(callerOf(app.owner, at("08:20")), task)).toMatchObject({ status: "active" });
   });
 
   it.each(losses)("%s stops a completed task from starting again", async (_, code, givenTarget, lose) => {
@@ -192,9 +193,14 @@ describe("the audit log", () => {
     const task = await givenTask(member);
     await pauseTask(app.owner, task);
     await pauseTask(app.owner, task);
-    await resumeTask(member, task, at("08:10"));
-    await resumeTask(member, task, at("08:10"));
-    await updateTask(member, { id: task.id, name: "Brief", prompt: task.prompt, schedule: ONE_OFF }, at("08:20"));
+    await resumeTask(callerOf(member, at("08:10")), task);
+    await resumeTask(callerOf(member, at("08:10")), task);
+    await updateTask(callerOf(member, at("08:20")), {
+      id: task.id,
+      name: "Brief",
+      prompt: task.prompt,
+      schedule: ONE_OFF,
+    });
     await updateTask(member, {
       id: task.id,
       saveToInbox: false,
@@ -254,7 +260,10 @@ describe("a bulk change", () => {
     const tasks = [await givenTask(member), await givenTask(member)];
     const ids = tasks.map(({ id }) => id);
     for (const action of ["takeOver", "resume", "pause", "delete"] as const)
-      expect(await changeTasks(app.owner, { action, ids }, at("08:10"))).toEqual({ changed: 2, unchanged: [] });
+      expect(await changeTasks(callerOf(app.owner, at("08:10")), { action, ids })).toEqual({
+        changed: 2,
+        unchanged: [],
+      });
 
     const story = ["created", "takenOver", "resumed", "paused", "deleted"].map((verb) => `task.${verb}`);
     expect(await Promise.all(tasks.map(actionsOn))).toEqual([story, story]);
@@ -284,5 +293,5 @@ it("refuses a past one-off with the time in the zone that it stated", async () =
   const refusal = { field: "schedule.runAt", values: { now: "2024-03-04 17:00", zone: "Asia/Tokyo" } };
   await expect(givenTask(app.owner, { schedule })).rejects.toMatchObject(refusal);
   const { id } = await givenTask(app.owner);
-  await expect(updateTask(app.owner, { id, schedule }, at("08:00"))).rejects.toMatchObject(refusal);
+  await expect(updateTask(callerOf(app.owner, at("08:00")), { id, schedule })).rejects.toMatchObject(refusal);
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { type Actor, findActor, requireActor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { findInvitation, redeemInvitation } from "@/access/invitations";
 import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
@@ -16,6 +17,7 @@ import { addWorkspace, renameWorkspace } from "@/features/team/server/workspaces
 import { MESSAGES } from "@/i18n/messages";
 import { db, transaction } from "@/server/database/client";
 import { at, finish, givenOutsider, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../support/app";
+import { asUser } from "../support/callers";
 import { NEVER } from "../support/mock-model";
 import { eventually } from "../support/wait";
 
@@ -24,7 +26,7 @@ const ALL = { limit: 1000 };
 
 const roleOf = async ({ userId }: Actor) => (await findActor({ workspaceId: app.owner.workspaceId, userId }))?.role;
 const invite = (actor: Actor, fields = {}, now?: Date) =>
-  createInvitation(actor, newInvitationSchema.parse({ role: "member", ...fields }), now);
+  createInvitation(callerOf(actor, now), newInvitationSchema.parse({ role: "member", ...fields }));
 const join = (token: string, { userId, name }: Actor, now = new Date()) =>
   transaction((tx) => redeemInvitation(tx, token, { id: userId, name }, now));
 const logged = async (filter = {}) => (await listAuditEvents(app.owner, { ...ALL, ...filter })).items.reverse();
@@ -178,8 +180,8 @@ describe("a member who may no longer run tasks", () => {
     const member = await givenTeammate(app.owner);
     const { userId, workspaceId } = member;
     app.configure({ CARILLON_OPEN_SIGN_UP: "true" });
-    const { slug } = await addWorkspace(userId, { name: "Side project" });
-    const elsewhere = (await findActor({ userId, workspace: { slug } })) as Actor;
+    const { slug } = await addWorkspace(asUser(userId), { name: "Side project" });
+    const elsewhere = callerOf((await findActor({ userId, workspace: { slug } })) as Actor);
     const task = await givenTask(elsewhere);
     const [here, there] = [await restAs(member), await restAs(elsewhere)];
     await db().topic.create({ data: { workspaceId, name: "Ops", members: { create: { workspaceId, userId } } } });

@@ -1,5 +1,6 @@
 import { DateTime } from "luxon";
 import { expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { nextFires, normalizeSchedule } from "@/features/schedules/rules";
 import { newTaskSchema } from "@/features/tasks/schema";
 import { createTask } from "@/features/tasks/server/create";
@@ -31,7 +32,7 @@ it.each([
   const opened = DateTime.fromISO(local, { zone: timezone });
   const saved = opened.plus({ minutes: MINUTES_IN_DIALOG }).toJSDate();
   for (const template of TEMPLATES) {
-    const task = await createTask(app.owner, inputOf(template, timezone, opened.toJSDate()), saved);
+    const task = await createTask(callerOf(app.owner, saved), inputOf(template, timezone, opened.toJSDate()));
     expect(task).toMatchObject({ type: template.type, status: "active", nextRunAt: expect.any(String) });
   }
 });

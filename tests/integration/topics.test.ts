@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import type { Actor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { sendMessage } from "@/features/conversations/server/chat";
 import {
   createConversation,
@@ -224,7 +225,10 @@ describe("a topic", () => {
     await expect(createConversation(teammate, { topicId: id })).rejects.toMatchObject({ field: "topicId" });
 
     await updateTopic(app.owner, { id, archived: false });
-    expect(await resumeTask(teammate, task, at("08:30"))).toMatchObject({ status: "active", statusReason: null });
+    expect(await resumeTask(callerOf(teammate, at("08:30")), task)).toMatchObject({
+      status: "active",
+      statusReason: null,
+    });
   });
 });
 
@@ -246,8 +250,8 @@ describe("a conversation", () => {
     app.model.script = ({ attempt }) => (attempt === 0 ? "A secret" : NEVER);
     await tick(at("09:00"));
     await finish((await runsOf(app.owner, task))[0].id);
-    const hung = await runTaskNow(app.owner, task, at("09:01"));
-    await sendMessage(app.owner, { id, text: "Another secret" }, at("09:02"));
+    const hung = await runTaskNow(callerOf(app.owner, at("09:01")), task);
+    await sendMessage(callerOf(app.owner, at("09:02")), { id, text: "Another secret" });
     await tick(at("09:02"));
     const step = finish(hung.id);
     await eventually(() => expect(app.model.requests).toHaveLength(2));

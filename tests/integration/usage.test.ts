@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { advanceRun } from "@/engine/step/advance";
 import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
@@ -30,12 +31,13 @@ const using = (input: number, output = 0) => ({
 });
 const daily = (tokens: number) => ({ period: "day", tokens }) as const;
 const paused = (fields = {}, owner = app.owner) => givenTask(owner, { enabled: false, ...fields });
-const report = (now = NOON, request = {}) => getReport(app.owner, { sort: "tokens", limit: 50, ...request }, now);
-const used = async (now = NOON) => (await getWorkspaceBudget(app.owner, now)).used.tokens;
+const report = (now = NOON, request = {}) =>
+  getReport(callerOf(app.owner, now), { sort: "tokens", limit: 50, ...request });
+const used = async (now = NOON) => (await getWorkspaceBudget(callerOf(app.owner, now))).used.tokens;
 const alerts = () => db().inboxItem.findMany({ where: { kind: "alert" } });
 
 async function started(task: { id: string }, now = NOON, owner = app.owner) {
-  const { id } = await runTaskNow(owner, task, now);
+  const { id } = await runTaskNow(callerOf(owner, now), task);
   await tick(now);
   return id;
 }
@@ -48,7 +50,7 @@ async function ran(task: { id: string }, now = NOON, owner = app.owner) {
 
 async function chatted(owner = app.owner) {
   const { id: conversationId } = await createConversation(owner, {});
-  const { runId } = await sendMessage(owner, { id: conversationId, text: "Hello" }, NOON);
+  const { runId } = await sendMessage(callerOf(owner, NOON), { id: conversationId, text: "Hello" });
   await tick(NOON);
   await finish(runId, () => NOON);
   return getRun(owner, { id: runId });
@@ -155,7 +157,7 @@ describe("a cap", () => {
       billed.usd += (input * 2 + output * 10) / 1e6;
       return using(input, output);
     };
-    for (let count = 0; count < 50; count++) await runTaskNow(app.owner, task, NOON);
+    for (let count = 0; count < 50; count++) await runTaskNow(callerOf(app.owner, NOON), task);
     await tick(NOON);
     const running = () => db().run.findMany({ where: { status: "running" } });
     expect(await running()).toHaveLength(50);
@@ -167,7 +169,7 @@ describe("a cap", () => {
     const [unit, limit] = budgets.task ? ["tokens", 35_000] : ["usd", 0.22];
     expect(billed[unit]).toBeLessThanOrEqual(limit);
     expect(billed[unit]).toBeGreaterThan(limit * 0.7);
-    expect((await getWorkspaceBudget(app.owner, NOON)).used[unit]).toBeCloseTo(billed[unit], 9);
+    expect((await getWorkspaceBudget(callerOf(app.owner, NOON))).used[unit]).toBeCloseTo(billed[unit], 9);
     const failed = await db().run.findMany({ where: { status: "failed" } });
     expect(failed.map(({ reason }) => reason.code)).toEqual(Array(50 - app.model.requests.length).fill("budgetSpent"));
     expect(await alerts()).toHaveLength(1);
@@ -181,7 +183,7 @@ describe("a cap", () => {
     expect((await ran(task, later(2.99))).reason).toMatch(
       /task’s daily budget of 50,000 tokens: it has used 49,000.*start of 2024-03-05 \(Asia\/Tokyo\)\. Raise it/,
     );
-    expect(await getTaskBudget(app.owner, task, NOON)).toMatchObject({
+    expect(await getTaskBudget(callerOf(app.owner, NOON), task)).toMatchObject({
       used: { tokens: 49_000 },
       resetsAt: later(3).toISOString(),
     });

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
 import { keepUp } from "@/engine/upkeep/upkeep";
 import { createFeed, renderFeed } from "@/features/calendar/server/feed";
 import { getRange } from "@/features/calendar/server/read";
@@ -12,7 +13,7 @@ const app = setUpApp();
 
 /** In March 2024, whose 4th is a Monday. */
 const on = (day: number, time = "08:00") => new Date(`2024-03-${String(day).padStart(2, "0")}T${time}Z`);
-const change = (changes: object, now = on(4)) => changeWorkdays(app.owner, changes, () => now);
+const change = (changes: object, now = on(4)) => changeWorkdays(callerOf(app.owner, now), changes);
 const onWorkdays = (expression = "0 9 * * *") => ({ ...cron(expression), workdays: "only" as const });
 const givenReminder = (schedule = onWorkdays(), now = on(4)) => givenTask(app.owner, { type: "text", schedule }, now);
 const nextOf = async (task: { id: string }) => (await getTask(app.owner, task)).nextRunAt;
@@ -52,14 +53,14 @@ describe("holiday data", () => {
       holidaysKnownUntil: calendar.knownUntil,
     });
 
-    const { days, holidaysEndOn } = await getRange(app.owner, { view: "agenda", date: "2024-10-01" }, now);
+    const { days, holidaysEndOn } = await getRange(callerOf(app.owner, now), { view: "agenda", date: "2024-10-01" });
     expect(days.filter(({ total }) => total > 0).map(({ date }) => date.slice(5))).toEqual(expected);
     expect([days[0].special, days[11].special.works, holidaysEndOn]).toEqual([
       { works: false, name: { en: "National Day", zh: "国庆节" } },
       true,
       null,
     ]);
-    expect((await getRange(app.owner, { view: "day", date: "2099-01-01" }, now)).holidaysEndOn).toBe(
+    expect((await getRange(callerOf(app.owner, now), { view: "day", date: "2099-01-01" })).holidaysEndOn).toBe(
       calendar.knownUntil,
     );
 
@@ -145,7 +146,7 @@ describe("a change of the calendar", () => {
     expect([await nextOf(follower), await nextOf(plain)]).toEqual([on(7, "09:00").toISOString(), plain.nextRunAt]);
     expect((await getTask(outsider, foreign)).nextRunAt).toBe(foreign.nextRunAt);
     expect(await nextOf(await givenReminder())).toBe(on(7, "09:00").toISOString());
-    expect((await updateTask(app.owner, { id: plain.id, schedule: onWorkdays() }, on(4))).nextRunAt).toBe(
+    expect((await updateTask(callerOf(app.owner, on(4)), { id: plain.id, schedule: onWorkdays() })).nextRunAt).toBe(
       on(7, "09:00").toISOString(),
     );
   });
@@ -153,9 +154,9 @@ describe("a change of the calendar", () => {
   it("invents no missed fire on a past day that becomes a working day, and loses none that was due", async () => {
     await change({ daysOff: "2024-03-05" });
     const [active, paused] = [await givenReminder(), await givenReminder()];
-    await pauseTask(app.owner, paused, on(4));
+    await pauseTask(callerOf(app.owner, on(4)), paused);
     await change({ daysOff: "" }, on(6, "09:01"));
-    await resumeTask(app.owner, paused, on(6, "09:02"));
+    await resumeTask(callerOf(app.owner, on(6, "09:02")), paused);
     await tick(on(6, "09:02"));
     expect(await historyOf(active)).toEqual(["03-04 skipped_missed", "03-06 succeeded"]);
     expect(await historyOf(paused)).toEqual(["03-04 skipped_missed", "03-06 skipped_missed"]);
@@ -177,11 +178,11 @@ describe("a change of the calendar", () => {
       statusReason: expect.stringContaining("no day to fire on"),
     });
     expect(await db().inboxItem.count({ where: { kind: "alert", userId: app.owner.userId } })).toBe(1);
-    await expect(resumeTask(app.owner, task, on(5))).rejects.toMatchObject({ field: "schedule.workdays" });
+    await expect(resumeTask(callerOf(app.owner, on(5)), task)).rejects.toMatchObject({ field: "schedule.workdays" });
     await expect(givenReminder(onWorkdays("0 9 * * 5"))).rejects.toMatchObject({ field: "schedule.workdays" });
 
     await change({ weekend: [6, 7] }, on(9));
-    expect((await resumeTask(app.owner, task, on(9))).nextRunAt).toBe(on(15, "09:00").toISOString());
+    expect((await resumeTask(callerOf(app.owner, on(9)), task)).nextRunAt).toBe(on(15, "09:00").toISOString());
     expect(await historyOf(task)).toEqual([]);
   });
 

@@ -2,11 +2,15 @@ import { signUpSchema } from "@/features/accounts/schema";
 import { signUp } from "@/features/accounts/server/sign-up";
 import { db } from "@/server/database/client";
 import { hashToken, newToken } from "@/server/tokens";
+import { asAnyone } from "./callers";
 
 export const PASSWORD = "a long password";
 
 export const register = (email: string, fields: object = {}, locale?: "en" | "zh") =>
-  signUp(signUpSchema.parse({ name: "Owner", email, password: PASSWORD, timezone: "asia/kolkata", ...fields }), locale);
+  signUp(
+    asAnyone({ locale }),
+    signUpSchema.parse({ name: "Owner", email, password: PASSWORD, timezone: "asia/kolkata", ...fields }),
+  );
 
 /** Leaves the instance as on its first start. */
 export async function emptyInstance() {

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, inject } from "vitest";
 import { type Actor, findActor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
+import { callerOf } from "@/access/caller";
 import type { Role } from "@/access/roles";
 import { handleRest } from "@/api/rest/handler";
 import { claimDue } from "@/engine/schedule/claim";
@@ -48,7 +50,7 @@ async function borrowEmbedded() {
 export function setUpApp(fileEnv: Record<string, string> = {}) {
   const app = {
     model: undefined as unknown as MockModel,
-    owner: undefined as unknown as Actor,
+    owner: undefined as unknown as Caller,
     env: {} as Record<string, string>,
     /** Changes settings for the rest of this test. */
     configure: (env: Record<string, string>) => loadSettings({ ...app.env, ...env }),
@@ -91,13 +93,13 @@ export async function givenOutsider() {
     passwordHash: "",
     isInstanceAdmin: false,
   };
-  return (await findActor(await createAccount(db(), fields))) as Actor;
+  return callerOf((await findActor(await createAccount(db(), fields))) as Actor);
 }
 
 export async function givenTeammate({ workspaceId }: Actor, role: Role = "member") {
   const user = await db().user.create({ data: { name: role, email: `${randomUUID()}@example.com`, timezone: "UTC" } });
   await db().member.create({ data: { workspaceId, userId: user.id, role } });
-  return (await findActor({ workspaceId, userId: user.id })) as Actor;
+  return callerOf((await findActor({ workspaceId, userId: user.id })) as Actor);
 }
 
 /** An instant on a Monday in the past, for tests that give the engine its time. */
@@ -107,11 +109,12 @@ export const cron = (expression: string) => ({ kind: "cron", cron: expression, t
 
 /** By default an agent task, made at 08:00, that fires daily at 09:00. */
 export function givenTask(owner: Actor, fields: Partial<NewTask> = {}, now = at("08:00")) {
-  return createTask(
-    owner,
-    { name: "Digest", prompt: "Summarise yesterday", schedule: cron("0 9 * * *"), ...fields },
-    now,
-  );
+  return createTask(callerOf(owner, now), {
+    name: "Digest",
+    prompt: "Summarise yesterday",
+    schedule: cron("0 9 * * *"),
+    ...fields,
+  });
 }
 
 /** What a driver does at `now`, short of taking any step. */

@@ -1,4 +1,5 @@
-import { findActor } from "@/access/actor";
+import { type Actor, findActor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { claimDue } from "@/engine/schedule/claim";
 import { startRuns } from "@/engine/schedule/start";
 import { advanceRun } from "@/engine/step/advance";
@@ -43,7 +44,7 @@ export async function seedDemo(storage: Record<string, string>, { days = 9, suff
   await createInitialUser(settings);
   await db().user.updateMany({ data: { name: `Owner${suffix}`, timezone: DEMO_ZONE } });
   await db().workspace.updateMany({ data: { name: `Platform team${suffix}` } });
-  const owner = await findActor({});
+  const owner = callerOf((await findActor({})) as Actor);
   const topic = await createTopic(owner, { name: `Operations${suffix}` });
 
   const now = Date.now();
@@ -74,7 +75,7 @@ export async function seedDemo(storage: Record<string, string>, { days = 9, suff
   ];
   for (const [place, task] of tasks.entries()) {
     const created = new Date(Math.floor(now / DAY_MS - days) * DAY_MS + place * 60_000);
-    await createTask(owner, { ...task, name: task.name + suffix, prompt: task.prompt + suffix }, created);
+    await createTask(callerOf(owner, created), { ...task, name: task.name + suffix, prompt: task.prompt + suffix });
   }
 
   for (;;) {

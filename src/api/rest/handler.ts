@@ -1,3 +1,4 @@
+import { callerOf } from "@/access/caller";
 import { authenticateKey } from "@/features/accounts/server/api-keys";
 import { AppError } from "@/lib/errors";
 import { requestedLocale } from "@/server/accept-language";
@@ -25,7 +26,7 @@ export async function handleRest(request: Request): Promise<Response> {
     const { route, params } = findRoute(request.method, url.pathname);
     const fields = readsQuery(route) ? Object.fromEntries(url.searchParams) : await readObject(request);
     input = { ...fields, ...params };
-    const response = await route.respond({ actor, input, request, key });
+    const response = await route.respond({ caller: callerOf(actor), input, request, key });
     if (route.method !== "GET") announceChange(actor.workspaceId);
     return response;
   } catch (error) {

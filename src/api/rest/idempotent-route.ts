@@ -1,17 +1,17 @@
-import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import type { ById } from "@/lib/schemas";
-import { IDEMPOTENCY_HEADER, type OnMade, once } from "@/server/idempotency";
+import { IDEMPOTENCY_HEADER, once } from "@/server/idempotency";
 import { type JsonRoute, type Route, rawRoute } from "./route";
 
 export const REPLAYED_HEADER = "Idempotent-Replayed";
 
-type Services<Input, Output> =
-  | { service(actor: Actor, input: Input): Promise<Output>; repeat?: undefined }
-  | {
-      service(actor: Actor, input: Input, onMade?: OnMade): Promise<Output>;
-      /** Answers a repeat, given what the first request made. Without it, a repeat gets the first answer. */
-      repeat(actor: Actor, made: ById): Promise<Output>;
-    };
+type Services<Input, Output> = {
+  service(caller: Caller, input: Input): Promise<Output>;
+  /**
+   * Answers a repeat, given what the service reported to `caller.onMade`. Without it, a repeat gets the first answer.
+   */
+  repeat?(caller: Caller, made: ById): Promise<Output>;
+};
 
 /** A POST that makes something, and makes it only once for each `Idempotency-Key`. */
 export function idempotentRoute<Input, Output>(
@@ -21,8 +21,8 @@ export function idempotentRoute<Input, Output>(
   return rawRoute("POST", path, {
     ...described,
     takesIdempotencyKey: true,
-    async respond({ actor, input, request }) {
-      const { workspaceId, userId } = actor;
+    async respond({ caller, input, request }) {
+      const { workspaceId, userId } = caller;
       const key = request.headers.get(IDEMPOTENCY_HEADER);
       // Parsing has put the fields in the schema's order, so the caller's order and spacing don't count.
       // Settings can hold a password, so the key salts their hash.
@@ -30,8 +30,8 @@ export function idempotentRoute<Input, Output>(
       const attempt = { key, workspaceId, holder: userId, request: asked };
       const answer = await once(
         attempt,
-        (onMade) => service(actor, input, onMade),
-        repeat && ((made) => repeat(actor, made)),
+        (onMade) => service({ ...caller, onMade }, input),
+        repeat && ((made) => repeat(caller, made)),
       );
       return idempotentResponse(answer, described.status);
     },

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import type { Page } from "@/lib/schemas";
 
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -16,7 +16,7 @@ type Described<Input> = {
 };
 
 type Call<Input = unknown> = {
-  actor: Actor;
+  caller: Caller;
   input: Input;
   request: Request;
   /** The caller's, so that a stream can end when it is revoked. */
@@ -40,7 +40,7 @@ export type Endpoint = Described<unknown> & {
 export type Route = Omit<Endpoint, "needsNoKey"> & { respond(call: Call): Promise<Response> };
 
 export type JsonRoute<Input, Output> = Described<Input> & { output: z.ZodType<Output> };
-type Service<Input, Output> = (actor: Actor, input: Input) => Output | Promise<Output>;
+type Service<Input, Output> = (caller: Caller, input: Input) => Output | Promise<Output>;
 
 /** Answers with what the service returns, which the compiler holds to `output`. */
 export function route<Input, Output>(
@@ -50,7 +50,7 @@ export function route<Input, Output>(
 ): Route {
   return rawRoute(method, path, {
     ...described,
-    respond: async ({ actor, input }) => Response.json(await service(actor, input), { status: described.status }),
+    respond: async ({ caller, input }) => Response.json(await service(caller, input), { status: described.status }),
   });
 }
 
@@ -77,5 +77,5 @@ export function readsQuery({ method, upload }: Endpoint): boolean {
 
 /** Gives a list that is always short the shape of every other list. */
 export function onePage<Input, Item>(list: Service<Input, Item[]>): Service<Input, Page<Item>> {
-  return async (actor, input) => ({ items: (await list(actor, input)).toReversed(), nextCursor: null });
+  return async (caller, input) => ({ items: (await list(caller, input)).toReversed(), nextCursor: null });
 }

@@ -1,4 +1,5 @@
 import { type Actor, findActor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { storedForm } from "@/features/accounts/server/api-keys";
 import { hashPassword } from "@/features/accounts/server/passwords";
 import { createAccount, signUpState } from "@/features/accounts/server/sign-up";
@@ -65,7 +66,7 @@ async function createOwner({ email, password, timezone }: Answers, key: string):
 }
 
 async function setUpAgent(owner: Actor, { model, heartbeat }: Answers): Promise<void> {
-  const { enabled, every } = await changeHeartbeat(owner, { id: "default", heartbeat });
+  const { enabled, every } = await changeHeartbeat(callerOf(owner), { id: "default", heartbeat });
   console.log(
     `Heartbeat  ${enabled ? `on, every ${every}` : "off. Turn it on with `carillon heartbeat set --enabled --edit`."}`,
   );

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
+import { anonymous, idempotentMutation, mutation, query, signedIn } from "@/access/procedure";
 import { byIdSchema, lineSchema, pageSchema } from "@/lib/schemas";
-import { idempotent, publicProcedure, router, userProcedure } from "@/server/trpc";
+import { router } from "@/server/trpc";
 import {
   allowWorkspacesSchema,
   byTokenSchema,
@@ -24,40 +24,23 @@ import { allowWorkspaces, createResetLink, listUsers } from "./server/users";
 import { signOutEverywhere } from "./server/viewer";
 
 export const accountsRouter = router({
-  signUp: publicProcedure.input(signUpSchema).mutation(({ ctx, input }) => signUp(input, ctx.locale, ctx.visitor)),
-  requestReset: publicProcedure
-    .input(z.object({ email: emailSchema }))
-    .mutation(({ ctx, input }) => requestReset(input.email, ctx.locale, ctx.visitor)),
-  resetPassword: publicProcedure.input(resetPasswordSchema).mutation(({ input }) => resetPassword(input)),
+  signUp: anonymous.mutation(signUpSchema, signUp),
+  requestReset: anonymous.mutation(z.object({ email: emailSchema }), requestReset),
+  resetPassword: anonymous.mutation(resetPasswordSchema, resetPassword),
 
-  acceptInvitation: userProcedure
-    .input(byTokenSchema)
-    .mutation(({ ctx, input }) => acceptInvitation(ctx.userId, input)),
-  adoptTimezone: userProcedure
-    .input(z.object({ timezone: z.string() }))
-    .mutation(({ ctx, input }) => adoptTimezone(ctx.userId, input.timezone)),
-  updateProfile: userProcedure.input(profileSchema).mutation(({ ctx, input }) => updateProfile(ctx.userId, input)),
-  signInMethods: userProcedure.query(({ ctx }) => signInMethods(ctx.userId)),
-  changePassword: userProcedure
-    .input(changePasswordSchema)
-    .mutation(({ ctx, input }) => changePassword(ctx.userId, input, ctx.visitor)),
-  unlinkProvider: userProcedure
-    .input(z.object({ provider: z.enum(PROVIDER_IDS) }))
-    .mutation(({ ctx, input }) => unlinkProvider(ctx.userId, input.provider)),
-  signOutEverywhere: userProcedure.mutation(({ ctx }) => signOutEverywhere(ctx.userId)),
+  acceptInvitation: signedIn.mutation(byTokenSchema, acceptInvitation),
+  adoptTimezone: signedIn.mutation(z.object({ timezone: z.string() }), adoptTimezone),
+  updateProfile: signedIn.mutation(profileSchema, updateProfile),
+  signInMethods: signedIn.query(signInMethods),
+  changePassword: signedIn.mutation(changePasswordSchema, changePassword),
+  unlinkProvider: signedIn.mutation(z.object({ provider: z.enum(PROVIDER_IDS) }), unlinkProvider),
+  signOutEverywhere: signedIn.mutation(signOutEverywhere),
 
-  listUsers: userProcedure.input(listUsersSchema).query(({ ctx, input }) => listUsers(ctx.userId, input)),
-  createResetLink: userProcedure
-    .use(idempotent)
-    .input(byIdSchema)
-    .mutation(({ ctx, input }) => createResetLink(ctx.userId, input)),
-  allowWorkspaces: userProcedure
-    .input(allowWorkspacesSchema)
-    .mutation(({ ctx, input }) => allowWorkspaces(ctx.userId, input)),
+  listUsers: signedIn.query(listUsersSchema, listUsers),
+  createResetLink: signedIn.idempotentMutation(byIdSchema, createResetLink),
+  allowWorkspaces: signedIn.mutation(allowWorkspacesSchema, allowWorkspaces),
 
-  listKeys: workspaceProcedure.input(pageSchema).query(({ ctx, input }) => listKeys(ctx.actor, input)),
-  createKey: creatingProcedure
-    .input(z.object({ name: lineSchema }))
-    .mutation(({ ctx, input }) => createKey(ctx.actor, input.name)),
-  revokeKey: workspaceProcedure.input(byIdSchema).mutation(({ ctx, input }) => revokeKey(ctx.actor, input)),
+  listKeys: query(pageSchema, listKeys),
+  createKey: idempotentMutation(z.object({ name: lineSchema }), createKey),
+  revokeKey: mutation(byIdSchema, revokeKey),
 });

@@ -1,4 +1,4 @@
-import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
+import { idempotentMutation, mutation, query } from "@/access/procedure";
 import { byIdSchema, pageSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import { newAgentSchema, newModelSchema, testModelSchema, updateAgentSchema, updateModelSchema } from "./schema";
@@ -8,18 +8,18 @@ import { createModel, deleteModel, listModels, updateModel } from "./server/mode
 import { testModel } from "./server/test-model";
 
 export const agentsRouter = router({
-  list: workspaceProcedure.input(pageSchema).query(({ ctx, input }) => listAgents(ctx.actor, input)),
-  get: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getAgent(ctx.actor, input)),
-  use: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => countAgentUse(ctx.actor, input)),
-  create: creatingProcedure.input(newAgentSchema).mutation(({ ctx, input }) => createAgent(ctx.actor, input)),
-  update: workspaceProcedure.input(updateAgentSchema).mutation(({ ctx, input }) => updateAgent(ctx.actor, input)),
-  delete: workspaceProcedure.input(byIdSchema).mutation(({ ctx, input }) => deleteAgent(ctx.actor, input)),
+  list: query(pageSchema, listAgents),
+  get: query(byIdSchema, getAgent),
+  use: query(byIdSchema, countAgentUse),
+  create: idempotentMutation(newAgentSchema, createAgent),
+  update: mutation(updateAgentSchema, updateAgent),
+  delete: mutation(byIdSchema, deleteAgent),
   models: router({
-    status: workspaceProcedure.query(({ ctx }) => getModelStatus(ctx.actor)),
-    test: workspaceProcedure.input(testModelSchema).mutation(({ ctx, input }) => testModel(ctx.actor, input)),
-    list: workspaceProcedure.input(pageSchema).query(({ ctx, input }) => listModels(ctx.actor, input)),
-    create: creatingProcedure.input(newModelSchema).mutation(({ ctx, input }) => createModel(ctx.actor, input)),
-    update: workspaceProcedure.input(updateModelSchema).mutation(({ ctx, input }) => updateModel(ctx.actor, input)),
-    delete: workspaceProcedure.input(byIdSchema).mutation(({ ctx, input }) => deleteModel(ctx.actor, input)),
+    status: query(getModelStatus),
+    test: mutation(testModelSchema, testModel),
+    list: query(pageSchema, listModels),
+    create: idempotentMutation(newModelSchema, createModel),
+    update: mutation(updateModelSchema, updateModel),
+    delete: mutation(byIdSchema, deleteModel),
   }),
 });

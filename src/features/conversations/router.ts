@@ -1,4 +1,4 @@
-import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
+import { idempotentMutation, mutation, query } from "@/access/procedure";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import {
@@ -21,38 +21,26 @@ import { addTopicMember, listTopicMembers, removeTopicMember } from "./server/to
 import { createTopic, getTopic, listTopics, updateTopic } from "./server/topics";
 
 export const conversationsRouter = router({
-  list: workspaceProcedure
-    .input(listConversationsSchema)
-    .query(({ ctx, input }) => listConversations(ctx.actor, input)),
-  get: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getConversation(ctx.actor, input)),
-  create: creatingProcedure
-    .input(newConversationSchema)
-    .mutation(({ ctx, input }) => createConversation(ctx.actor, input)),
-  update: workspaceProcedure
-    .input(updateConversationSchema)
-    .mutation(({ ctx, input }) => updateConversation(ctx.actor, input)),
-  messages: workspaceProcedure.input(listMessagesSchema).query(({ ctx, input }) => listMessages(ctx.actor, input)),
+  list: query(listConversationsSchema, listConversations),
+  get: query(byIdSchema, getConversation),
+  create: idempotentMutation(newConversationSchema, createConversation),
+  update: mutation(updateConversationSchema, updateConversation),
+  messages: query(listMessagesSchema, listMessages),
 });
 
 export const chatRouter = router({
-  send: creatingProcedure.input(sendMessageSchema).mutation(({ ctx, input }) => sendMessage(ctx.actor, input)),
-  fixedTasks: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => tasksFixedTo(ctx.actor, input)),
-  deleteConversation: workspaceProcedure
-    .input(byIdSchema)
-    .mutation(({ ctx, input }) => deleteConversation(ctx.actor, input)),
-  activity: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getActivity(ctx.actor, input)),
+  send: idempotentMutation(sendMessageSchema, sendMessage),
+  fixedTasks: query(byIdSchema, tasksFixedTo),
+  deleteConversation: mutation(byIdSchema, deleteConversation),
+  activity: query(byIdSchema, getActivity),
 });
 
 export const topicsRouter = router({
-  list: workspaceProcedure.input(listTopicsSchema).query(({ ctx, input }) => listTopics(ctx.actor, input)),
-  get: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getTopic(ctx.actor, input)),
-  create: creatingProcedure.input(newTopicSchema).mutation(({ ctx, input }) => createTopic(ctx.actor, input)),
-  update: workspaceProcedure.input(updateTopicSchema).mutation(({ ctx, input }) => updateTopic(ctx.actor, input)),
-  members: workspaceProcedure
-    .input(listTopicMembersSchema)
-    .query(({ ctx, input }) => listTopicMembers(ctx.actor, input)),
-  addMember: workspaceProcedure.input(topicMemberSchema).mutation(({ ctx, input }) => addTopicMember(ctx.actor, input)),
-  removeMember: workspaceProcedure
-    .input(topicMemberSchema)
-    .mutation(({ ctx, input }) => removeTopicMember(ctx.actor, input)),
+  list: query(listTopicsSchema, listTopics),
+  get: query(byIdSchema, getTopic),
+  create: idempotentMutation(newTopicSchema, createTopic),
+  update: mutation(updateTopicSchema, updateTopic),
+  members: query(listTopicMembersSchema, listTopicMembers),
+  addMember: mutation(topicMemberSchema, addTopicMember),
+  removeMember: mutation(topicMemberSchema, removeTopicMember),
 });

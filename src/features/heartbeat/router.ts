@@ -1,4 +1,4 @@
-import { workspaceProcedure } from "@/access/procedure";
+import { mutation, query } from "@/access/procedure";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import { changeHeartbeatSchema } from "./schema";
@@ -6,8 +6,6 @@ import { changeHeartbeat } from "./server/change";
 import { getAgentWithHeartbeat } from "./server/read";
 
 export const heartbeatRouter = router({
-  get: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getAgentWithHeartbeat(ctx.actor, input)),
-  change: workspaceProcedure
-    .input(changeHeartbeatSchema)
-    .mutation(({ ctx, input }) => changeHeartbeat(ctx.actor, input)),
+  get: query(byIdSchema, getAgentWithHeartbeat),
+  change: mutation(changeHeartbeatSchema, changeHeartbeat),
 });

@@ -1,4 +1,4 @@
-import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
+import { idempotentMutation, mutation, query } from "@/access/procedure";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import {
@@ -20,31 +20,25 @@ import {
 import { deleteSearch, getSearch, saveSearch, testSearch } from "./server/search-settings";
 import { deleteSecret, listSecrets, saveSecret } from "./server/secrets";
 
-const byId = workspaceProcedure.input(byIdSchema);
-
 export const integrationsRouter = router({
-  secrets: workspaceProcedure.query(({ ctx }) => listSecrets(ctx.actor)),
-  saveSecret: creatingProcedure.input(saveSecretSchema).mutation(({ ctx, input }) => saveSecret(ctx.actor, input)),
-  deleteSecret: byId.mutation(({ ctx, input }) => deleteSecret(ctx.actor, input)),
+  secrets: query(listSecrets),
+  saveSecret: idempotentMutation(saveSecretSchema, saveSecret),
+  deleteSecret: mutation(byIdSchema, deleteSecret),
 
-  databases: workspaceProcedure.query(({ ctx }) => listDatabases(ctx.actor)),
-  saveDatabase: creatingProcedure
-    .input(saveDatabaseSchema)
-    .mutation(({ ctx, input }) => saveDatabase(ctx.actor, input)),
-  testDatabase: byId.mutation(({ ctx, input }) => testDatabase(ctx.actor, input)),
-  deleteDatabase: byId.mutation(({ ctx, input }) => deleteDatabase(ctx.actor, input)),
+  databases: query(listDatabases),
+  saveDatabase: idempotentMutation(saveDatabaseSchema, saveDatabase),
+  testDatabase: mutation(byIdSchema, testDatabase),
+  deleteDatabase: mutation(byIdSchema, deleteDatabase),
 
-  search: workspaceProcedure.query(({ ctx }) => getSearch(ctx.actor)),
-  saveSearch: workspaceProcedure.input(saveSearchSchema).mutation(({ ctx, input }) => saveSearch(ctx.actor, input)),
-  testSearch: workspaceProcedure.mutation(({ ctx }) => testSearch(ctx.actor)),
-  deleteSearch: workspaceProcedure.mutation(({ ctx }) => deleteSearch(ctx.actor)),
+  search: query(getSearch),
+  saveSearch: mutation(saveSearchSchema, saveSearch),
+  testSearch: mutation(testSearch),
+  deleteSearch: mutation(deleteSearch),
 
-  mcpServerNames: workspaceProcedure.query(({ ctx }) => listMcpServerNames(ctx.actor)),
-  mcpServers: workspaceProcedure.query(({ ctx }) => listMcpServers(ctx.actor)),
-  saveMcpServer: creatingProcedure
-    .input(saveMcpServerSchema)
-    .mutation(({ ctx, input }) => saveMcpServer(ctx.actor, input)),
-  refreshMcpServer: byId.mutation(({ ctx, input }) => refreshMcpServer(ctx.actor, input)),
-  setMcpTools: workspaceProcedure.input(setMcpToolsSchema).mutation(({ ctx, input }) => setMcpTools(ctx.actor, input)),
-  deleteMcpServer: byId.mutation(({ ctx, input }) => deleteMcpServer(ctx.actor, input)),
+  mcpServerNames: query(listMcpServerNames),
+  mcpServers: query(listMcpServers),
+  saveMcpServer: idempotentMutation(saveMcpServerSchema, saveMcpServer),
+  refreshMcpServer: mutation(byIdSchema, refreshMcpServer),
+  setMcpTools: mutation(setMcpToolsSchema, setMcpTools),
+  deleteMcpServer: mutation(byIdSchema, deleteMcpServer),
 });

@@ -1,4 +1,4 @@
-import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
+import { idempotentMutation, mutation, query } from "@/access/procedure";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import {
@@ -16,15 +16,15 @@ import { getRunPlan, resumeRun } from "./server/run-plans";
 import { getSavedPlan, removeSavedPlan, savePlan } from "./server/saved-plans";
 
 export const plansRouter = router({
-  current: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getPlan(ctx.actor, input)),
-  earlier: workspaceProcedure.input(listPlansSchema).query(({ ctx, input }) => listEarlierPlans(ctx.actor, input)),
-  approve: workspaceProcedure.input(approvePlanSchema).mutation(({ ctx, input }) => approvePlan(ctx.actor, input)),
-  abandon: workspaceProcedure.input(abandonPlanSchema).mutation(({ ctx, input }) => abandonPlan(ctx.actor, input)),
-  edit: workspaceProcedure.input(editPlanSchema).mutation(({ ctx, input }) => editPlan(ctx.actor, input)),
-  recover: creatingProcedure.input(recoverPlanSchema).mutation(({ ctx, input }) => recoverPlan(ctx.actor, input)),
-  ofRun: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getRunPlan(ctx.actor, input)),
-  resume: creatingProcedure.input(byIdSchema).mutation(({ ctx, input }) => resumeRun(ctx.actor, input)),
-  saved: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getSavedPlan(ctx.actor, input)),
-  save: workspaceProcedure.input(savePlanSchema).mutation(({ ctx, input }) => savePlan(ctx.actor, input)),
-  removeSaved: workspaceProcedure.input(byIdSchema).mutation(({ ctx, input }) => removeSavedPlan(ctx.actor, input)),
+  current: query(byIdSchema, getPlan),
+  earlier: query(listPlansSchema, listEarlierPlans),
+  approve: mutation(approvePlanSchema, approvePlan),
+  abandon: mutation(abandonPlanSchema, abandonPlan),
+  edit: mutation(editPlanSchema, editPlan),
+  recover: idempotentMutation(recoverPlanSchema, recoverPlan),
+  ofRun: query(byIdSchema, getRunPlan),
+  resume: idempotentMutation(byIdSchema, resumeRun),
+  saved: query(byIdSchema, getSavedPlan),
+  save: mutation(savePlanSchema, savePlan),
+  removeSaved: mutation(byIdSchema, removeSavedPlan),
 });

@@ -1,4 +1,4 @@
-import { workspaceProcedure } from "@/access/procedure";
+import { mutation, query } from "@/access/procedure";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import { listRunsSchema, previewRetentionSchema, retentionSchema, runFilterSchema, stepSchema } from "./schema";
@@ -8,14 +8,12 @@ import { cancelRun, getRun, listRuns } from "./server/runs";
 import { getStep } from "./server/steps";
 
 export const runsRouter = router({
-  list: workspaceProcedure.input(listRunsSchema).query(({ ctx, input }) => listRuns(ctx.actor, input)),
-  outcomes: workspaceProcedure.input(runFilterSchema).query(({ ctx, input }) => countOutcomes(ctx.actor, input)),
-  get: workspaceProcedure.input(byIdSchema).query(({ ctx, input }) => getRun(ctx.actor, input)),
-  step: workspaceProcedure.input(stepSchema).query(({ ctx, input }) => getStep(ctx.actor, input)),
-  cancel: workspaceProcedure.input(byIdSchema).mutation(({ ctx, input }) => cancelRun(ctx.actor, input)),
-  retention: workspaceProcedure.query(({ ctx }) => getRetention(ctx.actor)),
-  setRetention: workspaceProcedure.input(retentionSchema).mutation(({ ctx, input }) => setRetention(ctx.actor, input)),
-  previewRetention: workspaceProcedure
-    .input(previewRetentionSchema)
-    .query(({ ctx, input }) => previewRetention(ctx.actor, input)),
+  list: query(listRunsSchema, listRuns),
+  outcomes: query(runFilterSchema, countOutcomes),
+  get: query(byIdSchema, getRun),
+  step: query(stepSchema, getStep),
+  cancel: mutation(byIdSchema, cancelRun),
+  retention: query(getRetention),
+  setRetention: mutation(retentionSchema, setRetention),
+  previewRetention: query(previewRetentionSchema, previewRetention),
 });

@@ -1,4 +1,5 @@
 import { DateTime } from "luxon";
+import { callerOf } from "@/access/caller";
 import { defineTool, type Effect, type Outbound } from "@/agent/tool";
 import type { ToolSource } from "@/agent/tool-source";
 import { listPlaces } from "@/features/channels/server/places";
@@ -40,6 +41,7 @@ function precheckAddress({ precheck }: Pick<NewTask, "precheck">): Outbound[] {
 /** The task services, called with the rights of the run's owner. */
 export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conversation, privateData, has }) => {
   if (!has("tasks")) return { tools: [] };
+  const caller = callerOf({ ...owner, runId, privateSources: privateData.sources });
 
   // A person writing a bare time means their own zone, and so does a model that has been told theirs.
   const inOwnersZone = (schedule: ScheduleInput): ScheduleInput => ({
@@ -60,13 +62,13 @@ export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conver
     if (isUnattended) throw new AppError("forbidden", "safeguards.errors.needsPerson", { field: "restore" });
     if (Object.keys(given(others)).length > 0)
       throw new AppError("invalid", "safeguards.errors.restoreAlone", { field: "restore" });
-    return restoreRevision(owner, { id, number }, new Date(), runId);
+    return restoreRevision(caller, { id, number });
   }
 
   async function tryOut(taskId: string): Promise<string> {
     // A test run counts against no task's budget.
     if (isUnattended) throw new AppError("forbidden", "safeguards.errors.needsPerson", { field: "test" });
-    await startTestRun(owner, { taskId }, new Date(), privateData.sources);
+    await startTestRun(caller, { taskId });
     return "Started a test run. The user can follow it under Conversations.";
   }
 
@@ -118,12 +120,7 @@ export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conver
       async run({ inThisConversation, schedule, ...fields }) {
         refuseUnattendedCaps(fields);
         const target = await targetFor(inThisConversation);
-        const task = await createTask(
-          owner,
-          { ...fields, schedule: inOwnersZone(schedule), agentId, target },
-          new Date(),
-          runId,
-        );
+        const task = await createTask(caller, { ...fields, schedule: inOwnersZone(schedule), agentId, target });
         return { text: await told(task), isError: false, taskId: task.id };
       },
     }),
@@ -166,35 +163,30 @@ export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conver
         const kept = repeats
           ? { timezone: stored.timezone, end: stored.end, workdays: stored.workdays }
           : { timezone: stored?.kind === "once" ? stored.timezone : undefined };
-        const task = await updateTask(
-          owner,
-          {
-            ...fields,
-            schedule: schedule && inOwnersZone({ ...kept, ...schedule }),
-          },
-          new Date(),
-          runId,
-        );
-        if (notes !== undefined) await saveNotes(owner, { id: task.id, notes }, new Date(), privateData.sources);
+        const task = await updateTask(caller, {
+          ...fields,
+          schedule: schedule && inOwnersZone({ ...kept, ...schedule }),
+        });
+        if (notes !== undefined) await saveNotes(caller, { id: task.id, notes });
         return told(task);
       },
     }),
     defineTool({
       ...TASK_TOOLS.pause_task,
       effect: writes,
-      run: (input) => pauseTask(owner, input).then(told),
+      run: (input) => pauseTask(caller, input).then(told),
     }),
     defineTool({
       ...TASK_TOOLS.delete_task,
       effect: writes,
-      run: (input) => deleteTask(owner, input).then(({ name }) => `Deleted ${JSON.stringify(name)}.`),
+      run: (input) => deleteTask(caller, input).then(({ name }) => `Deleted ${JSON.stringify(name)}.`),
     }),
     defineTool({
       ...TASK_TOOLS.run_task,
       effect: writes,
       async run({ id, test }) {
         if (test) return tryOut(id);
-        const queued = await runTaskNow(owner, { id }, new Date(), runId);
+        const queued = await runTaskNow(caller, { id });
         return `Queued run ${queued.id}. It starts as soon as its conversation is free.`;
       },
     }),

@@ -1,7 +1,7 @@
-import { creatingProcedure, workspaceProcedure } from "@/access/procedure";
+import { idempotentMutation, mutation, query, signedIn } from "@/access/procedure";
 import { setBudgetSchema } from "@/features/usage/schema";
 import { byIdSchema, pageSchema } from "@/lib/schemas";
-import { idempotent, router, userProcedure } from "@/server/trpc";
+import { router } from "@/server/trpc";
 import {
   byUserSchema,
   changeRoleSchema,
@@ -19,28 +19,17 @@ import { changeRole, handOver, leaveWorkspace, removeMember } from "./server/mem
 import { addWorkspace, renameWorkspace } from "./server/workspaces";
 
 export const teamRouter = router({
-  createWorkspace: userProcedure
-    .use(idempotent)
-    .input(workspaceNameSchema)
-    .mutation(({ ctx, input }) => addWorkspace(ctx.userId, input)),
-  renameWorkspace: workspaceProcedure
-    .input(workspaceNameSchema)
-    .mutation(({ ctx, input }) => renameWorkspace(ctx.actor, input)),
-  deleteWorkspace: workspaceProcedure
-    .input(workspaceNameSchema)
-    .mutation(({ ctx, input }) => deleteWorkspace(ctx.actor, input)),
-  handOver: workspaceProcedure.input(byUserSchema).mutation(({ ctx, input }) => handOver(ctx.actor, input)),
-  leave: workspaceProcedure.mutation(({ ctx }) => leaveWorkspace(ctx.actor)),
-  members: workspaceProcedure.input(listMembersSchema).query(({ ctx, input }) => listMembers(ctx.actor, input)),
-  changeRole: workspaceProcedure.input(changeRoleSchema).mutation(({ ctx, input }) => changeRole(ctx.actor, input)),
-  removeMember: workspaceProcedure.input(byUserSchema).mutation(({ ctx, input }) => removeMember(ctx.actor, input)),
-  invitations: workspaceProcedure.input(pageSchema).query(({ ctx, input }) => listInvitations(ctx.actor, input)),
-  invite: creatingProcedure.input(newInvitationSchema).mutation(({ ctx, input }) => createInvitation(ctx.actor, input)),
-  revokeInvitation: workspaceProcedure
-    .input(byIdSchema)
-    .mutation(({ ctx, input }) => revokeInvitation(ctx.actor, input)),
-  auditLog: workspaceProcedure.input(listAuditSchema).query(({ ctx, input }) => listAuditEvents(ctx.actor, input)),
-  setBudget: workspaceProcedure
-    .input(setBudgetSchema)
-    .mutation(({ ctx, input }) => setWorkspaceBudget(ctx.actor, input)),
+  createWorkspace: signedIn.idempotentMutation(workspaceNameSchema, addWorkspace),
+  renameWorkspace: mutation(workspaceNameSchema, renameWorkspace),
+  deleteWorkspace: mutation(workspaceNameSchema, deleteWorkspace),
+  handOver: mutation(byUserSchema, handOver),
+  leave: mutation(leaveWorkspace),
+  members: query(listMembersSchema, listMembers),
+  changeRole: mutation(changeRoleSchema, changeRole),
+  removeMember: mutation(byUserSchema, removeMember),
+  invitations: query(pageSchema, listInvitations),
+  invite: idempotentMutation(newInvitationSchema, createInvitation),
+  revokeInvitation: mutation(byIdSchema, revokeInvitation),
+  auditLog: query(listAuditSchema, listAuditEvents),
+  setBudget: mutation(setBudgetSchema, setWorkspaceBudget),
 });

@@ -93,7 +93,7 @@ export async function givenWorld(owner: Actor, mockModel: MockModel) {
   await createInvitation(admin, { role: "member", days: 1, uses: 1, note: INTERNAL });
   const invitation = await db().invitation.findFirstOrThrow();
   await db().invitation.update({ where: invitation, data: { tokenHash: hashToken("invitation") } });
-  await createKey(member, INTERNAL);
+  await createKey(member, { name: INTERNAL });
   const key = await db().apiKey.findFirstOrThrow();
   const resetToken = (await issueResetLink(bystander.userId, 1, new Date())).split("/").at(-1);
 

@@ -1,4 +1,5 @@
-import { findActor } from "@/access/actor";
+import { type Actor, findActor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { createInitialUser } from "@/features/accounts/server/initial-user";
 import { addGrants } from "@/features/approvals/server/grants";
 import { createChannel } from "@/features/channels/server/channels";
@@ -22,7 +23,7 @@ export type PlannedTask = { id: string; name: string; dueUntil(end: number): num
 export async function planTasks({ from, to, oneOffs, minutely }: Workload, outside: Outside, dice: Dice) {
   const now = new Date();
   await createInitialUser(settings());
-  const owner = await findActor({ role: "owner" });
+  const owner = callerOf((await findActor({ role: "owner" })) as Actor);
   const several = <Item>(count: number, make: (n: number) => Promise<Item>) =>
     Promise.all(Array.from({ length: count }, (_, n) => make(n)));
   const channels = await several(CHANNELS, (n) =>
@@ -36,18 +37,14 @@ export async function planTasks({ from, to, oneOffs, minutely }: Workload, outsi
     const name = `Task ${n}`;
     const runAt = new Date(Math.round(from + dice(name, "time") * (to - from)));
     const isShared = n < oneOffs && dice(name, "shared") < SHARED_SHARE;
-    const { id } = await createTask(
-      owner,
-      {
-        name,
-        type: dice(name, "type") < 0.7 ? "agent" : "text",
-        prompt: `Do ${name}`,
-        schedule: n < oneOffs ? { kind: "once", runAt: runAt.toISOString() } : { kind: "cron", cron: "* * * * *" },
-        target: isShared ? { mode: "fixed", conversationId: pick(conversations, dice(name)).id } : undefined,
-        deliverTo: [{ channelId: pick(channels, dice(name, "channel")).id }],
-      },
-      now,
-    );
+    const { id } = await createTask(callerOf(owner, now), {
+      name,
+      type: dice(name, "type") < 0.7 ? "agent" : "text",
+      prompt: `Do ${name}`,
+      schedule: n < oneOffs ? { kind: "once", runAt: runAt.toISOString() } : { kind: "cron", cron: "* * * * *" },
+      target: isShared ? { mode: "fixed", conversationId: pick(conversations, dice(name)).id } : undefined,
+      deliverTo: [{ channelId: pick(channels, dice(name, "channel")).id }],
+    });
     await addGrants(owner, { taskId: id, grants: [{ tool: "http_request", scope: outside.serviceHost }] });
     planned.push({ id, name, dueUntil: (end) => (n < oneOffs ? [+runAt] : minutesBetween(+now, end)) });
   }

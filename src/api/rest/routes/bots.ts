@@ -21,7 +21,7 @@ export const botRoutes: Route[] = [
     input: nothing,
     output: z.object({ code: z.string(), expiresAt: instant }),
     status: 201,
-    service: (actor) => createLinkCode(actor),
+    service: createLinkCode,
   }),
   route("GET", "/chat-links", {
     name: "listChatLinks",

@@ -32,7 +32,7 @@ export const channelRoutes: Route[] = [
     summary: "List the kinds of channel, and the settings of each",
     input: nothing,
     output: pageOf(channelKindShape),
-    service: (actor) => ({ items: listKinds(actor), nextCursor: null }),
+    service: (caller) => ({ items: listKinds(caller), nextCursor: null }),
   }),
   idempotentRoute("/channels", {
     name: "createChannel",

@@ -30,14 +30,14 @@ export const fileRoutes: Route[] = [
     upload: BYTES,
     output: pathShape,
     status: 201,
-    respond: ({ actor, input, request }) => upload(actor, input, request),
+    respond: ({ caller, input, request }) => upload(caller, input, request),
   }),
   route("DELETE", "/conversations/{conversationId}/files", {
     name: "deleteFile",
     summary: "Delete a file",
     input: fileRefSchema,
     output: pathShape,
-    service: (actor, input) => deleteFile(actor, input).then(() => ({ path: input.path })),
+    service: (caller, input) => deleteFile(caller, input).then(() => ({ path: input.path })),
   }),
   route("POST", "/conversations/{conversationId}/files/restore", {
     name: "restoreFile",
@@ -51,7 +51,7 @@ export const fileRoutes: Route[] = [
     summary: "Download a file",
     input: fileRefSchema,
     output: BYTES,
-    respond: ({ actor, input }) => download(actor, input),
+    respond: ({ caller, input }) => download(caller, input),
   }),
   route("GET", "/conversations/{conversationId}/files/preview", {
     name: "previewFile",

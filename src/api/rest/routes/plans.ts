@@ -42,8 +42,8 @@ export const planRoutes: Route[] = [
     description: "Server-sent events, each holding a `CurrentPlan`: one at once, and one at every change.",
     input: byIdSchema,
     output: "text/event-stream",
-    async respond({ actor, input, key }) {
-      const events = await streamPlan(actor, input, () => findActor({ apiKeys: { some: { hash: hashToken(key) } } }));
+    async respond({ caller, input, key }) {
+      const events = await streamPlan(caller, input, () => findActor({ apiKeys: { some: { hash: hashToken(key) } } }));
       return new Response(events.pipeThrough(new TextEncoderStream()), { headers: STREAM_HEADERS });
     },
   }),
@@ -110,8 +110,8 @@ export const planRoutes: Route[] = [
     summary: "Get a run's plan",
     input: byIdSchema,
     output: runPlanShape,
-    service: async (actor, input) =>
-      (await getRunPlan(actor, input)) ?? { plan: null, mayResume: false, maySave: false, resumedIn: null },
+    service: async (caller, input) =>
+      (await getRunPlan(caller, input)) ?? { plan: null, mayResume: false, maySave: false, resumedIn: null },
   }),
   idempotentRoute("/runs/{id}/resume", {
     name: "resumeRun",

@@ -30,7 +30,7 @@ export const runRoutes: Route[] = [
     summary: "Export runs as CSV",
     input: runFilterSchema,
     output: "text/csv",
-    respond: ({ actor, input }) => runsAsCsv(actor, input),
+    respond: ({ caller, input }) => runsAsCsv(caller, input),
   }),
   route("GET", "/runs/{id}", {
     name: "getRun",

@@ -63,7 +63,7 @@ export const taskRoutes: Route[] = [
     input: newTaskSchema,
     output: taskShape,
     status: 201,
-    service: (actor, input, onMade) => createTask(actor, input, new Date(), undefined, onMade),
+    service: createTask,
     repeat: getTask,
   }),
   route("POST", "/tasks/bulk", {
@@ -132,7 +132,7 @@ export const taskRoutes: Route[] = [
     input: byIdSchema,
     output: runShape,
     status: 202,
-    service: (actor, input, onMade) => runTaskNow(actor, input, new Date(), undefined, onMade),
+    service: runTaskNow,
     repeat: getRunView,
   }),
   route("GET", "/tasks/{id}/runs", {

@@ -59,13 +59,13 @@ export const topicRoutes: Route[] = [
     summary: "Add a member of the workspace to a topic",
     input: topicMemberSchema,
     output: membershipShape,
-    service: (actor, input) => addTopicMember(actor, input).then(() => input),
+    service: (caller, input) => addTopicMember(caller, input).then(() => input),
   }),
   route("DELETE", "/topics/{id}/members/{userId}", {
     name: "removeTopicMember",
     summary: "Remove a member from a topic, or leave it",
     input: topicMemberSchema,
     output: membershipShape,
-    service: (actor, input) => removeTopicMember(actor, input).then(() => input),
+    service: (caller, input) => removeTopicMember(caller, input).then(() => input),
   }),
 ];

@@ -22,7 +22,7 @@ export const usageRoutes: Route[] = [
     summary: "Get the workspace's budget and what is used",
     input: nothing,
     output: budgetStandingShape,
-    service: (actor) => getWorkspaceBudget(actor),
+    service: getWorkspaceBudget,
   }),
   route("PATCH", "/usage/budget", {
     name: "setWorkspaceBudget",

@@ -42,7 +42,7 @@ export async function listKeys({ workspaceId, userId }: Actor, input: PageReques
 }
 
 /** Any role may have keys, since a key can do no more than its holder. */
-export async function createKey(actor: Actor, name: string): Promise<ApiKeyView & { key: string }> {
+export async function createKey(actor: Actor, { name }: { name: string }): Promise<ApiKeyView & { key: string }> {
   checkName("name", name);
   const { workspaceId, userId } = actor;
   // The prefix lets people and secret scanners tell what a stray key opens.

@@ -1,10 +1,9 @@
-import type { Locale } from "@/i18n/locales";
+import type { AnonymousCaller, UserCaller } from "@/access/caller";
 import { AppError, type ErrorCode } from "@/lib/errors";
 import { lineSchema } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
 import { db, transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
-import { THIS_PROCESS, type Visitor } from "@/server/visitor";
 import { emailSchema, type ProviderId, type SignInMethods, type SignInRefusal } from "../schema";
 import { configuredProviders } from "./providers";
 import { logRefusal } from "./refusals";
@@ -12,7 +11,7 @@ import { admit, type SignInResult } from "./sign-in";
 import { type IdentityKey, signUp } from "./sign-up";
 
 /** What a provider says of someone. Only the identity is trusted. */
-type ProviderProfile = { identity: IdentityKey; name?: unknown; email?: unknown };
+type ProviderProfile = { identity: IdentityKey; name?: unknown; email?: unknown; invitation?: string };
 
 const SIGN_UP_REFUSALS: Partial<Record<ErrorCode, SignInRefusal>> = {
   unauthenticated: "setup_link_needed",
@@ -23,25 +22,15 @@ const SIGN_UP_REFUSALS: Partial<Record<ErrorCode, SignInRefusal>> = {
 };
 
 /** Signs in whoever linked this identity, or else signs up someone new. A matching address never opens an account. */
-export async function signInWithIdentity(
-  profile: ProviderProfile,
-  locale: Locale,
-  invitation?: string,
-  visitor = THIS_PROCESS,
-): Promise<SignInResult> {
+export async function signInWithIdentity(caller: AnonymousCaller, profile: ProviderProfile): Promise<SignInResult> {
   const known = await db().user.findFirst({ where: { identities: { some: profile.identity } } });
-  if (known) return admit(known, visitor);
-  const result = await signUpWithIdentity(profile, locale, invitation, visitor);
-  if ("refusal" in result) logRefusal(result.refusal, visitor);
+  if (known) return admit(known, caller.visitor);
+  const result = await signUpWithIdentity(caller, profile);
+  if ("refusal" in result) logRefusal(result.refusal, caller.visitor);
   return result;
 }
 
-async function signUpWithIdentity(
-  profile: ProviderProfile,
-  locale: Locale,
-  invitation: string | undefined,
-  visitor: Visitor,
-): Promise<SignInResult> {
+async function signUpWithIdentity(caller: AnonymousCaller, profile: ProviderProfile): Promise<SignInResult> {
   const { data: email } = emailSchema.safeParse(profile.email);
   if (!email) return { refusal: "no_email" };
   // Said before "sign-up is closed", since this person's way in is to link the provider.
@@ -50,7 +39,12 @@ async function signUpWithIdentity(
   const fullName = lineSchema.safeParse(profile.name).data ?? email.slice(0, email.indexOf("@"));
   const name = [...fullName].slice(0, settings().CARILLON_MAX_NAME_CHARS).join("");
   try {
-    const { userId } = await signUp({ name, email, identity: profile.identity, invitation }, locale, visitor);
+    const { userId } = await signUp(caller, {
+      name,
+      email,
+      identity: profile.identity,
+      invitation: profile.invitation,
+    });
     return { userId, sessionVersion: 0 };
   } catch (error) {
     const refusal = error instanceof AppError && SIGN_UP_REFUSALS[error.code];
@@ -65,7 +59,11 @@ export async function linkIdentity(userId: string, identity: IdentityKey): Promi
   return (await db().identity.findFirst({ where: { ...identity, userId } })) ? undefined : "linked_elsewhere";
 }
 
-export async function signInMethods(userId: string, tx: Database = db()): Promise<SignInMethods> {
+export function signInMethods({ userId }: UserCaller): Promise<SignInMethods> {
+  return readMethods(db(), userId);
+}
+
+async function readMethods(tx: Database, userId: string): Promise<SignInMethods> {
   const { passwordHash, identities } = await tx.user.findUniqueOrThrow({
     where: { id: userId },
     include: { identities: true },
@@ -78,14 +76,14 @@ export async function signInMethods(userId: string, tx: Database = db()): Promis
   return { hasPassword: Boolean(passwordHash), providers };
 }
 
-export async function unlinkProvider(userId: string, providerId: ProviderId): Promise<void> {
-  const provider = configuredProviders().find(({ id }) => id === providerId);
+export async function unlinkProvider({ userId }: UserCaller, input: { provider: ProviderId }): Promise<void> {
+  const provider = configuredProviders().find(({ id }) => id === input.provider);
   if (!provider) throw new AppError("not_found", "account.errors.providerNotFound");
   await transaction(async (tx) => {
     // Or two providers unlinked at once could each count on the other.
     await tx.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
     await tx.identity.deleteMany({ where: { userId, provider: provider.issuer } });
-    const { hasPassword, providers } = await signInMethods(userId, tx);
+    const { hasPassword, providers } = await readMethods(tx, userId);
     if (!hasPassword && !providers.some(({ isLinked }) => isLinked))
       throw new AppError("conflict", "account.errors.lastMethod");
   });

@@ -1,3 +1,4 @@
+import type { UserCaller } from "@/access/caller";
 import { findInvitation, type InvitationPreview, redeemInvitation } from "@/access/invitations";
 import { announceChange } from "@/server/changes";
 import { db, transaction } from "@/server/database/client";
@@ -18,12 +19,11 @@ export async function joinedWorkspace(userId: string, token: string): Promise<st
 }
 
 export async function acceptInvitation(
-  userId: string,
+  { userId, clock }: UserCaller,
   { token }: ByToken,
-  now = new Date(),
 ): Promise<{ workspaceSlug: string }> {
   const user = await db().user.findUniqueOrThrow({ where: { id: userId } });
-  const { workspaceId, workspaceSlug } = await transaction((tx) => redeemInvitation(tx, token, user, now));
+  const { workspaceId, workspaceSlug } = await transaction((tx) => redeemInvitation(tx, token, user, clock()));
   announceChange(workspaceId);
   return { workspaceSlug };
 }

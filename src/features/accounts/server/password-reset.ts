@@ -1,3 +1,4 @@
+import type { AnonymousCaller } from "@/access/caller";
 import type { User } from "@/generated/prisma/client";
 import { asLocale, type Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
@@ -8,7 +9,6 @@ import { canSendMail, sendMail } from "@/server/mail";
 import { spend } from "@/server/rate-limit";
 import { settings } from "@/server/settings";
 import { hashToken, newToken } from "@/server/tokens";
-import { THIS_PROCESS } from "@/server/visitor";
 import type { ResetPassword } from "../schema";
 import { emailSchema } from "../schema";
 import { replacePassword } from "./passwords";
@@ -31,10 +31,8 @@ export async function issueResetLink(userId: string, hours: number, now: Date): 
 }
 
 export async function requestReset(
-  email: string,
-  requested: Locale,
-  visitor = THIS_PROCESS,
-  now = new Date(),
+  { locale, visitor, clock }: AnonymousCaller,
+  { email }: { email: string },
 ): Promise<void> {
   if (!canResetByMail()) throw new AppError("invalid", "auth.forgot.noMail");
   const { CARILLON_MAX_RESETS_PER_MINUTE: overall, CARILLON_MAX_RESETS_PER_ADDRESS: limit } = settings();
@@ -56,7 +54,7 @@ export async function requestReset(
   }
 
   // Not awaited, so that neither the wait nor a failure tells whether the address has an account.
-  mailResetLink(email, requested, now).catch((error: Error) =>
+  mailResetLink(email, locale, clock()).catch((error: Error) =>
     log.error({ cause: error.message }, "Could not send a password reset e-mail"),
   );
 }
@@ -84,8 +82,8 @@ export async function resetAddress(token: string, now = new Date()): Promise<str
   return (await findUserToReset(token, now))?.email ?? null;
 }
 
-export async function resetPassword({ token, password }: ResetPassword, now = new Date()): Promise<void> {
-  const user = await findUserToReset(token, now);
+export async function resetPassword({ clock }: AnonymousCaller, { token, password }: ResetPassword): Promise<void> {
+  const user = await findUserToReset(token, clock());
   if (!user || !(await replacePassword(user, password))) throw new AppError("not_found", "auth.reset.gone.description");
 }
 

@@ -1,8 +1,8 @@
 import { hash, verify } from "@node-rs/argon2";
+import type { UserCaller } from "@/access/caller";
 import type { User } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { db, transaction } from "@/server/database/client";
-import { THIS_PROCESS } from "@/server/visitor";
 import type { ChangePassword } from "../schema";
 import { countGuess, forgiveGuessesAt, type Guess, uncountGuess } from "./guess-limits";
 import { logRefusal } from "./refusals";
@@ -37,9 +37,8 @@ async function isRight(passwordHash: string | null | undefined, password: string
 
 /** Signs the user out everywhere. The device that asked then signs in again with the new password. */
 export async function changePassword(
-  userId: string,
+  { userId, visitor }: UserCaller,
   { currentPassword = "", password }: ChangePassword,
-  visitor = THIS_PROCESS,
 ): Promise<void> {
   const user = await db().user.findUniqueOrThrow({ where: { id: userId } });
   const verdict = user.passwordHash

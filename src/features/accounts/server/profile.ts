@@ -1,3 +1,4 @@
+import type { UserCaller } from "@/access/caller";
 import { findZone } from "@/features/schedules/rules";
 import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
@@ -5,7 +6,7 @@ import { checkName } from "@/server/limits";
 import type { ProfileChange } from "../schema";
 import { announceUserChange } from "./viewer";
 
-export async function updateProfile(userId: string, { name, timezone, locale }: ProfileChange): Promise<void> {
+export async function updateProfile({ userId }: UserCaller, { name, timezone, locale }: ProfileChange): Promise<void> {
   checkName("name", name);
   const zone = timezone === undefined ? undefined : findZone(timezone);
   if (zone === null) throw new AppError("invalid", "account.errors.unknownZone", { field: "timezone" });
@@ -14,7 +15,7 @@ export async function updateProfile(userId: string, { name, timezone, locale }: 
 }
 
 /** Takes the browser's zone for a profile that has none yet. */
-export async function adoptTimezone(userId: string, timezone: string): Promise<void> {
+export async function adoptTimezone({ userId }: UserCaller, { timezone }: { timezone: string }): Promise<void> {
   await db().user.updateMany({
     where: { id: userId, timezone: null },
     data: { timezone: findZone(timezone) ?? "UTC" },

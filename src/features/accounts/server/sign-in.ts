@@ -1,6 +1,7 @@
+import type { AnonymousCaller } from "@/access/caller";
 import type { User } from "@/generated/prisma/client";
 import { db } from "@/server/database/client";
-import { THIS_PROCESS, type Visitor } from "@/server/visitor";
+import type { Visitor } from "@/server/visitor";
 import type { SignIn, SignInRefusal } from "../schema";
 import { checkPassword } from "./passwords";
 import { logRefusal } from "./refusals";
@@ -8,7 +9,10 @@ import type { SessionClaim } from "./viewer";
 
 export type SignInResult = SessionClaim | { refusal: SignInRefusal };
 
-export async function checkCredentials({ email, password }: SignIn, visitor = THIS_PROCESS): Promise<SignInResult> {
+export async function checkCredentials(
+  { visitor }: AnonymousCaller,
+  { email, password }: SignIn,
+): Promise<SignInResult> {
   const user = await db().user.findUnique({ where: { email } });
   const verdict = await checkPassword({ email, user, visitor }, password);
   if (verdict !== "right") return { refusal: verdict };

@@ -1,3 +1,4 @@
+import type { AnonymousCaller } from "@/access/caller";
 import { createWorkspace } from "@/access/create-workspace";
 import { findInvitation, redeemInvitation } from "@/access/invitations";
 import { findZone } from "@/features/schedules/rules";
@@ -10,7 +11,7 @@ import { db, exclusively, type Transaction } from "@/server/database/client";
 import { checkName } from "@/server/limits";
 import { spend } from "@/server/rate-limit";
 import { settings } from "@/server/settings";
-import { THIS_PROCESS, type Visitor } from "@/server/visitor";
+import type { Visitor } from "@/server/visitor";
 import type { SignUp, SignUpState } from "../schema";
 import { hashPassword } from "./passwords";
 import { isSetupToken, needsSetupLink } from "./setup-link";
@@ -26,13 +27,8 @@ export async function signUpState(tx: Database = db()): Promise<SignUpState> {
   return settings().CARILLON_OPEN_SIGN_UP ? "open" : "closed";
 }
 
-/** `locale` is the language that their first workspace is named in. */
-export async function signUp(
-  input: Newcomer,
-  locale: Locale = "en",
-  visitor = THIS_PROCESS,
-  now = new Date(),
-): Promise<NewAccount> {
+export async function signUp({ locale, visitor, clock }: AnonymousCaller, input: Newcomer): Promise<NewAccount> {
+  const now = clock();
   checkName("name", input.name);
   // Before the count and the hash, so that strangers at a closed instance cost it neither.
   await checkAdmission(db(), input.invitation, visitor, now);

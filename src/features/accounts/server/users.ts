@@ -1,3 +1,4 @@
+import type { UserCaller } from "@/access/caller";
 import type { User } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById, Page } from "@/lib/schemas";
@@ -11,15 +12,15 @@ import { issueResetLink } from "./password-reset";
 // Longer than a mailed link lasts, since the admin has to pass it on.
 const ADMIN_LINK_HOURS = 24;
 
-export async function requireInstanceAdmin(id: string): Promise<void> {
+export async function requireInstanceAdmin({ userId: id }: UserCaller): Promise<void> {
   if (!(await db().user.findUnique({ where: { id, isInstanceAdmin: true } }))) {
     throw new AppError("not_found", "account.errors.userNotFound");
   }
 }
 
 /** In order of address, whose unique index also serves the cursor. */
-export async function listUsers(adminId: string, { search, limit, cursor }: ListUsers): Promise<Page<UserView>> {
-  await requireInstanceAdmin(adminId);
+export async function listUsers(admin: UserCaller, { search, limit, cursor }: ListUsers): Promise<Page<UserView>> {
+  await requireInstanceAdmin(admin);
   const users = await db().user.findMany({
     where: {
       deletedAt: null,
@@ -38,27 +39,24 @@ function toUserView({ id, name, email, isInstanceAdmin, mayCreateWorkspaces, dis
 }
 
 /** The account that the instance's admin is about to act on. */
-export async function loadUser(adminId: string, id: string): Promise<User> {
-  await requireInstanceAdmin(adminId);
+export async function loadUser(admin: UserCaller, id: string): Promise<User> {
+  await requireInstanceAdmin(admin);
   const user = await db().user.findUnique({ where: { id: asUuid(id), deletedAt: null } });
   if (!user) throw new AppError("not_found", "account.errors.userNotFound");
   return user;
 }
 
-export async function allowWorkspaces(adminId: string, { id, allowed }: AllowWorkspaces): Promise<void> {
-  const { id: userId } = await loadUser(adminId, id);
+export async function allowWorkspaces(admin: UserCaller, { id, allowed }: AllowWorkspaces): Promise<void> {
+  const { id: userId } = await loadUser(admin, id);
   await db().user.update({ where: { id: userId }, data: { mayCreateWorkspaces: allowed } });
-  log.info({ adminId, userId, allowed }, "The instance's admin changed who may create workspaces");
+  log.info({ adminId: admin.userId, userId, allowed }, "The instance's admin changed who may create workspaces");
 }
 
-export async function createResetLink(
-  adminId: string,
-  { id }: ById,
-  now = new Date(),
-): Promise<{ link: string; hours: number }> {
-  const user = await loadUser(adminId, id);
+export async function createResetLink(admin: UserCaller, { id }: ById): Promise<{ link: string; hours: number }> {
+  const now = admin.clock();
+  const user = await loadUser(admin, id);
   if (user.disabledAt) throw new AppError("conflict", "account.errors.disabled");
   const link = await issueResetLink(user.id, ADMIN_LINK_HOURS, now);
-  log.info({ adminId, userId: user.id }, "The instance's admin made a password reset link");
+  log.info({ adminId: admin.userId, userId: user.id }, "The instance's admin made a password reset link");
   return { link, hours: ADMIN_LINK_HOURS };
 }

@@ -1,3 +1,4 @@
+import type { UserCaller } from "@/access/caller";
 import { mayCreateWorkspaces } from "@/access/create-workspace";
 import { asLocale } from "@/i18n/locales";
 import { announceChange } from "@/server/changes";
@@ -37,7 +38,7 @@ export async function endSession({ userId, sessionId: id }: Session, now = new D
   await announceUserChange(userId);
 }
 
-export async function signOutEverywhere(userId: string): Promise<void> {
+export async function signOutEverywhere({ userId }: UserCaller): Promise<void> {
   await db().user.update({ where: { id: userId }, data: { sessionVersion: { increment: 1 } } });
   await announceUserChange(userId);
 }

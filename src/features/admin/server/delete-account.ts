@@ -1,5 +1,7 @@
 import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { UserCaller } from "@/access/caller";
+import { callerOf } from "@/access/caller";
 import { deleteConversation } from "@/features/conversations/server/delete-conversation";
 import { deleteWorkspace } from "@/features/team/server/delete-workspace";
 import { depart, setRole } from "@/features/team/server/members";
@@ -12,8 +14,8 @@ import { log } from "@/server/log";
 import type { OwnedWorkspace } from "../schema";
 import { disableAccount, inEachWorkspace, loadOtherUser } from "./disable-account";
 
-export async function listOwnedWorkspaces(adminId: string, { id }: ById): Promise<OwnedWorkspace[]> {
-  const user = await loadOtherUser(adminId, id);
+export async function listOwnedWorkspaces(admin: UserCaller, { id }: ById): Promise<OwnedWorkspace[]> {
+  const user = await loadOtherUser(admin, id);
   const workspaces = await db().workspace.findMany({
     where: { members: { some: { userId: user.id, role: "owner" } } },
     select: { id: true, name: true },
@@ -36,31 +38,32 @@ async function heirOf(tx: Database, workspaceId: string): Promise<OwnedWorkspace
  * Erases what was only theirs, and leaves what their teams share. The account goes last: if the server stops
  * part-way, it is still listed, disabled, and can be deleted again.
  */
-export async function deleteAccount(adminId: string, { id }: ById, now = new Date()): Promise<void> {
-  const user = await loadOtherUser(adminId, id);
+export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<void> {
+  const now = admin.clock();
+  const user = await loadOtherUser(admin, id);
   const userId = user.id;
-  await disableAccount(adminId, user, now);
+  await disableAccount(admin, user);
 
-  for (const { id, name, heir } of await listOwnedWorkspaces(adminId, user)) {
-    if (!heir) await deleteWorkspace(actingAs(user, id), { name }, now);
+  for (const { id, name, heir } of await listOwnedWorkspaces(admin, user)) {
+    if (!heir) await deleteWorkspace(callerOf(actingAs(user, id), now), { name });
   }
   const ownConversations = await db().conversation.findMany({
     where: { creatorId: userId, topicId: null },
     select: { id: true, workspaceId: true },
   });
   for (const { id, workspaceId } of ownConversations)
-    await deleteConversation(actingAs(user, workspaceId), { id }, now);
+    await deleteConversation(callerOf(actingAs(user, workspaceId), now), { id });
 
-  await inEachWorkspace(adminId, user, now, async (tx, member, admin, stopRuns) => {
+  await inEachWorkspace(admin, user, now, async (tx, member, actor, stopRuns) => {
     if (member.role === "owner") {
       const heir = await heirOf(tx, member.workspaceId);
       if (!heir) throw new AppError("conflict", "account.errors.workspacesChanged");
       await setRole(tx, member, "viewer");
       await setRole(tx, { ...member, ...heir }, "owner");
-      await recordAudit(tx, admin, "workspace.handedOver", [{ id: heir.userId, name: heir.name }]);
+      await recordAudit(tx, actor, "workspace.handedOver", [{ id: heir.userId, name: heir.name }]);
     }
     // As a viewer, since the admins heard of their tasks when the account was disabled.
-    await depart(tx, admin, { ...member, role: "viewer" }, stopRuns, now);
+    await depart(tx, actor, { ...member, role: "viewer" }, stopRuns, now);
   });
 
   await db().user.update({
@@ -75,7 +78,7 @@ export async function deleteAccount(adminId: string, { id }: ById, now = new Dat
       identities: { deleteMany: {} },
     },
   });
-  log.info({ adminId, userId }, "The instance's admin deleted an account");
+  log.info({ adminId: admin.userId, userId }, "The instance's admin deleted an account");
 }
 
 /** So that their things go by the same steps as if they had deleted them. */

@@ -1,3 +1,4 @@
+import type { UserCaller } from "@/access/caller";
 import { requireInstanceAdmin } from "@/features/accounts/server/users";
 import { DAY, dateText } from "@/features/schedules/wall-time";
 import type { Page } from "@/lib/schemas";
@@ -8,11 +9,11 @@ import { type ListWorkspaces, USE_DAYS, type WorkspaceUse } from "../schema";
 
 /** The heaviest users of the instance's model first. That order keeps moving, so the cursor is only a place in it. */
 export async function listWorkspaces(
-  adminId: string,
+  admin: UserCaller,
   { search, limit, cursor }: ListWorkspaces,
-  now = new Date(),
 ): Promise<Page<WorkspaceUse>> {
-  await requireInstanceAdmin(adminId);
+  const now = admin.clock();
+  await requireInstanceAdmin(admin);
   if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
   const offset = Number(cursor ?? 0);
   const patterns = likeWords(search).map((word) => `%${word}%`);

@@ -1,4 +1,5 @@
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import type { TestResult } from "@/features/channels/schema";
 import { alertedOn } from "@/features/channels/server/delete-channel";
 import { viewDelivery, WITH_CHANNEL } from "@/features/channels/server/deliveries";
@@ -33,11 +34,11 @@ export async function setAlertSettings(actor: Actor, { alertsTo }: AlertSettings
   return getAlertSettings(actor);
 }
 
-export async function testAlerts(actor: Actor): Promise<TestResult> {
-  authorize(actor, "channels:own");
-  const recipient = await findRecipient(db(), actor);
+export async function testAlerts(caller: Caller): Promise<TestResult> {
+  authorize(caller, "channels:own");
+  const recipient = await findRecipient(db(), caller);
   if (!recipient) throw new AppError("conflict", "alerts.errors.noChannel");
-  return sendTest(actor, recipient.to);
+  return sendTest(caller, recipient.to);
 }
 
 /** Tells those whose alerts went to a channel that is being deleted, in the one place that still reaches them. */

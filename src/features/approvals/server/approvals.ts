@@ -1,4 +1,5 @@
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { visibleTo } from "@/access/conversations";
 import type { Approval, Run } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
@@ -13,17 +14,19 @@ import type { ApprovalView, Decide, RunApprovals } from "../schema";
 import { grantTools } from "./grants";
 
 /** A call's arguments are part of the trace, so they are seen by those who see the run's conversation. */
-export async function listApprovals(actor: Actor, { runId }: RunApprovals, now = new Date()): Promise<ApprovalView[]> {
+export async function listApprovals(caller: Caller, { runId }: RunApprovals): Promise<ApprovalView[]> {
+  const now = caller.clock();
   const run = await db().run.findFirst({
-    where: { id: asUuid(runId), conversation: visibleTo(actor) },
+    where: { id: asUuid(runId), conversation: visibleTo(caller) },
     select: { ownerId: true, status: true, taskId: true, approvals: { orderBy: { stepIndex: "asc" } } },
   });
   if (!run) throw new AppError("not_found", "errors.run.notFound");
-  return run.approvals.map((approval) => toApprovalView(approval, run, actor.locale, now));
+  return run.approvals.map((approval) => toApprovalView(approval, run, caller.locale, now));
 }
 
-export async function decideApproval(actor: Actor, input: Decide, now = new Date()): Promise<ApprovalView> {
-  const decided = await transaction((tx) => decideWithin(tx, actor, input, now));
+export async function decideApproval(caller: Caller, input: Decide): Promise<ApprovalView> {
+  const now = caller.clock();
+  const decided = await transaction((tx) => decideWithin(tx, caller, input, now));
   signals.emit("work");
   return decided;
 }

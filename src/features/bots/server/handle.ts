@@ -1,4 +1,5 @@
 import { type Actor, findActor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
 import { can } from "@/access/roles";
 import { escapeMarkdown } from "@/adapters/text/escape";
 import { commandIn } from "@/features/conversations/commands";
@@ -8,7 +9,7 @@ import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
 import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
-import { transaction } from "@/server/database/client";
+import { type Transaction, transaction } from "@/server/database/client";
 import { describeError } from "@/server/describe-error";
 import { linkAttemptIn } from "../rules";
 import { enterChat, recordVisit } from "./chats";
@@ -71,14 +72,12 @@ async function converse(actor: Actor, event: PendingMessage, wasGuess: boolean, 
   });
   if (seat.isArchived) return refuse(event, wasGuess ? "wrongCode" : "archived", actor.locale, now);
 
-  await sendMessage(actor, { id: seat.conversationId, text }, now, {
-    replyTo: addressOf(event),
-    async within(tx, sent) {
-      const ending = { answer: answerTo(text, sent, actor.locale), refusal: wasGuess ? "wrongCode" : undefined };
-      await closeEvent(tx, event, ending, now);
-      await recordVisit(tx, actor, seat, now);
-    },
-  });
+  async function within(tx: Transaction, sent: Sent): Promise<void> {
+    const ending = { answer: answerTo(text, sent, actor.locale), refusal: wasGuess ? "wrongCode" : undefined };
+    await closeEvent(tx, event, ending, now);
+    await recordVisit(tx, actor, seat, now);
+  }
+  await sendMessage(callerOf({ ...actor, replyTo: addressOf(event), within }, now), { id: seat.conversationId, text });
 }
 
 /** The web app shows what `/new` and `/clear` did. A chat has to be told. */

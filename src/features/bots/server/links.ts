@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { type Actor, authorize, findActor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { can } from "@/access/roles";
 import type { InboundMessage } from "@/adapters/adapter";
 import { releaseChats } from "@/features/tasks/server/chat-binding";
@@ -25,11 +26,14 @@ const WITH_NAMES = {
 const hashCode = (workspaceId: string, code: string): string => hashToken(`${workspaceId} ${code}`);
 
 /** Replaces the member's earlier code. It works with any of the workspace's bots. */
-export async function createLinkCode(actor: Actor, now = new Date()): Promise<LinkCodeView> {
-  authorize(actor, "chat");
-  const member = { workspaceId: actor.workspaceId, userId: actor.userId };
+export async function createLinkCode(caller: Caller): Promise<LinkCodeView> {
+  authorize(caller, "chat");
+  const member = { workspaceId: caller.workspaceId, userId: caller.userId };
   const code = String(randomInt(10 ** (CODE_DIGITS - 1), 10 ** CODE_DIGITS));
-  const fresh = { codeHash: hashCode(actor.workspaceId, code), expiresAt: new Date(+now + CODE_MINUTES * 60_000) };
+  const fresh = {
+    codeHash: hashCode(caller.workspaceId, code),
+    expiresAt: new Date(+caller.clock() + CODE_MINUTES * 60_000),
+  };
   await db().linkCode.upsert({ where: { workspaceId_userId: member }, create: { ...member, ...fresh }, update: fresh });
   // In groups of four, which also keeps a chat app from taking it for a phone number.
   return { code: code.replace(/\d{4}(?!$)/g, "$& "), expiresAt: fresh.expiresAt.toISOString() };
@@ -73,13 +77,14 @@ export async function listLinks(actor: Actor, input: PageRequest): Promise<Page<
 }
 
 /** Tasks that post to the account's direct chat pause. Its member stays in the groups' topics. */
-export function removeLink(actor: Actor, { id }: ById, now = new Date()): Promise<LinkView> {
+export function removeLink(caller: Caller, { id }: ById): Promise<LinkView> {
+  const now = caller.clock();
   return changeQueue(async (tx) => {
-    const link = await tx.chatUser.findFirst({ where: { id: asUuid(id), ...linksOf(actor) }, include: WITH_NAMES });
+    const link = await tx.chatUser.findFirst({ where: { id: asUuid(id), ...linksOf(caller) }, include: WITH_NAMES });
     if (!link) throw new AppError("not_found", "bots.errors.linkNotFound");
     await tx.chatUser.delete({ where: { id: link.id } });
     await releaseChats(tx, { channelId: link.channelId, personId: link.externalId }, now);
-    await recordAudit(tx, actor, "channel.unlinked", [link.channel], { from: link.name });
+    await recordAudit(tx, caller, "channel.unlinked", [link.channel], { from: link.name });
     return toLinkView(link);
   });
 }

@@ -1,4 +1,4 @@
-import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { releaseAlertChannel } from "@/features/alerts/server/alert-settings";
 import type { ChannelUse } from "@/features/channels/schema";
 import { deleteChannel } from "@/features/channels/server/delete-channel";
@@ -9,12 +9,13 @@ import { asUuid } from "@/server/database/queries";
 import { signals } from "@/server/signals";
 
 /** Deletes any kind of channel. The tasks that run in its chats pause, and their conversations stay. */
-export async function removeChannel(actor: Actor, { id }: ById, now = new Date()): Promise<ById & ChannelUse> {
+export async function removeChannel(caller: Caller, { id }: ById): Promise<ById & ChannelUse> {
+  const now = caller.clock();
   const removed = await changeQueue(async (tx) => {
     // First, since its chats go with it. A refusal undoes this.
-    await releaseChats(tx, { channel: { id: asUuid(id), workspaceId: actor.workspaceId } }, now);
-    const { use, ...channel } = await deleteChannel(tx, actor, { id });
-    await releaseAlertChannel(tx, actor, channel, now);
+    await releaseChats(tx, { channel: { id: asUuid(id), workspaceId: caller.workspaceId } }, now);
+    const { use, ...channel } = await deleteChannel(tx, caller, { id });
+    await releaseAlertChannel(tx, caller, channel, now);
     return { id: channel.id, ...use };
   });
   signals.emit("channels");

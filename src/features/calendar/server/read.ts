@@ -1,4 +1,5 @@
 import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { readSchedule } from "@/features/schedules/rules";
 import { loadCalendar } from "@/features/schedules/server/work-calendars";
 import { DAY, dateText } from "@/features/schedules/wall-time";
@@ -14,8 +15,8 @@ import { findUpcoming, markUpcoming } from "./upcoming";
 
 const GROUPS_PER_PAGE = 50;
 
-export function getRange(actor: Actor, { view, date }: RangeRequest, now = new Date()): Promise<CalendarRange> {
-  return readDays(actor, spanOf(view, date), ROOMS[view], now);
+export function getRange(caller: Caller, { view, date }: RangeRequest): Promise<CalendarRange> {
+  return readDays(caller, spanOf(view, date), ROOMS[view], caller.clock());
 }
 
 export async function readDays(actor: Actor, span: Span, room: Room, now: Date): Promise<CalendarRange> {
@@ -36,14 +37,10 @@ export async function readDays(actor: Actor, span: Span, room: Room, now: Date):
 }
 
 /** All of one day, folded as `view` folds it. */
-export async function listDay(
-  actor: Actor,
-  { view, date, cursor }: DayRequest,
-  now = new Date(),
-): Promise<Page<Entry>> {
+export async function listDay(caller: Caller, { view, date, cursor }: DayRequest): Promise<Page<Entry>> {
   if (cursor && !/^\d{1,6}$/.test(cursor)) throw badCursor();
-  const scope = await scopeOf(actor, spanOf("day", date), ROOMS[view]);
-  const [groups = []] = (await findGroups(scope, now)).byDay;
+  const scope = await scopeOf(caller, spanOf("day", date), ROOMS[view]);
+  const [groups = []] = (await findGroups(scope, caller.clock())).byDay;
   const end = Number(cursor ?? 0) + GROUPS_PER_PAGE;
   const shown = await toEntries(groups.slice(end - GROUPS_PER_PAGE, end), scope);
   return { items: shown.map(({ entry }) => entry), nextCursor: end < groups.length ? String(end) : null };

@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/lock-members";
 import { can } from "@/access/roles";
 import type { Adapter } from "@/adapters/adapter";
@@ -46,7 +47,8 @@ export async function createChannel(caller: Actor, input: NewChannel): Promise<C
   return view;
 }
 
-export async function updateChannel(caller: Actor, input: UpdateChannel, now = new Date()): Promise<ChannelView> {
+export async function updateChannel(caller: Caller, input: UpdateChannel): Promise<ChannelView> {
+  const now = caller.clock();
   const { id, name, agentId, ...settings } = input;
   const view = await transaction(async (tx) => {
     const actor = await lockedActor(tx, caller);

@@ -1,4 +1,5 @@
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import type { Permission } from "@/access/roles";
 import type { Delivery, Prisma } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
@@ -33,35 +34,37 @@ async function viewAfterChange(actor: Actor, { id }: Delivery): Promise<Delivery
 }
 
 /** Queues it again, from the part that did not arrive. Only the run's owner may, since it speaks for them. */
-export async function resendDelivery(actor: Actor, { id }: ById, now = new Date()): Promise<DeliveryView> {
-  const delivery = await loadDelivery(actor, id, "task:run");
+export async function resendDelivery(caller: Caller, { id }: ById): Promise<DeliveryView> {
+  const now = caller.clock();
+  const delivery = await loadDelivery(caller, id, "task:run");
   if (!delivery.channelId) throw new AppError("conflict", "reasons.channelGone");
   const { count } = await db().delivery.updateMany({
     where: { id: delivery.id, status: { in: ["failed", "unknown", "cancelled"] } },
     data: { ...AFRESH, status: "pending", availableAt: now, resentAt: now, finishedAt: null, reviewed: false },
   });
   if (count === 0) throw new AppError("conflict", "channels.errors.notResendable");
-  return viewAfterChange(actor, delivery);
+  return viewAfterChange(caller, delivery);
 }
 
 /** Ends a pending delivery's wait, and puts it ahead of the rest. */
-export async function sendDeliveryNow(actor: Actor, { id }: ById, now = new Date()): Promise<DeliveryView> {
-  const delivery = await loadDelivery(actor, id, "run:cancel");
+export async function sendDeliveryNow(caller: Caller, { id }: ById): Promise<DeliveryView> {
+  const now = caller.clock();
+  const delivery = await loadDelivery(caller, id, "run:cancel");
   const { count } = await db().delivery.updateMany({
     where: { id: delivery.id, status: "pending" },
     data: { turn: "first", availableAt: now },
   });
   if (count === 0) throw new AppError("conflict", "channels.errors.notPending");
   if (delivery.channelId) await endPause(db(), delivery.channelId, delivery.lane, now);
-  return viewAfterChange(actor, delivery);
+  return viewAfterChange(caller, delivery);
 }
 
-export async function cancelDelivery(actor: Actor, { id }: ById, now = new Date()): Promise<DeliveryView> {
-  const delivery = await loadDelivery(actor, id, "run:cancel");
-  const reason: Reason = { code: "deliveryCancelled", values: { name: ownText(actor.name) } };
-  const count = await cancelPending(db(), { id: delivery.id }, reason, now);
+export async function cancelDelivery(caller: Caller, { id }: ById): Promise<DeliveryView> {
+  const delivery = await loadDelivery(caller, id, "run:cancel");
+  const reason: Reason = { code: "deliveryCancelled", values: { name: ownText(caller.name) } };
+  const count = await cancelPending(db(), { id: delivery.id }, reason, caller.clock());
   if (count === 0 && delivery.status !== "cancelled") throw new AppError("conflict", "channels.errors.notPending");
-  return viewAfterChange(actor, delivery);
+  return viewAfterChange(caller, delivery);
 }
 
 /** A part that is on its way can't be called back, and is still recorded if it arrives. Signal `work` afterwards. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import type { Message } from "@/adapters/adapter";
 import { translate } from "@/i18n/messages";
 import type { Destination } from "@/lib/destination";
@@ -13,29 +13,30 @@ import { noteOutcome } from "./last-error";
 import { loadChannel, loadManagedChannel } from "./load";
 import { sendPart } from "./send";
 
-export async function testChannel(actor: Actor, { id, ...address }: TestChannel): Promise<TestResult> {
-  await loadManagedChannel(db(), actor, id);
-  return sendTest(actor, { channelId: id, ...address });
+export async function testChannel(caller: Caller, { id, ...address }: TestChannel): Promise<TestResult> {
+  await loadManagedChannel(db(), caller, id);
+  return sendTest(caller, { channelId: id, ...address });
 }
 
 /** Sends one short message at once, past the outbox, and says in the actor's language how it went. */
-export async function sendTest(actor: Actor, to: Destination, now = new Date()): Promise<TestResult> {
-  const { channelId, userId, chatId } = await resolveDestination(db(), actor, to);
-  const channel = await loadChannel(db(), actor, channelId);
+export async function sendTest(caller: Caller, to: Destination): Promise<TestResult> {
+  const now = caller.clock();
+  const { channelId, userId, chatId } = await resolveDestination(db(), caller, to);
+  const channel = await loadChannel(db(), caller, channelId);
   const open = openChannel(channel);
   const message: Message = {
     type: "test",
-    title: translate(actor.locale, "channels.test.title"),
-    markdown: translate(actor.locale, "channels.test.text"),
+    title: translate(caller.locale, "channels.test.title"),
+    markdown: translate(caller.locale, "channels.test.text"),
   };
   const [content = ""] = open.adapter.split(message);
   const outcome = await sendPart(open, { id: randomUUID(), content, message, to: { userId, chatId } });
   await noteOutcome(channel, null, outcome, now);
   if (outcome.status !== "sent") {
     const verdict = outcome.status === "unknown" ? "unknown" : "failed";
-    return { ok: false, message: translate(actor.locale, `channels.test.${verdict}`, { detail: outcome.detail }) };
+    return { ok: false, message: translate(caller.locale, `channels.test.${verdict}`, { detail: outcome.detail }) };
   }
   await retryNow(db(), channel.id, now);
   signals.emit("work");
-  return { ok: true, message: translate(actor.locale, "channels.test.sent") };
+  return { ok: true, message: translate(caller.locale, "channels.test.sent") };
 }

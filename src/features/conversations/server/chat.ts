@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { loadConversation, refuseArchived } from "@/access/conversations";
 import { noteQueued, type Speaker, takePlanMessage } from "@/features/plans/server/replies";
 import { planRequestIn } from "@/features/plans/wording";
@@ -22,7 +23,7 @@ import { runCommand } from "./run-command";
 const TITLE_CHARS = 60;
 const QUEUED_SHOWN = 100;
 
-type SendOptions = {
+type Sender = Caller & {
   /** Where the answer goes besides the conversation. */
   replyTo?: Destination;
   /** Runs last in the transaction that takes the message. If it throws, the message is not taken. */
@@ -30,20 +31,17 @@ type SendOptions = {
 };
 
 /** Queues a run for the message, or carries out the command that it is. It never cuts off a run. */
-export async function sendMessage(
-  actor: Actor,
-  input: SendMessage,
-  now = new Date(),
-  { replyTo, within }: SendOptions = {},
-): Promise<Sent> {
+export async function sendMessage(caller: Sender, input: SendMessage): Promise<Sent> {
+  const { replyTo, within } = caller;
+  const now = caller.clock();
   if (input.text.trim() === "" && !input.attachments?.length)
     throw new AppError("invalid", "errors.input.required", { field: "text" });
   checkPrompt("text", input.text);
   const command = commandIn(input.text);
   return changeQueue(async (tx) => {
-    const conversation = await loadToWrite(tx, actor, input.id);
+    const conversation = await loadToWrite(tx, caller, input.id);
     if (!command || command === "clear") await refuseArchived(tx, conversation.id);
-    const speaker = { actor, conversation, chatApp: replyTo, now };
+    const speaker = { actor: caller, conversation, chatApp: replyTo, now };
     const sent = command ? await runCommand(tx, speaker, command) : await queueMessage(tx, speaker, input);
     if (replyTo && sent.runId) await tx.run.update({ where: { id: sent.runId }, data: { deliverTo: [replyTo] } });
     await within?.(tx, sent);

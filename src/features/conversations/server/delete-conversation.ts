@@ -1,5 +1,6 @@
 import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { loadConversation, loadToDelete } from "@/access/conversations";
 import { autoPause } from "@/features/tasks/server/auto-pause";
 import { bindChat } from "@/features/tasks/server/chat-binding";
@@ -33,12 +34,9 @@ export async function tasksFixedTo(actor: Actor, { id }: ById): Promise<FixedTas
 }
 
 /** Removes everything that was said in it. Its runs stay in their tasks' histories, without their output. */
-export async function deleteConversation(
-  actor: Actor,
-  { id }: ById,
-  now = new Date(),
-): Promise<{ id: string; pausedTasks: number }> {
-  const { id: conversationId, topicId } = await loadToDelete(db(), actor, id);
+export async function deleteConversation(caller: Caller, { id }: ById): Promise<{ id: string; pausedTasks: number }> {
+  const now = caller.clock();
+  const { id: conversationId, topicId } = await loadToDelete(db(), caller, id);
 
   // Once outside the queue's lock, so that under it there is only what came since.
   await eraseText(db(), conversationId);
@@ -50,7 +48,7 @@ export async function deleteConversation(
     await eraseText(tx, conversationId);
     const { count } = await tx.conversation.deleteMany({ where: { id: conversationId } });
     const topics = topicId && count > 0 ? await tx.topic.findMany({ where: { id: topicId } }) : [];
-    await recordAudit(tx, actor, "topic.conversationDeleted", topics);
+    await recordAudit(tx, caller, "topic.conversationDeleted", topics);
     return { id: conversationId, pausedTasks };
   });
 }

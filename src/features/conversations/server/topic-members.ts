@@ -1,6 +1,7 @@
 import { validate } from "uuid";
 import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { autoPause, tasksIn } from "@/features/tasks/server/auto-pause";
 import { releaseChats } from "@/features/tasks/server/chat-binding";
 import type { Topic } from "@/generated/prisma/client";
@@ -46,12 +47,13 @@ export function addTopicMember(actor: Actor, { id, userId }: TopicMembership): P
 }
 
 /** Anyone may leave, but for the last who can manage it. What they had running or scheduled in the topic stops. */
-export function removeTopicMember(actor: Actor, input: TopicMembership, now = new Date()): Promise<void> {
+export function removeTopicMember(caller: Caller, input: TopicMembership): Promise<void> {
+  const now = caller.clock();
   const userId = asUuid(input.userId);
   return changeQueue(async (tx) => {
-    const topic = await loadKnownTopic(tx, actor, input.id);
+    const topic = await loadKnownTopic(tx, caller, input.id);
     const topicId = topic.id;
-    if (userId !== actor.userId) await authorizeChoosingMembers(tx, actor, topic);
+    if (userId !== caller.userId) await authorizeChoosingMembers(tx, caller, topic);
 
     const leaver = await tx.user.findFirst({
       where: { id: userId, memberships: { some: { topics: { some: { topicId } } } } },
@@ -62,9 +64,9 @@ export function removeTopicMember(actor: Actor, input: TopicMembership, now = ne
       const isAlone = (await tx.topicMember.count({ where: { topicId } })) === 1;
       throw new AppError("conflict", isAlone ? "errors.topic.lastMember" : "errors.topic.lastManager");
     }
-    if (userId === actor.userId) await recordAudit(tx, actor, "topic.left", [topic]);
-    else await recordAudit(tx, actor, "topic.memberRemoved", [topic], { from: leaver.name });
-    await dropFromTopic(tx, topic, userId, actor.name, now);
+    if (userId === caller.userId) await recordAudit(tx, caller, "topic.left", [topic]);
+    else await recordAudit(tx, caller, "topic.memberRemoved", [topic], { from: leaver.name });
+    await dropFromTopic(tx, topic, userId, caller.name, now);
   });
 }
 

@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { visibleTopicsAmong } from "@/access/conversations";
 import { autoPause, tasksIn } from "@/features/tasks/server/auto-pause";
 import type { Topic } from "@/generated/prisma/client";
@@ -59,27 +60,24 @@ export async function listTopics(actor: Actor, input: ListTopics): Promise<Page<
 /**
  * Archiving pauses the tasks that start conversations in the topic. Restoring leaves them for their owners to resume.
  */
-export async function updateTopic(
-  actor: Actor,
-  { id, name, archived }: UpdateTopic,
-  now = new Date(),
-): Promise<TopicView> {
+export async function updateTopic(caller: Caller, { id, name, archived }: UpdateTopic): Promise<TopicView> {
+  const now = caller.clock();
   checkName("name", name);
   await changeQueue(async (tx) => {
-    const topic = await loadKnownTopic(tx, actor, id);
-    authorizeManaging(actor, topic);
+    const topic = await loadKnownTopic(tx, caller, id);
+    authorizeManaging(caller, topic);
     const archivedAt = (archived ?? topic.archivedAt) ? (topic.archivedAt ?? now) : null;
     const updated = await tx.topic.update({ where: { id: topic.id }, data: { name, archivedAt } });
-    if (updated.name !== topic.name) await recordAudit(tx, actor, "topic.renamed", [updated]);
-    if (topic.archivedAt && !archivedAt) await recordAudit(tx, actor, "topic.restored", [updated]);
+    if (updated.name !== topic.name) await recordAudit(tx, caller, "topic.renamed", [updated]);
+    if (topic.archivedAt && !archivedAt) await recordAudit(tx, caller, "topic.restored", [updated]);
     if (archivedAt && !topic.archivedAt) {
-      await recordAudit(tx, actor, "topic.archived", [updated]);
+      await recordAudit(tx, caller, "topic.archived", [updated]);
       await autoPause(tx, { workspaceId: topic.workspaceId, ...tasksIn(topic.id) }, { code: "topicLost" }, now);
       const queued = { conversation: { topicId: topic.id }, status: "claimed" } as const;
-      await cancelOpenRuns(tx, queued, { code: "cancelled", values: { name: ownText(actor.name) } }, now);
+      await cancelOpenRuns(tx, queued, { code: "cancelled", values: { name: ownText(caller.name) } }, now);
     }
   });
-  return getTopic(actor, { id });
+  return getTopic(caller, { id });
 }
 
 function toTopicView({ id, name, ownerId, archivedAt }: Topic, memberCount: number, isMember: boolean): TopicView {

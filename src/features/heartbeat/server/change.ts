@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/lock-members";
 import { getAgent, resolveAgentId, updateAgent } from "@/features/agents/server/agents";
 import { tidy } from "@/features/schedules/typed-text";
@@ -69,10 +70,10 @@ async function checkChanges(actor: Actor, id: string, changes: HeartbeatChanges,
 }
 
 export async function changeHeartbeat(
-  caller: Actor,
+  caller: Caller,
   { id, heartbeat: changes }: ChangeHeartbeat,
-  now = new Date(),
 ): Promise<HeartbeatView> {
+  const now = caller.clock();
   await checkChanges(caller, id, changes, now);
   return changeQueue(async (tx) => {
     const actor = await lockedActor(tx, caller);
@@ -86,12 +87,12 @@ export async function changeHeartbeat(
   });
 }
 
-export async function patchAgent(actor: Actor, { heartbeat, ...input }: PatchAgent): Promise<AgentWithHeartbeat> {
-  const { id } = await getAgent(actor, input);
-  authorize(actor, "agents:manage");
+export async function patchAgent(caller: Caller, { heartbeat, ...input }: PatchAgent): Promise<AgentWithHeartbeat> {
+  const { id } = await getAgent(caller, input);
+  authorize(caller, "agents:manage");
   // Checked first, so that a refused heartbeat leaves the rest of the agent as it was.
-  if (heartbeat) await checkChanges(actor, id, heartbeat, new Date());
-  if (Object.keys(input).some((field) => field !== "id")) await updateAgent(actor, input);
-  if (heartbeat) await changeHeartbeat(actor, { id, heartbeat });
-  return getAgentWithHeartbeat(actor, { id });
+  if (heartbeat) await checkChanges(caller, id, heartbeat, new Date());
+  if (Object.keys(input).some((field) => field !== "id")) await updateAgent(caller, input);
+  if (heartbeat) await changeHeartbeat(caller, { id, heartbeat });
+  return getAgentWithHeartbeat(caller, { id });
 }

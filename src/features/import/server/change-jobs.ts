@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import type { Schedule, ScheduleInput } from "@/features/schedules/schema";
 import type { UpdateTask } from "@/features/tasks/schema";
 import { authorizeOwner } from "@/features/tasks/server/actions";
@@ -31,17 +32,18 @@ async function saved(actor: Actor, id: string, notes: Note[]): Promise<SavedJob>
   return { spec: await specOf(actor, await loadJob(actor, { id })), notes: inWords(notes, actor.locale) };
 }
 
-export async function createJob(actor: Actor, input: NewJob, now = new Date()): Promise<SavedJob> {
-  authorize(actor, "task:create");
-  const agentId = await requireAgentId(actor, input.agent ?? "default");
+export async function createJob(caller: Caller, input: NewJob): Promise<SavedJob> {
+  const now = caller.clock();
+  authorize(caller, "task:create");
+  const agentId = await requireAgentId(caller, input.agent ?? "default");
   const job = parseJob(input.job);
-  if (input.inOwnZone) job.schedule.timezone ??= actor.timezone;
+  if (input.inOwnZone) job.schedule.timezone ??= caller.timezone;
   const converted = convertJob(job, "new", now);
   requireFire(job, converted.schedule, now);
   const { id } = await changeQueue(async (tx) =>
-    insertJob(tx, actor, { ...converted, agentId, route: await requireRoute(tx, actor, job, converted.notes) }, now),
+    insertJob(tx, caller, { ...converted, agentId, route: await requireRoute(tx, caller, job, converted.notes) }, now),
   );
-  return saved(actor, id, converted.notes);
+  return saved(caller, id, converted.notes);
 }
 
 function partOf(value: unknown): Written {
@@ -79,11 +81,12 @@ function movesHome(task: JobTask, shared: boolean, job: Job, route: Route): bool
   return shares && isInConsole && job.dispatch?.target?.session_id !== undefined;
 }
 
-export async function updateJob(actor: Actor, input: UpdateJob, now = new Date()): Promise<SavedJob> {
-  const task = await loadJob(actor, input);
-  authorizeOwner(actor, "task:edit", task);
+export async function updateJob(caller: Caller, input: UpdateJob): Promise<SavedJob> {
+  const now = caller.clock();
+  const task = await loadJob(caller, input);
+  authorizeOwner(caller, "task:edit", task);
   const before = settingsOf(task);
-  const spec = await specOf(actor, task);
+  const spec = await specOf(caller, task);
   const job = withChanges(task, spec, input.job);
   const { fields, notes } = checkedFieldsOf(job);
   const wording = { ...currentWording(task, task.qwenpawJob), meta: job.meta, toolSafety: job.runtime?.tool_safety };
@@ -115,16 +118,16 @@ export async function updateJob(actor: Actor, input: UpdateJob, now = new Date()
   if (isRedirected || shares !== shared) {
     await withQueue(async (tx) => {
       const staysPut = !isRedirected && before.deliverTo.length > 0;
-      const route = staysPut ? { deliverTo: before.deliverTo } : await requireRoute(tx, actor, job, notes);
+      const route = staysPut ? { deliverTo: before.deliverTo } : await requireRoute(tx, caller, job, notes);
       edits.deliverTo = route.deliverTo;
-      if (movesHome(task, shared, job, route)) edits.target = await targetOf(tx, actor, task.agentId, job, route);
+      if (movesHome(task, shared, job, route)) edits.target = await targetOf(tx, caller, task.agentId, job, route);
     });
   }
   if (edits.target?.mode === "fixed") wording.ownConversationId = shares ? undefined : edits.target.conversationId;
   if (edits.deliverTo || dispatch.mode !== spec.dispatch.mode) wording.dispatch = dispatch;
 
-  await updateTask(actor, edits, now);
-  const row = { taskId: task.id, wording: storedWording(await loadJob(actor, { id: task.id }), wording) };
+  await updateTask(caller, edits);
+  const row = { taskId: task.id, wording: storedWording(await loadJob(caller, { id: task.id }), wording) };
   await db().qwenpawJob.upsert({ where: { taskId: task.id }, create: row, update: row });
-  return saved(actor, task.id, notes);
+  return saved(caller, task.id, notes);
 }

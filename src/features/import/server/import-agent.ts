@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { callerOf } from "@/access/caller";
 import { can } from "@/access/roles";
 import { planSettingsOf } from "@/features/agents/plan-settings";
 import { newAgentSchema } from "@/features/agents/schema";
@@ -71,7 +72,7 @@ async function addHeartbeat(
   const enabled = run.enable && source.wasOn && was.enabled;
   const item = { outcome: "added", enabled, schedule, notes: inWords(notes, actor.locale) } as const;
   if (run.dryRun || !agent) return item;
-  const { taskId } = await changeHeartbeat(actor, { id: agent.id, heartbeat: { ...settings, enabled } }, now);
+  const { taskId } = await changeHeartbeat(callerOf(actor, now), { id: agent.id, heartbeat: { ...settings, enabled } });
   return { ...item, taskId: taskId ?? undefined };
 }
 

@@ -1,4 +1,5 @@
 import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { usableBy } from "@/features/channels/server/destinations";
 import { listRuns } from "@/features/runs/server/runs";
 import { nextFires, readSchedule, runsLeft } from "@/features/schedules/rules";
@@ -124,8 +125,9 @@ export async function getJob(actor: Actor, ref: JobRef): Promise<JobView> {
 }
 
 /** For a paused job, the fires that it would have if it were resumed now. */
-export async function nextJobFires(actor: Actor, input: NextFires, now = new Date()): Promise<{ next: string[] }> {
-  const task = await loadJob(actor, input);
+export async function nextJobFires(caller: Caller, input: NextFires): Promise<{ next: string[] }> {
+  const now = caller.clock();
+  const task = await loadJob(caller, input);
   const schedule = readSchedule(task.schedule);
   if (!schedule || task.status === "completed") return { next: [] };
   const fires = nextFires(schedule, {

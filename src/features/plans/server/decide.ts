@@ -1,4 +1,5 @@
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { loadConversation } from "@/access/conversations";
 import { grantPlanRequest } from "@/features/approvals/server/plan-approval";
 import type { Conversation } from "@/generated/prisma/client";
@@ -17,21 +18,23 @@ import { findCurrentPlan, holderOf } from "./load";
 import { closeRequests } from "./requests";
 
 /** Approving a plan that is approved already carries it on, if no run is doing so. */
-export function approvePlan(actor: Actor, input: ApprovePlan, now = new Date()): Promise<{ runId: string }> {
+export function approvePlan(caller: Caller, input: ApprovePlan): Promise<{ runId: string }> {
+  const now = caller.clock();
   return changeQueue(async (tx) => {
-    const { plan } = await loadToChange(tx, actor, input);
-    checkAsker(actor, plan);
-    return { runId: await approve(tx, actor, plan, translate(actor.locale, "plans.said.approve"), now) };
+    const { plan } = await loadToChange(tx, caller, input);
+    checkAsker(caller, plan);
+    return { runId: await approve(tx, caller, plan, translate(caller.locale, "plans.said.approve"), now) };
   });
 }
 
-export function abandonPlan(actor: Actor, input: AbandonPlan, now = new Date()): Promise<{ plan: PlanView }> {
+export function abandonPlan(caller: Caller, input: AbandonPlan): Promise<{ plan: PlanView }> {
+  const now = caller.clock();
   return changeQueue(async (tx) => {
-    const { conversation, plan } = await loadToChange(tx, actor, input);
-    if (plan.askerId !== actor.userId && !(await isAdminOf(tx, actor, conversation)))
+    const { conversation, plan } = await loadToChange(tx, caller, input);
+    if (plan.askerId !== caller.userId && !(await isAdminOf(tx, caller, conversation)))
       throw new AppError("forbidden", "plans.errors.mayNotCancel");
     const abandoned = await abandon(tx, plan, now);
-    await noteCancellation(tx, actor, conversation.id, translate(actor.locale, "plans.said.cancel"), now);
+    await noteCancellation(tx, caller, conversation.id, translate(caller.locale, "plans.said.cancel"), now);
     return { plan: toPlanView(abandoned) };
   });
 }

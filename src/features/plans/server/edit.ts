@@ -1,4 +1,5 @@
-import { type Actor, authorize } from "@/access/actor";
+import { authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { loadConversation } from "@/access/conversations";
 import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
@@ -16,10 +17,11 @@ import { cancelRequests } from "./requests";
 import { showingNow } from "./shown";
 
 /** Makes a new version, which needs approval like any other. */
-export function editPlan(actor: Actor, input: EditPlan, now = new Date()): Promise<{ plan: PlanView }> {
+export function editPlan(caller: Caller, input: EditPlan): Promise<{ plan: PlanView }> {
+  const now = caller.clock();
   return changeQueue(async (tx) => {
-    const { conversation, plan } = await loadToChange(tx, actor, input);
-    checkAsker(actor, plan);
+    const { conversation, plan } = await loadToChange(tx, caller, input);
+    checkAsker(caller, plan);
     const { maxSubtasks: limit, needUserConfirm } = await settingsFor(tx, conversation);
 
     const unused = new Map(plan.subtasks.filter(isOpen).map((subtask) => [subtask.key, subtask]));
@@ -42,20 +44,21 @@ export function editPlan(actor: Actor, input: EditPlan, now = new Date()): Promi
 }
 
 /** Whoever recovers a plan is its asker from then on. */
-export function recoverPlan(actor: Actor, { id, planId }: RecoverPlan, now = new Date()): Promise<{ plan: PlanView }> {
+export function recoverPlan(caller: Caller, { id, planId }: RecoverPlan): Promise<{ plan: PlanView }> {
+  const now = caller.clock();
   return changeQueue(async (tx) => {
-    const conversation = await loadConversation(tx, actor, id);
-    authorize(actor, "chat");
+    const conversation = await loadConversation(tx, caller, id);
+    authorize(caller, "chat");
     const { needUserConfirm } = await checkPlansOn(tx, conversation);
     const archived = await loadPlan(tx, conversation.id, planId);
     if (isOpen(archived)) throw new AppError("conflict", "plans.errors.alreadyCurrent", { field: "planId" });
 
     const latest = await findPlan(tx, { conversationId: conversation.id });
     if (isHeldByTask(await keeperOf(tx, latest))) throw new AppError("conflict", "plans.errors.busy");
-    if (!(await mayCancelAll(tx, actor, conversation, latest)))
+    if (!(await mayCancelAll(tx, caller, conversation, latest)))
       throw new AppError("forbidden", "plans.errors.othersOpen");
     await cancelRequests(tx, { conversationId: conversation.id }, now);
-    const origin = { askerId: actor.userId, runId: null, draftedIn: null, approved: !needUserConfirm };
+    const origin = { askerId: caller.userId, runId: null, draftedIn: null, approved: !needUserConfirm };
     const plan = { ...reopened(archived, origin, latest), shown: await showingNow(tx, conversation.id) };
     await commitPlans(tx, replacing(latest, plan), null, now);
     const privateData = await privateDataOfPlans(tx, conversation);

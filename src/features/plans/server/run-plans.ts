@@ -1,5 +1,6 @@
 import { v7 as uuid } from "uuid";
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { visibleAmong } from "@/access/conversations";
 import { can } from "@/access/roles";
 import { rulesOf } from "@/features/runs/run-rules";
@@ -33,12 +34,13 @@ export async function getRunPlan(actor: Actor, { id }: ById): Promise<RunPlan> {
 }
 
 /** Queues a manual run in the same conversation, with a copy of the plan as far as it had got. */
-export function resumeRun(actor: Actor, { id }: ById, now = new Date()): Promise<RunView> {
+export function resumeRun(caller: Caller, { id }: ById): Promise<RunView> {
+  const now = caller.clock();
   return changeQueue(async (tx) => {
-    const { run, task, plan } = await loadRun(tx, actor, id);
-    authorize(actor, "task:run", run);
+    const { run, task, plan } = await loadRun(tx, caller, id);
+    authorize(caller, "task:run", run);
     if (!task || !plan || !isResumable(run, plan)) throw new AppError("conflict", "plans.errors.notResumable");
-    authorize(actor, "task:run", task);
+    authorize(caller, "task:run", task);
     await checkPlansOn(tx, task);
 
     const { conversationId } = plan;
@@ -56,7 +58,7 @@ export function resumeRun(actor: Actor, { id }: ById, now = new Date()): Promise
     const copy = reopened(plan, { id: uuid(), runId: next.id, draftedIn: null, approved: plan.approved }, latest);
     await planStore.save(tx, { ...plan, state: "abandoned", resumedIn: next.id });
     await commitPlans(tx, replacing(latest?.id === plan.id ? null : latest, copy), null, now);
-    return toRunView(next, true, actor.locale);
+    return toRunView(next, true, caller.locale);
   });
 }
 

@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { loadConversation } from "@/access/conversations";
 import { grantTools } from "@/features/approvals/server/grants";
 import type { Task } from "@/generated/prisma/client";
@@ -20,11 +21,12 @@ export async function getSavedPlan(actor: Actor, { id }: ById): Promise<{ plan: 
 }
 
 /** Replaces any that the task has. Under the queue's lock, so that the task can't be taken over meanwhile. */
-export function savePlan(actor: Actor, input: SavePlan, now = new Date()): Promise<{ plan: SavedPlanView }> {
+export function savePlan(caller: Caller, input: SavePlan): Promise<{ plan: SavedPlanView }> {
+  const now = caller.clock();
   return withQueue(async (tx) => {
-    const task = await loadTask(tx, actor, input.id);
-    authorize(actor, "task:edit", task);
-    const conversation = await loadConversation(tx, actor, input.conversationId, "conversationId");
+    const task = await loadTask(tx, caller, input.id);
+    authorize(caller, "task:edit", task);
+    const conversation = await loadConversation(tx, caller, input.conversationId, "conversationId");
     const plan = await loadPlan(tx, conversation.id, input.planId);
     if (!plan.approved) throw new AppError("conflict", "plans.errors.notApproved", { field: "planId" });
     if (task.type === "text" || task.isHeartbeat) throw new AppError("invalid", "plans.errors.notAgentTask");
@@ -40,9 +42,9 @@ export function savePlan(actor: Actor, input: SavePlan, now = new Date()): Promi
     await tx.savedPlan.upsert({ where: { taskId: task.id }, create: saved, update: saved });
     const privateData = carried([...task.privateData, ...(await privateDataOfPlans(tx, conversation))]);
     await tx.task.update({ where: { id: task.id }, data: { privateData } });
-    await recordAudit(tx, actor, "task.planSaved", [task]);
-    await grantTools(tx, actor, task, input.grants);
-    return { plan: await viewOf(tx, actor, task) };
+    await recordAudit(tx, caller, "task.planSaved", [task]);
+    await grantTools(tx, caller, task, input.grants);
+    return { plan: await viewOf(tx, caller, task) };
   });
 }
 

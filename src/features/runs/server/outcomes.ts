@@ -1,17 +1,17 @@
-import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { Prisma } from "@/generated/prisma/client";
 import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { bucketEdges, resolvePeriod } from "../period";
 import type { OutcomeBucket, Outcomes, RunFilter, RunStatus } from "../schema";
 
-export async function countOutcomes(actor: Actor, filter: RunFilter, now = new Date()): Promise<Outcomes> {
+export async function countOutcomes(caller: Caller, filter: RunFilter): Promise<Outcomes> {
   const { taskId, status, trigger, quiet } = filter;
-  const period = resolvePeriod(filter, actor.timezone);
+  const period = resolvePeriod(filter, caller.timezone);
   // Worked out here, so that the days are the list's own whatever zone rules the database has.
-  const { unit, edges } = bucketEdges(period, actor.timezone, now);
+  const { unit, edges } = bucketEdges(period, caller.timezone, caller.clock());
   const conditions = [
-    Prisma.sql`workspace_id = ${actor.workspaceId}::uuid AND NOT is_test`,
+    Prisma.sql`workspace_id = ${caller.workspaceId}::uuid AND NOT is_test`,
     Prisma.sql`scheduled_for >= ${edges[0]} AND scheduled_for < ${edges.at(-1)}`,
     period.start && Prisma.sql`scheduled_for >= ${period.start}`,
     period.end && Prisma.sql`scheduled_for <= ${period.end}`,

@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/lock-members";
 import { db, transaction } from "@/server/database/client";
 import type { PreviewRetention, Retention, RetentionPreview } from "../schema";
@@ -24,15 +25,11 @@ export function setRetention(actor: Actor, { days }: Retention): Promise<Retenti
 }
 
 /** What would go at once, if only this many days were kept. */
-export async function previewRetention(
-  actor: Actor,
-  { days }: PreviewRetention,
-  now = new Date(),
-): Promise<RetentionPreview> {
-  authorize(actor, "workspace:configure");
+export async function previewRetention(caller: Caller, { days }: PreviewRetention): Promise<RetentionPreview> {
+  authorize(caller, "workspace:configure");
   const [counts] = await db().$queryRaw<[RetentionPreview]>`
     SELECT count(*) FILTER (WHERE NOT "goesWhole" AND EXISTS (SELECT FROM run_steps WHERE run_id = run.id))::int AS traces,
            count(*) FILTER (WHERE "goesWhole")::int AS "quietRuns"
-    FROM (${expiredRuns(actor.workspaceId, days, now)}) run`;
+    FROM (${expiredRuns(caller.workspaceId, days, caller.clock())}) run`;
   return counts;
 }

@@ -1,4 +1,5 @@
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import type { BulkChange, BulkResult, TaskStatus } from "../schema";
@@ -16,12 +17,12 @@ async function attempt(actor: Actor, change: TaskChange, id: string, now: Date):
 }
 
 /** Each task has its own transaction, so one refusal undoes nothing and fires are claimed in between. */
-export async function changeTasks(actor: Actor, { ids, ...request }: BulkChange, now?: Date): Promise<BulkResult> {
+export async function changeTasks(caller: Caller, { ids, ...request }: BulkChange): Promise<BulkResult> {
   // A role that may not pause even its own tasks can do none of these.
-  authorize(actor, "task:pause");
+  authorize(caller, "task:pause");
   const result: BulkResult = { changed: 0, unchanged: [] };
   for (const id of new Set(ids)) {
-    const reason = await attempt(actor, actionFor(request), id, now ?? new Date());
+    const reason = await attempt(caller, actionFor(request), id, caller.clock());
     if (reason) result.unchanged.push({ id, reason });
     else result.changed += 1;
   }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import type { RunView } from "@/features/runs/schema";
 import { toRunView } from "@/features/runs/server/views";
 import type { Run, Task } from "@/generated/prisma/client";
@@ -9,7 +10,6 @@ import { queueRun } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { db, type Transaction } from "@/server/database/client";
-import type { OnMade } from "@/server/idempotency";
 import type { TakeOverLoss } from "../options";
 import type { DeleteTask, ResumeTask, TaskView, UpdateTask } from "../schema";
 import { ACTIONS, actionFor, authorizeOwner, changeTask, refuseHeartbeat, resuming, type TaskChange } from "./actions";
@@ -30,25 +30,20 @@ async function viewAfter(actor: Actor, id: string, change: TaskChange, now: Date
   return toTaskView(actor, (await changeTask(actor, id, change, now)).after);
 }
 
-/** `byRunId` is given when an agent is editing. */
-export async function updateTask(
-  actor: Actor,
-  input: UpdateTask,
-  now = new Date(),
-  byRunId?: string,
-): Promise<TaskView> {
+export async function updateTask(caller: Caller, input: UpdateTask): Promise<TaskView> {
+  const now = caller.clock();
   checkFields(input);
   const { id, version, enabled, runNow, ...edits } = input;
   if (input.precheck || DEMAND_FIELDS.some((field) => input[field] !== undefined)) {
-    const task = await loadTask(db(), actor, id);
-    authorizeOwner(actor, "task:edit", task);
+    const task = await loadTask(db(), caller, id);
+    authorizeOwner(caller, "task:edit", task);
     refuseHeartbeat(task);
     const before = settingsOf(task);
     const after = { ...before, ...given(input), ...tidyRules(input) };
     // A program may send back every field just to pause or rename a task.
     if (DEMAND_FIELDS.some((field) => !isDeepStrictEqual(before[field], after[field])))
-      await checkRunnable(actor, after);
-    await checkWatchable(actor, input, before);
+      await checkRunnable(caller, after);
+    await checkWatchable(caller, input, before);
   }
   const onlyPauses = enabled === false && Object.values(edits).every((value) => value === undefined);
 
@@ -61,19 +56,21 @@ export async function updateTask(
     if (Object.values(edits).some((value) => value !== undefined)) refuseHeartbeat(loaded);
 
     const task = await editTask(tx, actor, loaded, input, now);
-    await noteAuthor(tx, loaded, task, byRunId);
+    await noteAuthor(tx, loaded, task, caller.runId);
     if (enabled === false) return ACTIONS.pause(tx, actor, task, now);
-    return (enabled || runNow) && task.status === "paused" ? resumeOrRun(runNow, byRunId)(tx, actor, task, now) : task;
+    return (enabled || runNow) && task.status === "paused"
+      ? resumeOrRun(runNow, caller.runId)(tx, actor, task, now)
+      : task;
   };
-  return viewAfter(actor, id, update, now);
+  return viewAfter(caller, id, update, now);
 }
 
-export function pauseTask(actor: Actor, { id }: ById, now = new Date()): Promise<TaskView> {
-  return viewAfter(actor, id, ACTIONS.pause, now);
+export function pauseTask(caller: Caller, { id }: ById): Promise<TaskView> {
+  return viewAfter(caller, id, ACTIONS.pause, caller.clock());
 }
 
-export function resumeTask(actor: Actor, { id, runNow }: ResumeTask, now = new Date()): Promise<TaskView> {
-  return viewAfter(actor, id, resumeOrRun(runNow), now);
+export function resumeTask(caller: Caller, { id, runNow }: ResumeTask): Promise<TaskView> {
+  return viewAfter(caller, id, resumeOrRun(runNow), caller.clock());
 }
 
 /** With `runNow`, a task whose time passed during its pause makes one last run. */
@@ -89,40 +86,26 @@ function resumeOrRun(runNow = false, byRunId?: string): TaskChange {
 }
 
 /** Makes the actor the task's owner. It is then paused, unless it has completed. */
-export async function takeOverTask(
-  actor: Actor,
-  { id }: ById,
-  now = new Date(),
-): Promise<TaskView & { dropped: TakeOverLoss[] }> {
-  const preview = await previewTakeOver(actor, { id });
-  return { ...(await viewAfter(actor, id, ACTIONS.takeOver, now)), ...preview };
+export async function takeOverTask(caller: Caller, { id }: ById): Promise<TaskView & { dropped: TakeOverLoss[] }> {
+  const preview = await previewTakeOver(caller, { id });
+  return { ...(await viewAfter(caller, id, ACTIONS.takeOver, caller.clock())), ...preview };
 }
 
 /** Returns the task as it last was. A run that is running is left to finish. */
-export async function deleteTask(
-  actor: Actor,
-  { id, keepDeliveries }: DeleteTask,
-  now = new Date(),
-): Promise<TaskView> {
-  const { before } = await changeTask(actor, id, actionFor({ action: "delete", keepDeliveries }), now);
-  return toTaskView(actor, { ...before, nextRunAt: null });
+export async function deleteTask(caller: Caller, { id, keepDeliveries }: DeleteTask): Promise<TaskView> {
+  const { before } = await changeTask(caller, id, actionFor({ action: "delete", keepDeliveries }), caller.clock());
+  return toTaskView(caller, { ...before, nextRunAt: null });
 }
 
-/** `queuedByRunId` is given when an agent is asking. */
-export function runTaskNow(
-  actor: Actor,
-  { id }: ById,
-  now = new Date(),
-  queuedByRunId?: string,
-  onMade?: OnMade,
-): Promise<RunView> {
+export function runTaskNow(caller: Caller, { id }: ById): Promise<RunView> {
+  const now = caller.clock();
   return changeQueue(async (tx) => {
-    const task = await loadTask(tx, actor, id);
-    authorizeOwner(actor, "task:run", task);
+    const task = await loadTask(tx, caller, id);
+    authorizeOwner(caller, "task:run", task);
     await checkTarget(tx, task);
-    const queued = await queueManualRun(tx, task, now, queuedByRunId);
-    await onMade?.(tx, queued);
-    return toRunView(queued, true, actor.locale);
+    const queued = await queueManualRun(tx, task, now, caller.runId);
+    await caller.onMade?.(tx, queued);
+    return toRunView(queued, true, caller.locale);
   });
 }
 

@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/lock-members";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { normalizeSchedule } from "@/features/schedules/rules";
@@ -8,7 +9,6 @@ import type { Task } from "@/generated/prisma/client";
 import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { db, type Transaction, transaction } from "@/server/database/client";
-import type { OnMade } from "@/server/idempotency";
 import { settings } from "@/server/settings";
 import { signals } from "@/server/signals";
 import { type NewTask, TASK_DEFAULTS, type TargetInput, type TaskView } from "../schema";
@@ -25,28 +25,22 @@ import { checkWatchable } from "./watchable";
 
 const MAX_TASKS_PER_RUN = 5;
 
-/** `createdByRunId` is given when an agent is making the task. */
-export async function createTask(
-  actor: Actor,
-  input: NewTask,
-  now = new Date(),
-  createdByRunId?: string,
-  onMade?: OnMade,
-): Promise<TaskView> {
-  authorize(actor, "task:create");
+export async function createTask(caller: Caller, input: NewTask): Promise<TaskView> {
+  const now = caller.clock();
+  authorize(caller, "task:create");
   checkFields(input);
-  await checkRunnable(actor, { ...input, ...tidyRules(input), budget: budgetOf(input, createdByRunId) });
-  await checkWatchable(actor, input);
+  await checkRunnable(caller, { ...input, ...tidyRules(input), budget: budgetOf(input, caller.runId) });
+  await checkWatchable(caller, input);
   async function insert(tx: Transaction): Promise<Task> {
-    const created = await insertTask(tx, actor, input, now, createdByRunId);
-    await onMade?.(tx, created);
+    const created = await insertTask(tx, caller, input, now, caller.runId);
+    await caller.onMade?.(tx, created);
     return created;
   }
   // The lock stops a conversation or topic from being lost between its check and the insert.
   const needsLock = input.target && (input.target.mode !== "new" || input.target.topicId);
   const task = await (needsLock ? withQueue(insert) : transaction(insert));
   signals.emit("work");
-  return toTaskView(actor, task);
+  return toTaskView(caller, task);
 }
 
 /** Needs the queue's lock if the target names a conversation or topic. */

@@ -1,4 +1,5 @@
 import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { carriedCount, normalizeSchedule, readSchedule, runLimit, sameTiming } from "@/features/schedules/rules";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
 import type { Forecast, ForecastRequest } from "@/features/usage/schema";
@@ -13,16 +14,17 @@ const RECENT_RUNS = 200;
 
 type Means = Pick<Forecast, "tokensPerRun" | "costUsdPerRun">;
 
-export async function getForecast(actor: Actor, request: ForecastRequest, now = new Date()): Promise<Forecast> {
-  const schedule = normalizeSchedule(request.schedule, actor.timezone);
-  const task = request.taskId === undefined ? null : await loadTask(db(), actor, request.taskId);
+export async function getForecast(caller: Caller, request: ForecastRequest): Promise<Forecast> {
+  const now = caller.clock();
+  const schedule = normalizeSchedule(request.schedule, caller.timezone);
+  const task = request.taskId === undefined ? null : await loadTask(db(), caller, request.taskId);
   const saved = task && readSchedule(task.schedule);
   const runsLeft = (runLimit(schedule) ?? Infinity) - carriedCount(saved, schedule, task?.startedCount ?? 0, now);
   const anchor = task && saved && sameTiming(saved, schedule) ? task.anchorAt : now;
-  const calendar = await calendarFor(db(), { workspaceId: actor.workspaceId, schedule });
+  const calendar = await calendarFor(db(), { workspaceId: caller.workspaceId, schedule });
   const runs = countRuns(schedule, { now, anchor, runsLeft, calendar });
 
-  const tested = request.testRunId === undefined ? null : await testRunMeans(actor, request.testRunId);
+  const tested = request.testRunId === undefined ? null : await testRunMeans(caller, request.testRunId);
   const history = task && (await meansOf(Prisma.sql`task_id = ${task.id}::uuid`));
   if (history) return { ...runs, ...history, basis: "history" };
   if (tested) return { ...runs, ...tested, basis: "testRun" };

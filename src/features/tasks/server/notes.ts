@@ -1,4 +1,5 @@
 import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import type { TaskMemory } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { carried } from "@/lib/private-data";
@@ -27,25 +28,20 @@ export function checkNotes(notes: string | undefined): void {
 }
 
 /**
- * With `version`, it is refused if a run or another edit has changed them since. `sources` are those of the
- * private data in the new notes. A person's edit leaves them as they were, unless it empties the notes.
+ * With `version`, it is refused if a run or another edit has changed them since. A person's edit leaves the
+ * sources of their private data as they were, unless it empties the notes.
  */
-export async function saveNotes(
-  actor: Actor,
-  { id, notes, version }: SaveNotes,
-  now = new Date(),
-  sources?: Iterable<string>,
-): Promise<NotesView> {
-  const taskId = await ownTaskId(actor, id);
+export async function saveNotes(caller: Caller, { id, notes, version }: SaveNotes): Promise<NotesView> {
+  const taskId = await ownTaskId(caller, id);
   checkNotes(notes);
   await db().taskMemory.createMany({ data: { taskId }, skipDuplicates: true });
   const [saved] = await db().taskMemory.updateManyAndReturn({
     where: { taskId, notesVersion: version },
     data: {
       notes,
-      privateData: notes ? sources && carried(sources) : [],
+      privateData: notes ? caller.privateSources && carried(caller.privateSources) : [],
       notesVersion: { increment: 1 },
-      editedAt: now,
+      editedAt: caller.clock(),
     },
   });
   if (!saved) throw new AppError("conflict", "safeguards.errors.staleNotes", { field: "version" });

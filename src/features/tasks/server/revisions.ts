@@ -1,4 +1,5 @@
 import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import type { TaskRevision } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { Page } from "@/lib/schemas";
@@ -54,24 +55,14 @@ export async function getRevision(actor: Actor, ref: RevisionRef): Promise<Revis
 }
 
 /** An edit like any other, so it makes a new revision, and is refused if its target or time is no longer possible. */
-export async function restoreRevision(
-  actor: Actor,
-  ref: RevisionRef,
-  now = new Date(),
-  byRunId?: string,
-): Promise<TaskView> {
-  const [revision] = await loadWithPrevious(actor, ref);
+export async function restoreRevision(caller: Caller, ref: RevisionRef): Promise<TaskView> {
+  const [revision] = await loadWithPrevious(caller, ref);
   const { schedule, ...settings } = settingsIn(revision);
   // Where an earlier owner ran it and sent it was theirs alone to choose.
-  const places = revision.authorId === actor.userId ? {} : { target: undefined, deliverTo: undefined };
+  const places = revision.authorId === caller.userId ? {} : { target: undefined, deliverTo: undefined };
   // A deleted agent can't come back, so the task keeps the one that it has.
   const agentId = (await db().agent.findUnique({ where: { id: settings.agentId }, select: { id: true } }))?.id;
-  return updateTask(
-    actor,
-    { ...settings, ...places, agentId, schedule: schedule ?? undefined, id: ref.id },
-    now,
-    byRunId,
-  );
+  return updateTask(caller, { ...settings, ...places, agentId, schedule: schedule ?? undefined, id: ref.id });
 }
 
 function toRevisionView(revision: TaskRevision, previous?: TaskRevision): RevisionView {

@@ -1,4 +1,5 @@
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { getRun } from "@/features/runs/server/runs";
 import { translate } from "@/i18n/messages";
@@ -17,25 +18,25 @@ import { checkRunnable } from "./runnable";
 import { given, settingsOf, tidyRules, toRunRules } from "./settings";
 
 /** Tries a task, saved or not, in a private conversation of its own. It writes nothing and sends nothing. */
-export async function startTestRun(
-  actor: Actor,
-  { taskId, ...input }: TestRun,
-  now = new Date(),
-  held: Iterable<string> = [],
-): Promise<TestRunView> {
-  const task = taskId === undefined ? null : await loadTask(db(), actor, taskId);
-  if (task) authorizeOwner(actor, "task:run", task);
-  else authorize(actor, "task:create");
+export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun): Promise<TestRunView> {
+  const now = caller.clock();
+  const task = taskId === undefined ? null : await loadTask(db(), caller, taskId);
+  if (task) authorizeOwner(caller, "task:run", task);
+  else authorize(caller, "task:create");
   checkFields(input);
   const tried = { ...(task && settingsOf(task)), ...given(input) };
-  const { prompt, timeoutSeconds, name = translate(actor.locale, "safeguards.test.unnamed") } = tried;
+  const { prompt, timeoutSeconds, name = translate(caller.locale, "safeguards.test.unnamed") } = tried;
   if (!prompt) throw new AppError("invalid", "errors.input.required", { field: "prompt" });
-  await checkRunnable(actor, { ...tried, ...tidyRules(tried), type: "agent" });
+  await checkRunnable(caller, { ...tried, ...tidyRules(tried), type: "agent" });
   const rules = { ...toRunRules(tidyRules(tried)), testOf: task?.id, testBudget: tried.budget ?? undefined };
 
   const run = await changeQueue(async (tx) => {
-    const { workspaceId, userId } = actor;
-    const place = { workspaceId, creatorId: userId, title: translate(actor.locale, "safeguards.test.title", { name }) };
+    const { workspaceId, userId } = caller;
+    const place = {
+      workspaceId,
+      creatorId: userId,
+      title: translate(caller.locale, "safeguards.test.title", { name }),
+    };
     // Each try replaces the last, unless its owner has gone on talking there.
     const isOverTest = { isTest: true, finishedAt: { not: null } };
     const earlier = { ...place, runs: { some: isOverTest, every: isOverTest }, tasks: { none: {} } };
@@ -45,17 +46,23 @@ export async function startTestRun(
       tries.map(({ id }) => id),
     );
     await tx.conversation.deleteMany({ where: earlier });
-    const agentId = await resolveAgentId(tx, actor, tried.agentId);
+    const agentId = await resolveAgentId(tx, caller, tried.agentId);
     const { id: conversationId } = await tx.conversation.create({ data: { ...place, agentId } });
     const owner = { workspaceId, ownerId: userId, conversationId };
     const test = { isTest: true, taskName: name, input: prompt, rules, timeoutSeconds } as const;
     return queueRun(
       tx,
-      { ...owner, ...test, privateData: [...held, ...(task?.privateData ?? [])], type: "agent", trigger: "manual" },
+      {
+        ...owner,
+        ...test,
+        privateData: [...(caller.privateSources ?? []), ...(task?.privateData ?? [])],
+        type: "agent",
+        trigger: "manual",
+      },
       now,
     );
   });
-  return getTestRun(actor, run);
+  return getTestRun(caller, run);
 }
 
 export async function getTestRun(actor: Actor, { id }: ById): Promise<TestRunView> {

@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import type { TriggerUrl } from "@/generated/prisma/client";
 import { withQueue } from "@/ledger/lock";
 import type { ById } from "@/lib/schemas";
@@ -17,17 +18,18 @@ export async function getTriggerUrl(actor: Actor, { id }: ById): Promise<{ trigg
 }
 
 /** Any earlier URL stops working. */
-export function createTriggerUrl(actor: Actor, { id }: ById, now = new Date()): Promise<NewTriggerUrl> {
+export function createTriggerUrl(caller: Caller, { id }: ById): Promise<NewTriggerUrl> {
+  const now = caller.clock();
   // Under the lock, or a URL made just as the task is taken over would start runs as its new owner.
   return withQueue(async (tx) => {
-    const task = await loadTask(tx, actor, id);
-    authorizeOwner(actor, "task:run", task);
+    const task = await loadTask(tx, caller, id);
+    authorizeOwner(caller, "task:run", task);
     refuseHeartbeat(task);
     const token = newToken();
     const fields = { tokenHash: hashToken(token), hint: token.slice(-4), createdAt: now, lastUsedAt: null };
     const where = { taskId: task.id };
     const stored = await tx.triggerUrl.upsert({ where, create: { ...where, ...fields }, update: fields });
-    await recordAudit(tx, actor, "task.triggerCreated", [task]);
+    await recordAudit(tx, caller, "task.triggerCreated", [task]);
     return { trigger: toView(stored), url: `${settings().CARILLON_PUBLIC_URL ?? ""}/api/v1/triggers/${token}` };
   });
 }

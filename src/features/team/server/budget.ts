@@ -1,25 +1,22 @@
-import { type Actor, authorize } from "@/access/actor";
+import { authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { checkWorkspaceBudget } from "@/features/tasks/server/runnable";
 import type { BudgetStanding, SetBudget } from "@/features/usage/schema";
 import { standingOf } from "@/features/usage/server/budgets";
 import { Prisma } from "@/generated/prisma/client";
 import { transaction } from "@/server/database/client";
 
-export async function setWorkspaceBudget(
-  actor: Actor,
-  { budget }: SetBudget,
-  now = new Date(),
-): Promise<BudgetStanding> {
-  authorize(actor, "workspace:configure");
-  if (budget) await checkWorkspaceBudget(actor, budget);
+export async function setWorkspaceBudget(caller: Caller, { budget }: SetBudget): Promise<BudgetStanding> {
+  authorize(caller, "workspace:configure");
+  if (budget) await checkWorkspaceBudget(caller, budget);
   const workspace = await transaction(async (tx) => {
     const changed = await tx.workspace.update({
-      where: { id: actor.workspaceId },
+      where: { id: caller.workspaceId },
       data: { budget: budget ?? Prisma.DbNull },
     });
-    await recordAudit(tx, actor, "workspace.budgetChanged", [changed]);
+    await recordAudit(tx, caller, "workspace.budgetChanged", [changed]);
     return changed;
   });
-  return standingOf(actor, "workspace", workspace, now);
+  return standingOf(caller, "workspace", workspace, caller.clock());
 }

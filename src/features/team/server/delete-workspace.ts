@@ -1,4 +1,5 @@
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/lock-members";
 import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
@@ -16,9 +17,10 @@ const BATCH = 1000;
  * Works in batches, so that no other workspace waits for the queue's lock or for the embedded database's one
  * connection. The owner goes last: if the server stops part-way, they can still reach what is left and delete again.
  */
-export async function deleteWorkspace(actor: Actor, { name }: WorkspaceName, now = new Date()): Promise<void> {
-  const { workspaceId } = actor;
-  await shutOthersOut(actor, name, now);
+export async function deleteWorkspace(caller: Caller, { name }: WorkspaceName): Promise<void> {
+  const now = caller.clock();
+  const { workspaceId } = caller;
+  await shutOthersOut(caller, name, now);
   announceChange(workspaceId);
 
   await stopTasks(workspaceId);

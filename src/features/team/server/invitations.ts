@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { stillOpen } from "@/access/invitations";
 import { lockedActor } from "@/access/lock-members";
 import type { Invitation } from "@/generated/prisma/client";
@@ -15,18 +16,18 @@ const DAY_MS = 86_400_000;
 
 /** The token is returned this once. */
 export function createInvitation(
-  actor: Actor,
+  caller: Caller,
   { role, days, uses, note }: NewInvitation,
-  now = new Date(),
 ): Promise<InvitationView & { token: string }> {
+  const now = caller.clock();
   return transaction(async (tx) => {
-    authorize(await lockedActor(tx, actor), "members:manage");
+    authorize(await lockedActor(tx, caller), "members:manage");
     checkName("note", note);
     const token = newToken();
     const invitation = await tx.invitation.create({
       data: {
-        workspaceId: actor.workspaceId,
-        creatorId: actor.userId,
+        workspaceId: caller.workspaceId,
+        creatorId: caller.userId,
         tokenHash: hashToken(token),
         role,
         note: note || null,
@@ -35,22 +36,19 @@ export function createInvitation(
         createdAt: now,
       },
     });
-    await audit(tx, actor, "invitation.created", invitation);
-    return { ...toView(invitation, actor.name), token };
+    await audit(tx, caller, "invitation.created", invitation);
+    return { ...toView(invitation, caller.name), token };
   });
 }
 
 /** Only those that can still be used. */
-export async function listInvitations(
-  actor: Actor,
-  input: PageRequest,
-  now = new Date(),
-): Promise<Page<InvitationView>> {
-  authorize(actor, "members:manage");
+export async function listInvitations(caller: Caller, input: PageRequest): Promise<Page<InvitationView>> {
+  const now = caller.clock();
+  authorize(caller, "members:manage");
   const { items, nextCursor } = await newestFirst("createdAt", input, (page) =>
     db().invitation.findMany({
       ...page,
-      where: { ...stillOpen(now), ...page.where, workspaceId: actor.workspaceId },
+      where: { ...stillOpen(now), ...page.where, workspaceId: caller.workspaceId },
       include: { creator: { select: { name: true } } },
     }),
   );

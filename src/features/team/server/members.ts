@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/lock-members";
 import { can, type Role, rolesThatMay } from "@/access/roles";
 import { raiseAlerts } from "@/features/alerts/server/raise";
@@ -15,30 +16,33 @@ import { changeQueueStopping, type StopRuns } from "./stop-runs";
 
 export type Member = { workspaceId: string; userId: string; name: string; role: Role };
 
-export function changeRole(actor: Actor, { userId, role }: ChangeRole, now = new Date()): Promise<void> {
+export function changeRole(caller: Caller, { userId, role }: ChangeRole): Promise<void> {
+  const now = caller.clock();
   return changeQueueStopping(now, async (tx, stopRuns) => {
-    authorize(await lockedActor(tx, actor), "members:manage");
-    const member = await loadMember(tx, actor, userId);
+    authorize(await lockedActor(tx, caller), "members:manage");
+    const member = await loadMember(tx, caller, userId);
     if (member.role === "owner") throw new AppError("conflict", "team.errors.ownerStays");
     if (member.role === role) return;
 
     await setRole(tx, member, role);
     if (!can({ userId, role }, "members:manage")) await dropInvitations(tx, member);
     if (!can({ userId, role }, "task:run")) await standDown(tx, member, stopRuns, now);
-    await recordAudit(tx, actor, "member.roleChanged", [subjectOf(member)], { from: member.role, to: role });
+    await recordAudit(tx, caller, "member.roleChanged", [subjectOf(member)], { from: member.role, to: role });
   });
 }
 
-export function removeMember(actor: Actor, { userId }: ByUser, now = new Date()): Promise<void> {
+export function removeMember(caller: Caller, { userId }: ByUser): Promise<void> {
+  const now = caller.clock();
   return changeQueueStopping(now, async (tx, stopRuns) => {
-    authorize(await lockedActor(tx, actor), "members:manage");
-    await depart(tx, actor, await loadMember(tx, actor, userId), stopRuns, now);
+    authorize(await lockedActor(tx, caller), "members:manage");
+    await depart(tx, caller, await loadMember(tx, caller, userId), stopRuns, now);
   });
 }
 
-export function leaveWorkspace(actor: Actor, now = new Date()): Promise<void> {
+export function leaveWorkspace(caller: Caller): Promise<void> {
+  const now = caller.clock();
   return changeQueueStopping(now, async (tx, stopRuns) =>
-    depart(tx, actor, await lockedActor(tx, actor), stopRuns, now),
+    depart(tx, caller, await lockedActor(tx, caller), stopRuns, now),
   );
 }
 

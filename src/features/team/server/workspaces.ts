@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { UserCaller } from "@/access/caller";
 import { createWorkspace, mayCreateWorkspaces } from "@/access/create-workspace";
 import { lockedActor } from "@/access/lock-members";
 import { AppError } from "@/lib/errors";
@@ -7,7 +8,7 @@ import { db, transaction } from "@/server/database/client";
 import { checkName } from "@/server/limits";
 import type { WorkspaceName } from "../schema";
 
-export async function addWorkspace(userId: string, { name }: WorkspaceName): Promise<{ slug: string }> {
+export async function addWorkspace({ userId }: UserCaller, { name }: WorkspaceName): Promise<{ slug: string }> {
   const user = await db().user.findUniqueOrThrow({ where: { id: userId } });
   if (!mayCreateWorkspaces(user)) throw new AppError("forbidden", "team.errors.mayNotCreate");
   checkName("name", name);

@@ -1,4 +1,5 @@
 import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { db } from "@/server/database/client";
 import type { Budget } from "../budget";
 import type { BudgetStanding } from "../schema";
@@ -20,11 +21,11 @@ export async function standingOf(
   return { budget, used: spent, resetsAt: account.resetsAt.toISOString(), timezone: zone };
 }
 
-export async function getWorkspaceBudget(actor: Actor, now = new Date()): Promise<BudgetStanding> {
+export async function getWorkspaceBudget(caller: Caller): Promise<BudgetStanding> {
   return standingOf(
-    actor,
+    caller,
     "workspace",
-    await db().workspace.findUniqueOrThrow({ where: { id: actor.workspaceId } }),
-    now,
+    await db().workspace.findUniqueOrThrow({ where: { id: caller.workspaceId } }),
+    caller.clock(),
   );
 }

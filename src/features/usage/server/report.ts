@@ -1,5 +1,5 @@
 import { NIL } from "uuid";
-import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { parseTimestamp } from "@/features/schedules/typed-text";
 import { DAY, dateText, dayOf } from "@/features/schedules/wall-time";
 import { toWall } from "@/features/schedules/zones";
@@ -43,12 +43,12 @@ function datesOf({ from, to }: ReportRequest, today: number): string[] {
   return Array.from({ length: last - first + 1 }, (_, index) => dateText((first + index) * DAY));
 }
 
-export async function getReport(actor: Actor, request: ReportRequest, now = new Date()): Promise<Report> {
-  const timezone = await zoneOf(db(), actor.workspaceId);
-  const dates = datesOf(request, dayOf(toWall(timezone, +now)));
+export async function getReport(caller: Caller, request: ReportRequest): Promise<Report> {
+  const timezone = await zoneOf(db(), caller.workspaceId);
+  const dates = datesOf(request, dayOf(toWall(timezone, +caller.clock())));
   const [from = "", to = ""] = [dates[0], dates.at(-1)];
   const inPeriod = Prisma.sql`
-    usage_days WHERE workspace_id = ${actor.workspaceId}::uuid AND day BETWEEN ${from}::date AND ${to}::date`;
+    usage_days WHERE workspace_id = ${caller.workspaceId}::uuid AND day BETWEEN ${from}::date AND ${to}::date`;
 
   async function breakdown(dimension: keyof typeof DIMENSIONS): Promise<Breakdown> {
     const [column, table] = DIMENSIONS[dimension];

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { lockedActor, lockMembers } from "@/access/lock-members";
 import { type Preview, previewSchedule } from "@/features/schedules/rules";
 import type { PreviewRequest } from "@/features/schedules/schema";
@@ -54,30 +55,26 @@ export function getCalendar({ workspaceId }: Actor): Promise<WorkCalendar> {
   return loadCalendar(db(), workspaceId);
 }
 
-export async function previewInWorkspace(actor: Actor, request: PreviewRequest, now = new Date()): Promise<Preview> {
-  const calendar = await calendarFor(db(), { workspaceId: actor.workspaceId, schedule: request.schedule });
-  return previewSchedule(request, actor.timezone, now, calendar);
+export async function previewInWorkspace(caller: Caller, request: PreviewRequest): Promise<Preview> {
+  const calendar = await calendarFor(db(), { workspaceId: caller.workspaceId, schedule: request.schedule });
+  return previewSchedule(request, caller.timezone, caller.clock(), calendar);
 }
 
-/** `clock` is read again once the lock is held, or a fire that was claimed meanwhile would be due a second time. */
-export async function changeWorkdays(
-  actor: Actor,
-  changes: ChangeWorkdays,
-  clock = (): Date => new Date(),
-): Promise<WorkdaysView & Moves> {
-  authorize(actor, "workspace:configure");
-  const { workspaceId } = actor;
+/** The clock is read again once the lock is held, or a fire that was claimed meanwhile would be due a second time. */
+export async function changeWorkdays(caller: Caller, changes: ChangeWorkdays): Promise<WorkdaysView & Moves> {
+  authorize(caller, "workspace:configure");
+  const { workspaceId, clock } = caller;
   const before = await load(db(), workspaceId);
   const settings = withChanges(before.settings, changes);
   if (isDeepStrictEqual(settings, before.settings)) return { ...settings, calendar: before.dates, moved: 0, paused: 0 };
 
   const after = await workOut(settings, clock());
   return changeQueue(async (tx) => {
-    authorize(await lockedActor(tx, actor), "workspace:configure");
+    authorize(await lockedActor(tx, caller), "workspace:configure");
     const moves = await replace(tx, workspaceId, before, after, clock());
     if (!moves) throw new AppError("conflict", "workdays.errors.stale");
     const workspace = await tx.workspace.findUniqueOrThrow({ where: { id: workspaceId } });
-    await recordAudit(tx, actor, "workspace.workdaysChanged", [workspace]);
+    await recordAudit(tx, caller, "workspace.workdaysChanged", [workspace]);
     return { ...settings, calendar: after.dates, ...moves };
   });
 }
