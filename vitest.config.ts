@@ -18,7 +18,9 @@ function project(name: string, include: string[], options = {}) {
 }
 
 // Each needs a process that has loaded nothing yet: to replace a module, or to give Inngest's client its own server.
-const ISOLATED = ["access/access", "plan-parts", "inngest"].map((name) => `tests/integration/${name}.test.ts`);
+const ISOLATED = ["access/access", "plans/plan-parts", "drivers/inngest"].map(
+  (name) => `tests/integration/${name}.test.ts`,
+);
 
 // Loading the app takes longer than most files' tests, so the files of these projects share their workers.
 const sharingWorkers = { isolate: false, setupFiles: "tests/support/shared-worker.ts" };

@@ -1,0 +1,141 @@
+import { expect, it } from "vitest";
+import { saveSecretSchema } from "@/features/integrations/schema";
+import { deleteDatabase, listDatabases, saveDatabase } from "@/features/integrations/server/databases";
+import {
+  deleteMcpServer,
+  listMcpServerNames,
+  listMcpServers,
+  saveMcpServer,
+} from "@/features/integrations/server/mcp-servers";
+import { deleteSearch, getSearch, saveSearch } from "@/features/integrations/server/search-settings";
+import { deleteSecret, listSecrets, saveSecret } from "@/features/integrations/server/secrets";
+import { parseDatabaseUrl } from "@/features/integrations/server/sql-url";
+import { db } from "@/server/database/client";
+import { givenOutsider, givenTeammate, setUpApp } from "../../support/app";
+
+const app = setUpApp();
+const KEY = "key-0123456789";
+const SECRET = { name: "TOKEN", hosts: ["api.example.com"], value: KEY };
+
+async function givenOneOfEach() {
+  return {
+    secret: await saveSecret(app.owner, SECRET),
+    database: await saveDatabase(app.owner, { name: "Shop", url: `postgres://reader:${KEY}@db.example.com/shop` }),
+    search: await saveSearch(app.owner, { kind: "brave", apiKey: KEY }),
+    server: await saveMcpServer(app.owner, { name: "Wiki", url: `mcp.example.com/${KEY}`, headers: `X-Key: ${KEY}` }),
+  };
+}
+
+it("stores, returns and audits no key in the clear", async () => {
+  const saved = await givenOneOfEach();
+  const lists = await Promise.all(
+    [listSecrets, listDatabases, getSearch, listMcpServers].map((list) => list(app.owner)),
+  );
+  const { secret, sqlConnection, searchProvider, mcpServer } = db();
+  const rows = await Promise.all([
+    secret.findMany(),
+    sqlConnection.findMany(),
+    searchProvider.findMany(),
+    mcpServer.findMany(),
+  ]);
+  expect(saved).toMatchObject({
+    database: { address: "reader@db.example.com:5432/shop" },
+    server: { address: "https://mcp.example.com" },
+  });
+
+  await deleteSecret(app.owner, saved.secret);
+  await deleteDatabase(app.owner, saved.database);
+  await deleteSearch(app.owner);
+  await deleteMcpServer(app.owner, saved.server);
+  const events = await db().auditEvent.findMany({ orderBy: { id: "asc" } });
+  expect(events.map(({ action, subjectName }) => `${action} ${subjectName}`)).toEqual(
+    ["created", "deleted"].flatMap((verb) => [
+      `secret.${verb} TOKEN`,
+      ...["Shop", "Brave Search", "Wiki"].map((name) => `integration.${verb} ${name}`),
+    ]),
+  );
+  expect(JSON.stringify([saved, lists, rows, events])).not.toContain(KEY);
+});
+
+it("is for this workspace's admins, though any member sees the MCP servers' names", async () => {
+  const { secret, database, server } = await givenOneOfEach();
+  const [member, outsider] = [await givenTeammate(app.owner), await givenOutsider()];
+  for (const list of [listSecrets, listDatabases, getSearch, listMcpServers]) {
+    await expect(list(member)).rejects.toMatchObject({ code: "forbidden" });
+  }
+  for (const [remove, entry] of [
+    [deleteSecret, secret],
+    [deleteDatabase, database],
+    [deleteMcpServer, server],
+  ] as const) {
+    await expect(remove(member, entry)).rejects.toMatchObject({ code: "forbidden" });
+    await expect(remove(outsider, entry)).rejects.toMatchObject({ code: "not_found" });
+  }
+  expect(await listMcpServerNames(member)).toEqual([{ id: server.id, name: "Wiki" }]);
+  expect(await listMcpServerNames(outsider)).toEqual([]);
+});
+
+it("wants a key again before it goes to another address", async () => {
+  const { id } = await saveSecret(app.owner, { ...SECRET, hosts: ["a.example.com", "b.example.com"] });
+  await saveSecret(app.owner, { id, name: "RENAMED", hosts: ["a.example.com"] });
+  await expect(saveSecret(app.owner, { id, name: "RENAMED", hosts: ["b.example.com"] })).rejects.toMatchObject({
+    field: "value",
+  });
+  await saveSearch(app.owner, { kind: "brave", apiKey: KEY });
+  await saveSearch(app.owner, { kind: "brave" });
+  await expect(saveSearch(app.owner, { kind: "brave", baseUrl: "example.com" })).rejects.toMatchObject({
+    field: "apiKey",
+  });
+  await expect(saveSearch(app.owner, { kind: "tavily" })).rejects.toMatchObject({ field: "apiKey" });
+});
+
+it("reads a secret as people type it, and names the field at fault", async () => {
+  const typed = {
+    name: " {{github token}}",
+    hosts: ["https://API.github.com/，uploads.github.com:8443 "],
+    value: `${KEY}\n`,
+  };
+  const secret = await saveSecret(app.owner, saveSecretSchema.parse(typed));
+  expect(secret).toMatchObject({ name: "GITHUB_TOKEN", hosts: ["api.github.com", "uploads.github.com:8443"] });
+  await expect(saveSecret(app.owner, { ...SECRET, name: secret.name })).rejects.toMatchObject({ field: "name" });
+  await expect(saveSecret(app.owner, { ...SECRET, hosts: ["*.github.com"] })).rejects.toMatchObject({ field: "hosts" });
+});
+
+it.each(["p@ss/w#rd?", encodeURIComponent("p@ss/w#rd?")])("reads the password %s in a connection URL", (password) => {
+  const target = parseDatabaseUrl(`postgresql://me:${password}@DB.example.com:6543/shop?sslmode=require`);
+  expect(target).toEqual({
+    user: "me",
+    password: "p@ss/w#rd?",
+    host: "db.example.com",
+    port: 6543,
+    database: "shop",
+    sslMode: "require",
+  });
+});
+
+it.each([
+  ["db.example.com/shop", "verify-full"],
+  ["10.0.0.7/shop", "verify-full"],
+  ["postgres/shop", "verify-full"],
+  ["localhost.example.com/shop", "verify-full"],
+  ["db.example.com/shop?sslmode=disable", "disable"],
+  ["LOCALHOST:5433/shop", "prefer"],
+  ["127.0.0.2/shop", "prefer"],
+  ["[::1]/shop", "prefer"],
+])("connects to %s with sslmode %s", (address, sslMode) => {
+  expect(parseDatabaseUrl(`postgres://me:secret@${address}`)).toMatchObject({ sslMode });
+});
+
+it.each([
+  ...["sslcert", "sslkey", "sslrootcert", "passfile", "host", "options"].map(
+    (name) => `postgres://me@db.example.com/a?${name}=x`,
+  ),
+  ...[
+    "postgres:///shop",
+    "postgres://db.example.com/shop",
+    "postgres://me@%2Fsockets/shop",
+    "mysql://me@db.example.com/a",
+  ],
+])("refuses the connection URL %s", async (url) => {
+  await expect(saveDatabase(app.owner, { name: "Shop", url })).rejects.toMatchObject({ field: "url" });
+});
