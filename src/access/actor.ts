@@ -32,7 +32,7 @@ export async function requireActor(userId: string, workspaceSlug: string, reques
   // A slug from a URL can hold a NUL, which PostgreSQL would refuse.
   const actor =
     !workspaceSlug.includes("\0") && (await findActor({ userId, workspace: { slug: workspaceSlug } }, requested));
-  if (!actor) throw new AppError("not_found", "errors.workspace.notFound");
+  if (!actor) throw new AppError("not_found", "team.errors.workspaceNotFound");
   return actor;
 }
 

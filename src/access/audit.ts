@@ -2,8 +2,8 @@ import type { Messages } from "@/i18n/messages";
 import type { Transaction } from "@/server/database/client";
 import type { Actor } from "./actor";
 
-type Actions = Messages["audit"]["actions"];
-/** Part of the stored format. Each has a sentence in the `audit.actions` messages. */
+type Actions = Messages["team"]["audit"]["actions"];
+/** Part of the stored format. Each has a sentence in the `team.audit.actions` messages. */
 export type AuditAction = {
   [Subject in keyof Actions]: `${Subject}.${keyof Actions[Subject] & string}`;
 }[keyof Actions];

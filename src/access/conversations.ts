@@ -15,7 +15,7 @@ export function visibleTo({
 
 export async function loadConversation(tx: Database, actor: Actor, id: string, field?: string): Promise<Conversation> {
   const conversation = await tx.conversation.findFirst({ where: { id: asUuid(id), ...visibleTo(actor) } });
-  if (!conversation) throw new AppError("not_found", "errors.conversation.notFound", { field });
+  if (!conversation) throw new AppError("not_found", "conversations.errors.notFound", { field });
   return conversation;
 }
 
@@ -50,7 +50,7 @@ export async function loadToDelete(tx: Database, actor: Actor, id: string): Prom
 /** Nothing new starts or goes in a conversation whose topic is archived. */
 export async function refuseArchived(tx: Database, conversationId: string): Promise<void> {
   const where = { id: conversationId, topic: { archivedAt: { not: null } } };
-  if ((await tx.conversation.count({ where })) > 0) throw new AppError("conflict", "errors.topic.archived");
+  if ((await tx.conversation.count({ where })) > 0) throw new AppError("conflict", "conversations.topics.errors.archived");
 }
 
 /** What is in a topic is seen by its members only. */
@@ -60,7 +60,7 @@ export function topicsOf({ workspaceId, userId }: Actor): Prisma.TopicWhereInput
 
 export async function loadTopic(tx: Database, actor: Actor, id: string, field?: string): Promise<Topic> {
   const topic = await tx.topic.findFirst({ where: { id: asUuid(id), ...topicsOf(actor) } });
-  if (!topic) throw new AppError("not_found", "errors.topic.notFound", { field });
+  if (!topic) throw new AppError("not_found", "conversations.topics.errors.notFound", { field });
   return topic;
 }
 
@@ -84,6 +84,6 @@ export async function resolveTopicId(
 ): Promise<string | null> {
   if (id == null) return null;
   const topic = await loadTopic(tx, actor, id, field);
-  if (topic.archivedAt) throw new AppError("conflict", "errors.topic.archived", { field });
+  if (topic.archivedAt) throw new AppError("conflict", "conversations.topics.errors.archived", { field });
   return topic.id;
 }

@@ -15,6 +15,6 @@ export async function lockedActor(tx: Transaction, actor: Actor): Promise<Actor>
   const { workspaceId, userId } = actor;
   await lockMembers(tx, workspaceId);
   const member = await tx.member.findUnique({ where: { workspaceId_userId: { workspaceId, userId } } });
-  if (!member) throw new AppError("not_found", "errors.workspace.notFound");
+  if (!member) throw new AppError("not_found", "team.errors.workspaceNotFound");
   return { ...actor, role: member.role };
 }

@@ -26,7 +26,7 @@ export function errorResponse(error: unknown, locale: Locale, input?: unknown): 
 
   const headers = new Headers();
   if (refusal.code === "unauthenticated") headers.set("www-authenticate", "Bearer");
-  if (refusal.key === "account.errors.otherUser") headers.set(TAB_USER_HEADER, "changed");
+  if (refusal.key === "accounts.errors.otherUser") headers.set(TAB_USER_HEADER, "changed");
   if (refusal.code === "wrong_method") headers.set("allow", String(refusal.values?.methods));
   if (refusal.code === "rate_limited") headers.set("retry-after", String(refusal.values?.seconds));
   const body = { code: refusal.code, message: field ? `${field}: ${message}` : message, field };

@@ -20,7 +20,7 @@ export async function handleLive(
     if (!viewer) throw new AppError("unauthenticated", "errors.signedOut");
     checkTabUser(request, viewer);
     const workspace = viewer.workspaces.find((candidate) => candidate.slug === slug);
-    if (!workspace) throw new AppError("not_found", "errors.workspace.notFound");
+    if (!workspace) throw new AppError("not_found", "team.errors.workspaceNotFound");
     return workspace;
   }
 

@@ -129,10 +129,10 @@ export function EditDialog({
         {discarding && (
           <ConfirmDialog
             destructive
-            title={t("tasks.discard.title")}
-            description={t("tasks.discard.description")}
-            confirmLabel={t("tasks.discard.confirm")}
-            cancelLabel={t("tasks.discard.cancel")}
+            title={t("common.discard.title")}
+            description={t("common.discard.description")}
+            confirmLabel={t("common.discard.confirm")}
+            cancelLabel={t("common.discard.cancel")}
             onConfirm={() => {
               draft.reset?.();
               onClose();

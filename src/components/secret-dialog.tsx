@@ -11,7 +11,7 @@ type SecretDialogProps = { title: string; description: string; label: string; se
 
 /** Shows a key or a link for the only time, so a stray click outside doesn't close it. */
 export function SecretDialog({ title, description, label, secret, onClose }: SecretDialogProps): ReactNode {
-  const t = useTranslations("account");
+  const t = useTranslations("common");
   const returnFocus = useReturnFocus();
   return (
     <Dialog open onOpenChange={onClose}>

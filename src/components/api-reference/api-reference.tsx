@@ -20,7 +20,7 @@ function schemasIn(part: unknown, api: OpenApiDocument, found = new Set<string>(
 
 /** One section of the OpenAPI document, drawn on the server. It works without any script. */
 export function ApiReference({ api, section }: { api: OpenApiDocument; section: string }): ReactNode {
-  const t = useTranslations("account.reference");
+  const t = useTranslations("apiReference");
   const operations = Object.entries(api.paths)
     .flatMap(([path, methods]) => Object.entries(methods).map(([method, operation]) => ({ method, path, operation })))
     .filter(({ operation }) => operation.tags.includes(section));

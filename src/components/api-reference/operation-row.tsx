@@ -41,7 +41,7 @@ export function OperationRow({
   path: string;
   operation: Operation;
 }): ReactNode {
-  const t = useTranslations("account.reference");
+  const t = useTranslations("apiReference");
   const { operationId, summary, description, security, parameters = [], requestBody, responses } = operation;
   // Those of the path are plain from the path itself.
   const listed = parameters.filter((parameter) => parameter.in !== "path");

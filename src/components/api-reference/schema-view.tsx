@@ -68,7 +68,7 @@ function objectsIn(schema: Schema): Schema[] {
 }
 
 function Fields({ schema, isRequest }: { schema: Schema; isRequest?: boolean }): ReactNode {
-  const t = useTranslations("account.reference");
+  const t = useTranslations("apiReference");
   const fields = Object.entries(schema.properties ?? {}) as [string, Schema][];
   return (
     <ul className="space-y-1.5">
@@ -85,7 +85,7 @@ function Fields({ schema, isRequest }: { schema: Schema; isRequest?: boolean }):
 }
 
 function Nested({ schema, isRequest }: { schema: Schema; isRequest?: boolean }): ReactNode {
-  const t = useTranslations("account.reference");
+  const t = useTranslations("apiReference");
   return objectsIn(schema).map((object, place) => (
     <Fragment key={place}>
       {place > 0 && <p className="mt-1 text-muted-foreground text-xs">{t("or")}</p>}
@@ -99,7 +99,7 @@ function Nested({ schema, isRequest }: { schema: Schema; isRequest?: boolean }):
 type FieldRowProps = { name: string; schema: Schema; marks: (string | false | undefined)[]; isRequest?: boolean };
 
 export function FieldRow({ name, schema, marks, isRequest }: FieldRowProps): ReactNode {
-  const t = useTranslations("account.reference");
+  const t = useTranslations("apiReference");
   const { minimum, maximum, maxLength, maxItems } = schema;
   const notes = [
     ...marks,
@@ -122,7 +122,7 @@ export function FieldRow({ name, schema, marks, isRequest }: FieldRowProps): Rea
 }
 
 export function SchemaView({ schema, isRequest }: { schema: Schema; isRequest?: boolean }): ReactNode {
-  const t = useTranslations("account.reference");
+  const t = useTranslations("apiReference");
   return (
     <div className="space-y-2">
       {schema.description && <Prose text={schema.description} />}

@@ -58,7 +58,7 @@ export const PROVIDER_IDS = ["github", "google", "oidc"] as const;
 export type ProviderId = (typeof PROVIDER_IDS)[number];
 export type ProviderView = { id: ProviderId; name: string };
 
-/** The codes that a refused sign-in carries back to the page. Each has a sentence in the `auth.refusals` messages. */
+/** The codes that a refused sign-in carries back to the page. Each has a sentence in the `accounts.auth.refusals` messages. */
 export const SIGN_IN_REFUSALS = [
   "wrong_credentials",
   "too_many_attempts",

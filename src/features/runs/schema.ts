@@ -110,7 +110,7 @@ export type OutcomeBucket = { start: string; counts: Partial<Record<RunStatus, n
 /** How many runs were due in each hour or day, oldest first. */
 export type Outcomes = { unit: "hour" | "day"; buckets: OutcomeBucket[] };
 
-const daysSchema = z.number().refine(isRetentionDays, failsWith("alerts.errors.days"));
+const daysSchema = z.number().refine(isRetentionDays, failsWith("runs.errors.retentionDays"));
 
 /** Null keeps everything. */
 export const retentionSchema = z.strictObject({ days: daysSchema.nullable() });

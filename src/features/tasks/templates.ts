@@ -4,19 +4,19 @@ import type { Messages } from "@/i18n/messages";
 import type { TaskType } from "./schema";
 
 export const TEMPLATE_GROUPS = ["recurring", "calendar"] as const;
-export type TemplateId = keyof Messages["templates"]["items"];
+export type TemplateId = keyof Messages["tasks"]["templates"]["items"];
 
 /** A start counted from the day on which the dialog opens, so that it is never past. It repeats daily for `days`. */
 export type RelativeStart = { day: "tomorrow" | "inThreeDays" | "nextQuarter"; time: string; days?: number };
 type Timing = { schedule: Schedule } | { start: RelativeStart };
 
-/** A template's name, summary and prompt are in the `templates.items` messages. */
+/** A template's name, summary and prompt are in the `tasks.templates.items` messages. */
 export type Template = {
   id: TemplateId;
   group: (typeof TEMPLATE_GROUPS)[number];
   type: TaskType;
   /** Outside data that the job rests on. */
-  needs?: keyof Messages["templates"]["needs"];
+  needs?: keyof Messages["tasks"]["templates"]["needs"];
   timing: (timezone: string, workingWeek?: number[]) => Timing;
 };
 

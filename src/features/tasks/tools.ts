@@ -54,20 +54,20 @@ export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conver
   /** Or a task with leave to change tasks could lift its own cap. */
   function refuseUnattendedCaps({ budget, maxRunTokens }: Partial<NewTask>): void {
     if (isUnattended && (budget !== undefined || maxRunTokens !== undefined))
-      throw new AppError("forbidden", "safeguards.errors.capsNeedPerson");
+      throw new AppError("forbidden", "tasks.errors.capsNeedPerson");
   }
 
   function goBackTo(number: number, { id, ...others }: ById): Promise<TaskView> {
     // An older revision may have a higher cap, or none.
-    if (isUnattended) throw new AppError("forbidden", "safeguards.errors.needsPerson", { field: "restore" });
+    if (isUnattended) throw new AppError("forbidden", "tasks.errors.needsPerson", { field: "restore" });
     if (Object.keys(given(others)).length > 0)
-      throw new AppError("invalid", "safeguards.errors.restoreAlone", { field: "restore" });
+      throw new AppError("invalid", "tasks.errors.restoreAlone", { field: "restore" });
     return restoreRevision(caller, { id, number });
   }
 
   async function tryOut(taskId: string): Promise<string> {
     // A test run counts against no task's budget.
-    if (isUnattended) throw new AppError("forbidden", "safeguards.errors.needsPerson", { field: "test" });
+    if (isUnattended) throw new AppError("forbidden", "tasks.errors.needsPerson", { field: "test" });
     await startTestRun(caller, { taskId });
     return "Started a test run. The user can follow it under Conversations.";
   }
@@ -155,7 +155,7 @@ export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conver
         refuseUnattendedCaps(fields);
         // Notes that were saved here would outlast a run that goes on to fail.
         if (notes !== undefined && fields.id.toLowerCase() === run.taskId)
-          throw new AppError("invalid", "safeguards.errors.ownNotes", { field: "notes" });
+          throw new AppError("invalid", "tasks.errors.ownNotes", { field: "notes" });
         checkNotes(notes);
         // "Move it to nine" must not also lift its end or change its zone.
         const stored = (await getTask(owner, fields)).schedule;

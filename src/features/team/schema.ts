@@ -46,7 +46,7 @@ export type InvitationView = {
   creatorName: string;
 };
 
-export type AuditSubject = keyof Messages["audit"]["actions"];
+export type AuditSubject = keyof Messages["team"]["audit"]["actions"];
 export const AUDIT_SUBJECTS = [
   "task",
   "topic",

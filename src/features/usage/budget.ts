@@ -8,5 +8,5 @@ export const budgetSchema = z
     tokens: z.int().min(1).optional(),
     usd: z.number().positive().max(1e9).optional(),
   })
-  .refine(({ tokens, usd }) => tokens !== undefined || usd !== undefined, failsWith("safeguards.errors.emptyBudget"));
+  .refine(({ tokens, usd }) => tokens !== undefined || usd !== undefined, failsWith("tasks.errors.emptyBudget"));
 export type Budget = z.infer<typeof budgetSchema>;

@@ -59,7 +59,7 @@ describe("sign-up", () => {
   it("names the first workspace in the newcomer's language", async () => {
     await register("first@example.com", { name: "管理员" }, "zh");
     expect((await db().workspace.findFirstOrThrow()).name).toBe(
-      translate("zh", "server.firstWorkspace", { name: "管理员" }),
+      translate("zh", "accounts.firstWorkspace", { name: "管理员" }),
     );
   });
 
@@ -91,7 +91,7 @@ describe("the first account", () => {
     app.configure(env);
     for (const invitation of [undefined, "", token().slice(1)]) {
       await expect(signUp(asAnyone({ visitor }), { ...input, invitation })).rejects.toMatchObject({
-        key: "auth.refusals.setup_link_needed",
+        key: "accounts.auth.refusals.setup_link_needed",
       });
       expect(await signInWithIdentity(asAnyone({ visitor }), { ...profile, invitation })).toEqual({
         refusal: "setup_link_needed",

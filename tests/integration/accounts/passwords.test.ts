@@ -122,11 +122,11 @@ describe("a reset by e-mail", () => {
     for (const address of [email, "nobody@example.com"]) {
       await requestReset(asAnyone(), { email: address });
       await expect(requestReset(asAnyone(), { email: address })).rejects.toMatchObject({
-        key: "auth.errors.tooManyResetsTo",
+        key: "accounts.errors.tooManyResetsTo",
       });
     }
     await expect(requestReset(asAnyone(), { email: "third@example.com" })).rejects.toMatchObject({
-      key: "auth.errors.tooManyResets",
+      key: "accounts.errors.tooManyResets",
     });
     expect((await mailbox.next()).to).toEqual([email]);
   });
@@ -136,7 +136,7 @@ describe("a reset by e-mail", () => {
     const asked = await Promise.allSettled(
       [1, 2, 3, 4].map((n) => requestReset(asAnyone({ visitor: from("192.0.2.1") }), { email: `${n}@example.com` })),
     );
-    expect(asked.filter(({ reason }) => reason?.key === "auth.errors.tooManyResetsFrom")).toHaveLength(2);
+    expect(asked.filter(({ reason }) => reason?.key === "accounts.errors.tooManyResetsFrom")).toHaveLength(2);
     await requestReset(asAnyone({ visitor: from("192.0.2.2") }), { email });
     expect((await mailbox.next()).to).toEqual([email]);
   });
@@ -152,7 +152,7 @@ describe("a reset by e-mail", () => {
   });
 
   it("says so when no mail server is set", async () => {
-    await expect(requestReset(asAnyone(), { email })).rejects.toMatchObject({ key: "auth.forgot.noMail" });
+    await expect(requestReset(asAnyone(), { email })).rejects.toMatchObject({ key: "accounts.auth.forgot.noMail" });
   });
 });
 

@@ -168,7 +168,7 @@ describe("a disabled account", () => {
   it("can't be the admin's own", async () => {
     for (const change of [disableAccount, deleteAccount])
       await expect(change(asUser(adminId), { id: adminId.toUpperCase() })).rejects.toMatchObject({
-        key: "account.errors.notYourself",
+        key: "accounts.errors.notYourself",
       });
   });
 });

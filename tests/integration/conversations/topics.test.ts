@@ -125,7 +125,7 @@ describe("a topic", () => {
   it("can't be left to viewers alone", async () => {
     await changeRole(app.owner, { userId: teammate.userId, role: "viewer" });
     await expect(removeTopicMember(app.owner, { id, userId: app.owner.userId })).rejects.toMatchObject({
-      key: "errors.topic.lastManager",
+      key: "conversations.topics.errors.lastManager",
     });
     await removeTopicMember({ ...teammate, role: "viewer" }, { id, userId: teammate.userId });
     expect((await getTopic(app.owner, { id })).memberCount).toBe(1);
@@ -147,7 +147,7 @@ describe("a topic", () => {
       { name: "Ops", isMember: true },
     ]);
     await expect(getTopic(teammate, topic)).rejects.toMatchObject(notFound);
-    const outsider = { code: "forbidden", key: "errors.topic.outsider" };
+    const outsider = { code: "forbidden", key: "conversations.topics.errors.outsider" };
     for (const { userId } of [app.owner, teammate])
       await expect(addTopicMember(app.owner, { id: topic.id, userId })).rejects.toMatchObject(outsider);
     await expect(removeTopicMember(app.owner, { id: topic.id, userId: viewer.userId })).rejects.toMatchObject(outsider);
@@ -198,7 +198,7 @@ describe("a topic", () => {
     const { runId } = await sendMessage(teammate, { id: conversation.id, text: "Queued" });
     await updateTopic(app.owner, { id, archived: true });
 
-    const archived = { code: "conflict", key: "errors.topic.archived" };
+    const archived = { code: "conflict", key: "conversations.topics.errors.archived" };
     for (const text of ["Hello", "/plan something", "/clear"])
       await expect(sendMessage(teammate, { id: conversation.id, text })).rejects.toMatchObject(archived);
     const upload = uploadFile(teammate, { conversationId: conversation.id, name: "a" }, async () => Buffer.from("a"));

@@ -15,8 +15,8 @@ const MINUTES_IN_DIALOG = 30;
 
 /** What the dialog sends for a template that nobody changed. */
 function inputOf({ id, type, timing }: Template, zone: string, now: Date) {
-  const name = translate("en", `templates.items.${id}.name`);
-  const prompt = translate("en", `templates.items.${id}.prompt`);
+  const name = translate("en", `tasks.templates.items.${id}.name`);
+  const prompt = translate("en", `tasks.templates.items.${id}.prompt`);
   return newTaskSchema.parse(toInput(newForm({ name, prompt, type, ...timing(zone) }, zone, now)));
 }
 
@@ -59,8 +59,8 @@ it("fires when each card says, in the viewer's zone", () => {
 });
 
 it.each(TEMPLATES)("$id has as many blanks in each language, and owns up to data it can't reach", ({ id, needs }) => {
-  const english = translate("en", `templates.items.${id}.prompt`);
-  const chinese = translate("zh", `templates.items.${id}.prompt`);
+  const english = translate("en", `tasks.templates.items.${id}.prompt`);
+  const chinese = translate("zh", `tasks.templates.items.${id}.prompt`);
   expect(blanksIn(chinese)).toHaveLength(blanksIn(english).length);
   expect(english.includes("say what you couldn’t reach")).toBe(Boolean(needs));
   expect(chinese.includes("说明无法访问什么")).toBe(Boolean(needs));

@@ -298,7 +298,7 @@ describe("lists", () => {
       { action: "member.left" },
     ]);
     expect(await logged({ actorId: "nobody" })).toEqual([]);
-    expect(AUDIT_SUBJECTS).toEqual(Object.keys(MESSAGES.en.audit.actions));
+    expect(AUDIT_SUBJECTS).toEqual(Object.keys(MESSAGES.en.team.audit.actions));
   });
 });
 

@@ -135,7 +135,7 @@ describe("other arguments", () => {
     ["create_task", { ...TASK, schedule: { kind: "interval", everySeconds: "1,000" } }, "at schedule.everySeconds"],
     ["create_task", { ...TASK, schedule: { ...DAILY, every_seconds: 60 } }, "given twice"],
     ["create_task", { ...TASK, schedule: '{"kind": "cron", "cron": "0 8' }, "schedule is not valid JSON"],
-    ["create_task", { ...TASK, budget: { period: "day" } }, translate("en", "safeguards.errors.emptyBudget")],
+    ["create_task", { ...TASK, budget: { period: "day" } }, translate("en", "tasks.errors.emptyBudget")],
     ["create_task", { ...TASK, success: { tools: "a, b" } }, "at success.tools"],
     ["write_file", '{"path": "a", "content": "half of', "not valid JSON: invalid end of input"],
     ["write_file", '{"path": "C:\\data\\new", "content": ""}', "\\d is no escape"],

@@ -8,7 +8,7 @@ import { requireSignedOut, type SignedOutProps } from "../signed-out";
 
 export default async function ForgotPasswordPage(props: SignedOutProps): Promise<ReactNode> {
   const { next } = await requireSignedOut(props);
-  const t = await getTranslations("auth.forgot");
+  const t = await getTranslations("accounts.auth.forgot");
   const byMail = canResetByMail();
   return (
     <AuthCard

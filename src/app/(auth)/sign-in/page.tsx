@@ -16,7 +16,7 @@ export default async function SignInPage(props: SignedOutProps): Promise<ReactNo
   const state = await signUpState();
   if (state === "first" && isSetupToken(invitationIn(next))) redirect(refusal ? `${next}?error=${refusal}` : next);
   if (state === "first") redirect(authPath("/sign-up", next, refusal));
-  const t = await getTranslations("auth.signIn");
+  const t = await getTranslations("accounts.auth.signIn");
   const signUpPath = invitationIn(next) ? next : state === "open" && authPath("/sign-up", next);
   return (
     <AuthCard

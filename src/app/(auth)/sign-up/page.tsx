@@ -15,7 +15,7 @@ export default async function SignUpPage(props: SignedOutProps): Promise<ReactNo
   const { next, refusal } = await requireSignedOut(props);
   const found = await signUpState();
   const state = found === "first" && needsSetupLink(await currentVisitor()) ? "needsLink" : found;
-  const t = await getTranslations("auth.signUp");
+  const t = await getTranslations("accounts.auth.signUp");
   return (
     <AuthCard
       title={t(`${state}.title`)}

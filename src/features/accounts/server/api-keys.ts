@@ -59,7 +59,7 @@ export async function revokeKey(actor: Actor, { id }: ById): Promise<void> {
   await transaction(async (tx) => {
     const stored = await tx.apiKey.findFirst({ where });
     const { count } = await tx.apiKey.deleteMany({ where });
-    if (!stored || count === 0) throw new AppError("not_found", "account.errors.keyNotFound");
+    if (!stored || count === 0) throw new AppError("not_found", "accounts.errors.keyNotFound");
     await recordAudit(tx, actor, "key.revoked", [stored]);
   });
 }

@@ -78,13 +78,13 @@ async function readMethods(tx: Database, userId: string): Promise<SignInMethods>
 
 export async function unlinkProvider({ userId }: UserCaller, input: { provider: ProviderId }): Promise<void> {
   const provider = configuredProviders().find(({ id }) => id === input.provider);
-  if (!provider) throw new AppError("not_found", "account.errors.providerNotFound");
+  if (!provider) throw new AppError("not_found", "accounts.errors.providerNotFound");
   await transaction(async (tx) => {
     // Or two providers unlinked at once could each count on the other.
     await tx.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
     await tx.identity.deleteMany({ where: { userId, provider: provider.issuer } });
     const { hasPassword, providers } = await readMethods(tx, userId);
     if (!hasPassword && !providers.some(({ isLinked }) => isLinked))
-      throw new AppError("conflict", "account.errors.lastMethod");
+      throw new AppError("conflict", "accounts.errors.lastMethod");
   });
 }

@@ -34,23 +34,23 @@ export async function requestReset(
   { locale, visitor, clock }: AnonymousCaller,
   { email }: { email: string },
 ): Promise<void> {
-  if (!canResetByMail()) throw new AppError("invalid", "auth.forgot.noMail");
+  if (!canResetByMail()) throw new AppError("invalid", "accounts.auth.forgot.noMail");
   const { CARILLON_MAX_RESETS_PER_MINUTE: overall, CARILLON_MAX_RESETS_PER_ADDRESS: limit } = settings();
 
   // First, so that one sender can't use up the instance's allowance.
   const source = await spend("resets", settings().CARILLON_MAX_RESETS_PER_SOURCE, visitor.source);
   if (!source.allowed)
-    throw new AppError("rate_limited", "auth.errors.tooManyResetsFrom", { values: { seconds: source.waitSeconds } });
+    throw new AppError("rate_limited", "accounts.errors.tooManyResetsFrom", { values: { seconds: source.waitSeconds } });
   const instance = await spend("resets", overall);
   if (!instance.allowed) {
-    throw new AppError("rate_limited", "auth.errors.tooManyResets", {
+    throw new AppError("rate_limited", "accounts.errors.tooManyResets", {
       values: { limit: overall, seconds: instance.waitSeconds },
     });
   }
   const { allowed, waitSeconds: seconds } = await spend("resetsTo", limit, email);
   if (!allowed) {
     const values = { limit, seconds, minutes: Math.ceil(seconds / 60) };
-    throw new AppError("rate_limited", "auth.errors.tooManyResetsTo", { values });
+    throw new AppError("rate_limited", "accounts.errors.tooManyResetsTo", { values });
   }
 
   // Not awaited, so that neither the wait nor a failure tells whether the address has an account.
@@ -66,8 +66,8 @@ async function mailResetLink(email: string, requested: Locale, now: Date): Promi
   const link = await issueResetLink(user.id, MAILED_LINK_HOURS, now);
   await sendMail({
     to: email,
-    subject: translate(locale, "auth.mail.subject"),
-    text: translate(locale, "auth.mail.text", { link, hours: MAILED_LINK_HOURS }),
+    subject: translate(locale, "accounts.auth.mail.subject"),
+    text: translate(locale, "accounts.auth.mail.text", { link, hours: MAILED_LINK_HOURS }),
   });
 }
 
@@ -84,7 +84,7 @@ export async function resetAddress(token: string, now = new Date()): Promise<str
 
 export async function resetPassword({ clock }: AnonymousCaller, { token, password }: ResetPassword): Promise<void> {
   const user = await findUserToReset(token, clock());
-  if (!user || !(await replacePassword(user, password))) throw new AppError("not_found", "auth.reset.gone.description");
+  if (!user || !(await replacePassword(user, password))) throw new AppError("not_found", "accounts.auth.reset.gone.description");
 }
 
 /** For the operator, when the instance's admin is the one who is locked out. Null if nobody has the address. */

@@ -44,8 +44,8 @@ export async function changePassword(
   const verdict = user.passwordHash
     ? await checkPassword({ email: user.email, user, visitor }, currentPassword)
     : "right";
-  if (verdict === "too_many_attempts") throw new AppError("rate_limited", "auth.refusals.too_many_attempts");
-  if (verdict !== "right") throw new AppError("invalid", "account.errors.wrongPassword", { field: "currentPassword" });
+  if (verdict === "too_many_attempts") throw new AppError("rate_limited", "accounts.auth.refusals.too_many_attempts");
+  if (verdict !== "right") throw new AppError("invalid", "accounts.errors.wrongPassword", { field: "currentPassword" });
   if (!(await replacePassword(user, password))) throw new AppError("unauthenticated", "errors.signedOut");
 }
 

@@ -9,7 +9,7 @@ import { announceUserChange } from "./viewer";
 export async function updateProfile({ userId }: UserCaller, { name, timezone, locale }: ProfileChange): Promise<void> {
   checkName("name", name);
   const zone = timezone === undefined ? undefined : findZone(timezone);
-  if (zone === null) throw new AppError("invalid", "account.errors.unknownZone", { field: "timezone" });
+  if (zone === null) throw new AppError("invalid", "accounts.errors.unknownZone", { field: "timezone" });
   await db().user.update({ where: { id: userId }, data: { name, timezone: zone, locale } });
   await announceUserChange(userId);
 }

@@ -34,14 +34,14 @@ export async function signUp({ locale, visitor, clock }: AnonymousCaller, input:
   await checkAdmission(db(), input.invitation, visitor, now);
   const limit = settings().CARILLON_MAX_SIGN_UPS_PER_MINUTE;
   const { allowed, waitSeconds: seconds } = await spend("signUps", limit);
-  if (!allowed) throw new AppError("rate_limited", "auth.errors.tooManySignUps", { values: { limit, seconds } });
+  if (!allowed) throw new AppError("rate_limited", "accounts.errors.tooManySignUps", { values: { limit, seconds } });
 
   const passwordHash = input.password === undefined ? null : await hashPassword(input.password);
   // One at a time, or two people could both be the first.
   const account = await exclusively("signUp", async (tx) => {
     const isFirst = (await checkAdmission(tx, input.invitation, visitor, now)) === "first";
     if (await tx.user.findUnique({ where: { email: input.email } })) {
-      throw new AppError("conflict", "errors.account.emailTaken", { field: "email" });
+      throw new AppError("conflict", "accounts.errors.emailTaken", { field: "email" });
     }
     // The setup link leads into no workspace.
     const invitation = isFirst ? undefined : input.invitation;
@@ -60,11 +60,11 @@ async function checkAdmission(
   const state = await signUpState(tx);
   if (state === "first" && isSetupToken(invitation)) return state;
   if (state === "first" && needsSetupLink(visitor))
-    throw new AppError("unauthenticated", "auth.refusals.setup_link_needed");
+    throw new AppError("unauthenticated", "accounts.auth.refusals.setup_link_needed");
   if (invitation === undefined) {
-    if (state === "closed") throw new AppError("forbidden", "errors.account.signUpClosed");
+    if (state === "closed") throw new AppError("forbidden", "accounts.errors.signUpClosed");
   } else if (!(await findInvitation(tx, invitation, now))) {
-    throw new AppError("not_found", "auth.refusals.invitation_gone");
+    throw new AppError("not_found", "accounts.auth.refusals.invitation_gone");
   }
   return state;
 }
@@ -84,7 +84,7 @@ export async function createAccount(tx: Transaction, fields: AccountFields, now 
   });
   const workspaceId =
     invitation === undefined
-      ? (await createWorkspace(tx, user.id, translate(locale, "server.firstWorkspace", { name }))).id
+      ? (await createWorkspace(tx, user.id, translate(locale, "accounts.firstWorkspace", { name }))).id
       : (await redeemInvitation(tx, invitation, user, now)).workspaceId;
   return { userId: user.id, workspaceId };
 }

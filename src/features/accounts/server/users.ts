@@ -14,7 +14,7 @@ const ADMIN_LINK_HOURS = 24;
 
 export async function requireInstanceAdmin({ userId: id }: UserCaller): Promise<void> {
   if (!(await db().user.findUnique({ where: { id, isInstanceAdmin: true } }))) {
-    throw new AppError("not_found", "account.errors.userNotFound");
+    throw new AppError("not_found", "accounts.errors.userNotFound");
   }
 }
 
@@ -42,7 +42,7 @@ function toUserView({ id, name, email, isInstanceAdmin, mayCreateWorkspaces, dis
 export async function loadUser(admin: UserCaller, id: string): Promise<User> {
   await requireInstanceAdmin(admin);
   const user = await db().user.findUnique({ where: { id: asUuid(id), deletedAt: null } });
-  if (!user) throw new AppError("not_found", "account.errors.userNotFound");
+  if (!user) throw new AppError("not_found", "accounts.errors.userNotFound");
   return user;
 }
 
@@ -55,7 +55,7 @@ export async function allowWorkspaces(admin: UserCaller, { id, allowed }: AllowW
 export async function createResetLink(admin: UserCaller, { id }: ById): Promise<{ link: string; hours: number }> {
   const now = admin.clock();
   const user = await loadUser(admin, id);
-  if (user.disabledAt) throw new AppError("conflict", "account.errors.disabled");
+  if (user.disabledAt) throw new AppError("conflict", "accounts.errors.disabled");
   const link = await issueResetLink(user.id, ADMIN_LINK_HOURS, now);
   log.info({ adminId: admin.userId, userId: user.id }, "The instance's admin made a password reset link");
   return { link, hours: ADMIN_LINK_HOURS };

@@ -9,7 +9,7 @@ import { deviceZone } from "@/features/schedules/zone-names";
 import { useTRPCClient } from "@/lib/trpc";
 
 export function SignInForm({ next }: { next: string }): ReactNode {
-  const t = useTranslations("auth");
+  const t = useTranslations("accounts.auth");
   const { email, password } = useCredentialFields();
   const signIn = useSignIn();
   return (
@@ -23,7 +23,7 @@ export function SignInForm({ next }: { next: string }): ReactNode {
 }
 
 export function SignUpForm({ invitation, submitLabel }: { invitation?: string; submitLabel?: string }): ReactNode {
-  const t = useTranslations("auth");
+  const t = useTranslations("accounts.auth");
   const client = useTRPCClient();
   const { email, newPassword } = useCredentialFields();
   const signIn = useSignIn();
@@ -45,7 +45,7 @@ export function SignUpForm({ invitation, submitLabel }: { invitation?: string; s
 }
 
 export function ForgotPasswordForm(): ReactNode {
-  const t = useTranslations("auth.forgot");
+  const t = useTranslations("accounts.auth.forgot");
   const client = useTRPCClient();
   const { email } = useCredentialFields();
   const [sentTo, setSentTo] = useState<string>();
@@ -71,7 +71,7 @@ export function ForgotPasswordForm(): ReactNode {
 }
 
 export function ResetPasswordForm({ token, email }: { token: string; email: string }): ReactNode {
-  const t = useTranslations("auth.reset");
+  const t = useTranslations("accounts.auth.reset");
   const client = useTRPCClient();
   const { newPassword } = useCredentialFields();
   const signIn = useSignIn();

@@ -9,7 +9,7 @@ import { workspacePath } from "@/lib/paths";
 import { useErrorToast, useTRPCClient } from "@/lib/trpc";
 
 export function JoinForm({ token }: { token: string }): ReactNode {
-  const t = useTranslations("auth.invite");
+  const t = useTranslations("accounts.auth.invite");
   const client = useTRPCClient();
   const showError = useErrorToast();
 

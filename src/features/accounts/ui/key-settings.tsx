@@ -18,8 +18,8 @@ import { AccountForm } from "@/features/accounts/ui/account-form";
 import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 export function KeySettings(): ReactNode {
-  const t = useTranslations("account.keys");
-  const referenceTitle = useTranslations("account.reference")("title");
+  const t = useTranslations("accounts.keys");
+  const referenceTitle = useTranslations("apiReference")("title");
   const trpc = useTRPC();
   const client = useTRPCClient();
   const dateTime = useDateTime();

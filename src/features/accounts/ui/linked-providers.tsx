@@ -15,7 +15,7 @@ import { RefusalNotice } from "@/features/accounts/ui/refusal-notice";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 export function LinkedProviders({ providers }: Pick<SignInMethods, "providers">): ReactNode {
-  const t = useTranslations("account.providers");
+  const t = useTranslations("accounts.providers");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const next = linkingPath(usePathname());

@@ -39,19 +39,19 @@ export function ProfileSettings({ name, email, locale }: Pick<Viewer, "name" | "
 
   return (
     <>
-      <SettingsSection title={t("shell.settings.profile")} description={t("account.profile.description", { email })}>
+      <SettingsSection title={t("shell.settings.profile")} description={t("accounts.profile.description", { email })}>
         <AccountForm
-          fields={[{ name: "name", label: t("auth.name"), autoComplete: "name", defaultValue: name }]}
+          fields={[{ name: "name", label: t("accounts.auth.name"), autoComplete: "name", defaultValue: name }]}
           submitLabel={t("common.save")}
           onSubmit={async (values) => {
             await save(values);
-            toast.success(t("account.profile.saved"));
+            toast.success(t("accounts.profile.saved"));
           }}
         />
       </SettingsSection>
-      <SettingsSection title={t("account.profile.region")} description={t("account.profile.regionDescription")}>
+      <SettingsSection title={t("accounts.profile.region")} description={t("accounts.profile.regionDescription")}>
         <div className="flex max-w-sm flex-col gap-4">
-          <Field label={t("account.profile.language")}>
+          <Field label={t("accounts.profile.language")}>
             {(control) => (
               <Select
                 value={shown.locale ?? FOLLOW_BROWSER}
@@ -61,7 +61,7 @@ export function ProfileSettings({ name, email, locale }: Pick<Viewer, "name" | "
                   <SelectValue />
                 </SelectTrigger>
                 <SelectContent>
-                  <SelectItem value={FOLLOW_BROWSER}>{t("account.profile.followBrowser")}</SelectItem>
+                  <SelectItem value={FOLLOW_BROWSER}>{t("accounts.profile.followBrowser")}</SelectItem>
                   {LOCALES.map((option) => (
                     <SelectItem key={option} value={option} lang={option}>
                       {LOCALE_NAMES[option]}
@@ -71,7 +71,7 @@ export function ProfileSettings({ name, email, locale }: Pick<Viewer, "name" | "
               </Select>
             )}
           </Field>
-          <Field label={t("account.profile.zone")} hint={t("account.profile.zoneHint")}>
+          <Field label={t("accounts.profile.zone")} hint={t("accounts.profile.zoneHint")}>
             {() => (
               <BuilderContext
                 value={{

@@ -23,7 +23,7 @@ export function ProviderButton({ provider, next, ...props }: ProviderButtonProps
 
 /** Goes above a password form. */
 export function ProviderButtons({ providers, next }: { providers: ProviderView[]; next: string }): ReactNode {
-  const t = useTranslations("auth");
+  const t = useTranslations("accounts.auth");
   if (providers.length === 0) return null;
   return (
     <>

@@ -5,6 +5,6 @@ import type { SignInRefusal } from "@/features/accounts/schema";
 
 /** Why a trip to a provider came to nothing. */
 export function RefusalNotice({ refusal }: { refusal: SignInRefusal | undefined }): ReactNode {
-  const t = useTranslations("auth.refusals");
+  const t = useTranslations("accounts.auth.refusals");
   return refusal && <Notice tone="error">{t(refusal)}</Notice>;
 }

@@ -29,7 +29,7 @@ export function SecuritySettings({ email }: { email: string }): ReactNode {
 }
 
 function PasswordSection({ email, hasPassword }: { email: string; hasPassword: boolean }): ReactNode {
-  const t = useTranslations("account.password");
+  const t = useTranslations("accounts.password");
   const client = useTRPCClient();
   const pathname = usePathname();
   const { password, newPassword } = useCredentialFields();
@@ -60,7 +60,7 @@ function PasswordSection({ email, hasPassword }: { email: string; hasPassword: b
 }
 
 function DevicesSection(): ReactNode {
-  const t = useTranslations("account.devices");
+  const t = useTranslations("accounts.devices");
   const [confirming, setConfirming] = useState(false);
   const signOut = useMutation(
     useTRPC().accounts.signOutEverywhere.mutationOptions({ onSuccess: signOutAndReload, onError: useErrorToast() }),

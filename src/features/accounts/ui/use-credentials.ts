@@ -10,7 +10,7 @@ import type { Problem } from "@/lib/trpc";
 type Fields = { email: FieldSpec<"email">; password: FieldSpec<"password">; newPassword: FieldSpec<"password"> };
 
 export function useCredentialFields(): Fields {
-  const t = useTranslations("auth");
+  const t = useTranslations("accounts.auth");
   const password = { name: "password", type: "password" } as const;
   return {
     // Not type="email": the browser would refuse full-width letters, which the server accepts.
@@ -34,7 +34,7 @@ export function useCredentialFields(): Fields {
 
 /** Signs in with a password, or leaves for a provider. Either way, a full load of `next` follows. */
 export function useSignIn(): (method: SignIn | ProviderId, next: string) => Promise<Problem | "leaving"> {
-  const t = useTranslations("auth.refusals");
+  const t = useTranslations("accounts.auth.refusals");
   return async (method, next) => {
     // With no answer from the server, signIn would leave this page for an error page of its own.
     if (!(await getProviders())) return { message: t("other") };

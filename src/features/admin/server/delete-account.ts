@@ -57,7 +57,7 @@ export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<vo
   await inEachWorkspace(admin, user, now, async (tx, member, actor, stopRuns) => {
     if (member.role === "owner") {
       const heir = await heirOf(tx, member.workspaceId);
-      if (!heir) throw new AppError("conflict", "account.errors.workspacesChanged");
+      if (!heir) throw new AppError("conflict", "accounts.errors.workspacesChanged");
       await setRole(tx, member, "viewer");
       await setRole(tx, { ...member, ...heir }, "owner");
       await recordAudit(tx, actor, "workspace.handedOver", [{ id: heir.userId, name: heir.name }]);

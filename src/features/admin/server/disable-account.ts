@@ -19,7 +19,7 @@ type Change = (tx: LockedTx, member: Member, admin: Admin, stopRuns: StopRuns) =
 /** Nobody else could undo it. */
 export async function loadOtherUser(admin: UserCaller, id: string): Promise<User> {
   const user = await loadUser(admin, id);
-  if (user.id === admin.userId) throw new AppError("conflict", "account.errors.notYourself");
+  if (user.id === admin.userId) throw new AppError("conflict", "accounts.errors.notYourself");
   return user;
 }
 

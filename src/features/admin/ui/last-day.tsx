@@ -12,7 +12,7 @@ import { useDuration } from "@/lib/use-duration";
 const OUTCOMES = ["succeeded", "failed", "skipped_missed", "skipped_busy", "cancelled"] as const;
 
 export function LastDaySection({ day }: { day: LastDay }): ReactNode {
-  const t = useTranslations("instance.day");
+  const t = useTranslations("admin.day");
   const format = useFormatter();
   const duration = useDuration();
   const { lateness, deliveries } = day;

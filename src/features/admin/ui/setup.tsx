@@ -17,7 +17,7 @@ function Setting({
   value: string | false | null;
   variable: string;
 }): ReactNode {
-  const t = useTranslations("instance.setup");
+  const t = useTranslations("admin.setup");
   return (
     <Fact label={label}>
       {value || (
@@ -30,7 +30,7 @@ function Setting({
 }
 
 export function SetupSection({ status: { server, database, engine, setup } }: { status: InstanceStatus }): ReactNode {
-  const t = useTranslations("instance.setup");
+  const t = useTranslations("admin.setup");
   const format = useFormatter();
   const dateTime = useDateTime();
   const memory = format.number(Math.round(server.memoryBytes / 1e6), { style: "unit", unit: "megabyte" });

@@ -16,7 +16,7 @@ import { POLL_MS, useProblem, useTRPC } from "@/lib/trpc";
 import { useDuration } from "@/lib/use-duration";
 
 function Verdict({ status }: { status: InstanceStatus }): ReactNode {
-  const t = useTranslations("instance");
+  const t = useTranslations("admin");
   const duration = useDuration();
   const { backlog, clock, database, engine } = status;
   const seconds = {
@@ -46,7 +46,7 @@ function Verdict({ status }: { status: InstanceStatus }): ReactNode {
 const BACKLOG = ["activeTasks", "overdueTasks", "claimed", "running", "waiting", "pendingDeliveries"] as const;
 
 export function StatusPage(): ReactNode {
-  const t = useTranslations("instance");
+  const t = useTranslations("admin");
   const format = useFormatter();
   const problemOf = useProblem();
   // Too dear to repeat at every change in a busy workspace, so it follows by polling.

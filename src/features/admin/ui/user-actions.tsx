@@ -23,7 +23,7 @@ type OpenDialog =
   { kind: "link"; link: string; hours: number } | { kind: "disable" } | { kind: "delete"; owned: OwnedWorkspace[] };
 
 export function UserActions({ user, isSignUpOpen }: { user: UserView; isSignUpOpen: boolean }): ReactNode {
-  const t = useTranslations("account.users");
+  const t = useTranslations("admin.users");
   const { id, name, email, isInstanceAdmin, isDisabled, mayCreateWorkspaces } = user;
   const trpc = useTRPC();
   const { accounts, instance } = useTRPCClient();
@@ -124,7 +124,7 @@ export function UserActions({ user, isSignUpOpen }: { user: UserView; isSignUpOp
 }
 
 function OwnedWorkspaces({ owned }: { owned: OwnedWorkspace[] }): ReactNode {
-  const t = useTranslations("account.users.delete");
+  const t = useTranslations("admin.users.delete");
   return (
     <ul aria-label={t("owned")} className="mt-3 max-h-48 divide-y overflow-y-auto rounded-lg border">
       {owned.map(({ id, name, heir }) => (

@@ -12,7 +12,7 @@ import { PAGED, useTRPC } from "@/lib/trpc";
 import { useSearch } from "@/lib/use-search";
 
 export function UserSettings({ isSignUpOpen }: { isSignUpOpen: boolean }): ReactNode {
-  const t = useTranslations("account.users");
+  const t = useTranslations("admin.users");
   const search = useSearch();
   const query = useInfiniteQuery(
     useTRPC().accounts.listUsers.infiniteQueryOptions(

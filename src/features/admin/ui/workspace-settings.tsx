@@ -12,7 +12,7 @@ import { PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
 import { useSearch } from "@/lib/use-search";
 
 export function WorkspaceSettings(): ReactNode {
-  const t = useTranslations("instance.workspaces");
+  const t = useTranslations("admin.workspaces");
   const amount = useAmount();
   const search = useSearch();
   // It spans all workspaces, so it follows by polling, not at every change in the open one.

@@ -24,13 +24,13 @@ function named({ workspaceId }: Actor, id: string): Prisma.AgentWhereInput {
 /** Takes an agent's id, or `default`. */
 export async function resolveAgentId(tx: Database, actor: Actor, id = DEFAULT_AGENT): Promise<string> {
   const agent = await tx.agent.findFirst({ where: named(actor, id), select: { id: true } });
-  if (!agent) throw new AppError("not_found", "errors.agent.notFound", { field: "agentId" });
+  if (!agent) throw new AppError("not_found", "agents.errors.notFound", { field: "agentId" });
   return agent.id;
 }
 
 async function loadAgent(tx: Database, actor: Actor, id: string): Promise<LoadedAgent> {
   const agent = await tx.agent.findFirst({ where: named(actor, id), include: WITH_MODELS });
-  if (!agent) throw new AppError("not_found", "errors.agent.notFound");
+  if (!agent) throw new AppError("not_found", "agents.errors.notFound");
   return agent;
 }
 

@@ -20,7 +20,7 @@ export async function listApprovals(caller: Caller, { runId }: RunApprovals): Pr
     where: { id: asUuid(runId), conversation: visibleTo(caller) },
     select: { ownerId: true, status: true, taskId: true, approvals: { orderBy: { stepIndex: "asc" } } },
   });
-  if (!run) throw new AppError("not_found", "errors.run.notFound");
+  if (!run) throw new AppError("not_found", "runs.errors.notFound");
   return run.approvals.map((approval) => toApprovalView(approval, run, caller.locale, now));
 }
 

@@ -16,7 +16,7 @@ export async function listGrants({ workspaceId }: Actor, { taskId }: TaskGrants)
     where: { id: asUuid(taskId), workspaceId, status: { not: "deleted" } },
     select: { grants: { orderBy: { createdAt: "asc" } } },
   });
-  if (!task) throw new AppError("not_found", "errors.task.notFound");
+  if (!task) throw new AppError("not_found", "tasks.errors.notFound");
   return task.grants.map(toGrantView);
 }
 
@@ -26,7 +26,7 @@ export async function addGrants(actor: Actor, { taskId, grants }: NewGrants): Pr
     const task = await tx.task.findFirst({
       where: { id: asUuid(taskId), workspaceId: actor.workspaceId, status: { not: "deleted" } },
     });
-    if (!task) throw new AppError("not_found", "errors.task.notFound");
+    if (!task) throw new AppError("not_found", "tasks.errors.notFound");
     authorize(actor, "task:edit", task);
     await grantTools(tx, actor, task, grants);
   });

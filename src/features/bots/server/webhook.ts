@@ -9,6 +9,6 @@ import { storeEvent } from "./events";
 export async function receiveEvent(channelId: string, headers: Headers, body: string): Promise<Response> {
   const channel = await db().channel.findFirst({ where: { id: asUuid(channelId), kind: { in: BOT_KINDS } } });
   const bot = channel && openChannel(channel);
-  if (!bot?.adapter.inbound?.receive) throw new AppError("not_found", "errors.channel.notFound");
+  if (!bot?.adapter.inbound?.receive) throw new AppError("not_found", "channels.errors.notFound");
   return bot.adapter.inbound.receive(bot.config, { headers, body }, (message) => storeEvent(channelId, message));
 }

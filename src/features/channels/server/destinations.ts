@@ -20,7 +20,7 @@ export async function resolveDestination(
 ): Promise<Destination> {
   const at = (name: string): ErrorDetails => ({ field: field ? `${field}.${name}` : name });
   const channel = await tx.channel.findFirst({ where: { id: asUuid(channelId), ...usableBy(owner) } });
-  if (!channel) throw new AppError("not_found", "errors.channel.notFound", at("channelId"));
+  if (!channel) throw new AppError("not_found", "channels.errors.notFound", at("channelId"));
   if (!adapterOf(channel.kind)?.addressed) return { channelId: channel.id };
   if (!userId && !chatId) throw new AppError("invalid", "channels.errors.needsAddress", at("chatId"));
   return { channelId: channel.id, ...(userId && { userId }), ...(chatId && { chatId }) };

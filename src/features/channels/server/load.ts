@@ -14,7 +14,7 @@ export async function loadChannel(tx: Database, actor: Actor, id: string): Promi
     where: { id: asUuid(id), ...usableBy(actor) },
     include: WITH_CONNECTION,
   });
-  if (!channel) throw new AppError("not_found", "errors.channel.notFound");
+  if (!channel) throw new AppError("not_found", "channels.errors.notFound");
   return channel;
 }
 

@@ -22,7 +22,7 @@ export function knownTopics(actor: Actor): Prisma.TopicWhereInput {
 
 export async function loadKnownTopic(tx: Database, actor: Actor, id: string): Promise<Topic> {
   const topic = await tx.topic.findFirst({ where: { id: asUuid(id), ...knownTopics(actor) } });
-  if (!topic) throw new AppError("not_found", "errors.topic.notFound");
+  if (!topic) throw new AppError("not_found", "conversations.topics.errors.notFound");
   return topic;
 }
 
@@ -34,5 +34,5 @@ export function authorizeManaging(actor: Actor, topic: Topic): void {
 export async function authorizeChoosingMembers(tx: Transaction, actor: Actor, topic: Topic): Promise<void> {
   authorizeManaging(actor, topic);
   const joined = await visibleTopicsAmong(tx, actor, [topic.id]);
-  if (!joined.has(topic.id)) throw new AppError("forbidden", "errors.topic.outsider");
+  if (!joined.has(topic.id)) throw new AppError("forbidden", "conversations.topics.errors.outsider");
 }

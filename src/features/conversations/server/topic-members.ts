@@ -40,7 +40,7 @@ export function addTopicMember(actor: Actor, { id, userId }: TopicMembership): P
     await authorizeChoosingMembers(tx, actor, topic);
     const member = { workspaceId: actor.workspaceId, userId: asUuid(userId) };
     const person = await tx.user.findFirst({ where: { id: member.userId, memberships: { some: member } } });
-    if (!person) throw new AppError("not_found", "errors.topic.notInWorkspace", { field: "userId" });
+    if (!person) throw new AppError("not_found", "conversations.topics.errors.notInWorkspace", { field: "userId" });
     const { count } = await tx.topicMember.createMany({ data: { ...member, topicId: topic.id }, skipDuplicates: true });
     if (count > 0) await recordAudit(tx, actor, "topic.memberAdded", [topic], { to: person.name });
   });
@@ -62,7 +62,7 @@ export function removeTopicMember(caller: Caller, input: TopicMembership): Promi
     const managers = await tx.topicMember.findMany({ where: { topicId, ...POSSIBLE_MANAGERS }, take: 2 });
     if (managers.length === 1 && managers[0]?.userId === userId) {
       const isAlone = (await tx.topicMember.count({ where: { topicId } })) === 1;
-      throw new AppError("conflict", isAlone ? "errors.topic.lastMember" : "errors.topic.lastManager");
+      throw new AppError("conflict", isAlone ? "conversations.topics.errors.lastMember" : "conversations.topics.errors.lastManager");
     }
     if (userId === caller.userId) await recordAudit(tx, caller, "topic.left", [topic]);
     else await recordAudit(tx, caller, "topic.memberRemoved", [topic], { from: leaver.name });

@@ -112,7 +112,7 @@ async function importJob(run: Importing, home: Home, candidate: Candidate, locke
   if (earlier) return alreadyHere(run, candidate, earlier);
   if (!nextFire(schedule, now, now)) return { ...label, outcome: "ended", schedule, notes: [] };
   if (run.room <= 0) {
-    const full = new AppError("conflict", "errors.task.limit", { values: { limit: settings().CARILLON_MAX_TASKS } });
+    const full = new AppError("conflict", "tasks.errors.limit", { values: { limit: settings().CARILLON_MAX_TASKS } });
     return { ...label, ...refused(full, actor.locale) };
   }
 

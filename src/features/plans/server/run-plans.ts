@@ -76,7 +76,7 @@ async function loadRun(
     where: { id: asUuid(id), workspaceId: actor.workspaceId },
     include: { task: true },
   });
-  if (!run) throw new AppError("not_found", "errors.run.notFound");
+  if (!run) throw new AppError("not_found", "runs.errors.notFound");
   const [conversationId] = await visibleAmong(tx, actor, [run.conversationId]);
   const plan = conversationId ? await findPlan(tx, { conversationId, runId: run.id }) : null;
   return { run, task: run.task?.status === "deleted" ? null : run.task, plan };

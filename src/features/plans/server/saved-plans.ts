@@ -76,6 +76,6 @@ async function viewOf(tx: Database, actor: Actor, task: Task): Promise<SavedPlan
 
 async function loadTask(tx: Database, { workspaceId }: Actor, id: string): Promise<Task> {
   const task = await tx.task.findFirst({ where: { id: asUuid(id), workspaceId, status: { not: "deleted" } } });
-  if (!task) throw new AppError("not_found", "errors.task.notFound");
+  if (!task) throw new AppError("not_found", "tasks.errors.notFound");
   return task;
 }

@@ -63,7 +63,7 @@ export async function exportRuns(actor: Actor, filter: RunFilter): Promise<Reada
       stream.enqueue(stringify(rows, FORMAT));
       if (!page.nextCursor) return stream.close();
       // A slow download can outlast the membership that it began under.
-      if (!(await findActor({ userId, workspaceId }))) throw new AppError("not_found", "errors.workspace.notFound");
+      if (!(await findActor({ userId, workspaceId }))) throw new AppError("not_found", "team.errors.workspaceNotFound");
       page = await read(page.nextCursor);
     },
   });

@@ -57,12 +57,12 @@ export async function cancelRun(actor: Actor, { id }: ById): Promise<RunView> {
   signals.emit("cancel", run.id);
 
   const ended = await getRunView(actor, { id });
-  if (ended.status !== "cancelled") throw new AppError("conflict", "errors.run.alreadyEnded");
+  if (ended.status !== "cancelled") throw new AppError("conflict", "runs.errors.alreadyEnded");
   return ended;
 }
 
 async function loadRun(actor: Actor, id: string): Promise<Run> {
   const run = await db().run.findFirst({ where: { id: asUuid(id), workspaceId: actor.workspaceId } });
-  if (!run) throw new AppError("not_found", "errors.run.notFound");
+  if (!run) throw new AppError("not_found", "runs.errors.notFound");
   return run;
 }

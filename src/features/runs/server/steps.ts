@@ -30,7 +30,7 @@ export async function getStep(actor: Actor, { id, index }: StepRef): Promise<Ste
   const row = await db().runStep.findFirst({
     where: { runId: asUuid(id), index, run: { conversation: visibleTo(actor) } },
   });
-  if (!row) throw new AppError("not_found", "errors.run.notFound");
+  if (!row) throw new AppError("not_found", "runs.errors.notFound");
   const step = row as unknown as Step;
   const shown = ({ name, input }: StepContent["calls"][number]): StepContent["calls"][number] => ({ name, input });
   if (step.kind === "tool")

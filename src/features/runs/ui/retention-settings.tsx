@@ -21,7 +21,7 @@ import { readNumber } from "@/lib/typed-number";
 const PROPOSED_DAYS = 90;
 
 export function RetentionSettings(): ReactNode {
-  const t = useTranslations("alerts.retention");
+  const t = useTranslations("runs.retention");
   const query = useQuery(useTRPC().runs.retention.queryOptions());
   return (
     <>
@@ -58,7 +58,7 @@ function RetentionForm({ saved }: { saved: number | null }): ReactNode {
   const save = useMutation(
     trpc.runs.setRetention.mutationOptions({
       onSuccess() {
-        toast.success(t("alerts.retention.saved"));
+        toast.success(t("runs.retention.saved"));
         return queryClient.invalidateQueries(trpc.runs.retention.pathFilter());
       },
       onError,
@@ -76,11 +76,11 @@ function RetentionForm({ saved }: { saved: number | null }): ReactNode {
   return (
     <form onSubmit={submit} className="space-y-4 rounded-lg border p-4">
       <div className="flex items-center justify-between gap-4">
-        <Label htmlFor={switchId}>{t("alerts.retention.enable")}</Label>
+        <Label htmlFor={switchId}>{t("runs.retention.enable")}</Label>
         <Switch id={switchId} checked={isOn} onCheckedChange={setOn} />
       </div>
       {isOn && (
-        <Field label={t("alerts.retention.days")} error={isRefused ? t("alerts.errors.days") : undefined}>
+        <Field label={t("runs.retention.days")} error={isRefused ? t("runs.errors.retentionDays") : undefined}>
           {(control) => (
             <div className="flex items-center gap-2 text-muted-foreground">
               <Input
@@ -94,20 +94,20 @@ function RetentionForm({ saved }: { saved: number | null }): ReactNode {
                   setRefused(false);
                 }}
               />
-              {t("alerts.retention.unit")}
+              {t("runs.retention.unit")}
             </div>
           )}
         </Field>
       )}
       {days !== saved && (
-        <Button type="submit">{t(preview.isPending ? "alerts.retention.counting" : "common.save")}</Button>
+        <Button type="submit">{t(preview.isPending ? "runs.retention.counting" : "common.save")}</Button>
       )}
       {preview.data && (
         <ConfirmDialog
           destructive
-          title={t("alerts.retention.confirmTitle", preview.data)}
-          description={t("alerts.retention.confirm", preview.data)}
-          confirmLabel={t("alerts.retention.confirmAction")}
+          title={t("runs.retention.confirmTitle", preview.data)}
+          description={t("runs.retention.confirm", preview.data)}
+          confirmLabel={t("runs.retention.confirmAction")}
           onConfirm={() => save.mutate({ days: preview.data.days })}
           onClose={preview.reset}
         />

@@ -24,6 +24,6 @@ export async function reachToWrite(tx: Database, actor: Actor, conversationId: s
 export async function actorAt(conversationId: string, userId: string, locale: Locale): Promise<Actor> {
   const conversation = await db().conversation.findUnique({ where: { id: asUuid(conversationId) } });
   const actor = conversation && (await findActor({ userId, workspaceId: conversation.workspaceId }, locale));
-  if (!actor) throw new AppError("not_found", "errors.conversation.notFound");
+  if (!actor) throw new AppError("not_found", "conversations.errors.notFound");
   return actor;
 }

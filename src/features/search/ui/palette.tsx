@@ -83,7 +83,7 @@ export function PaletteProvider({ workspaces, isInstanceAdmin, children }: Palet
 }
 
 export function PaletteButton(): ReactNode {
-  const t = useTranslations("palette");
+  const t = useTranslations("search");
   const show = use(PaletteContext);
   const modifier = useModifierName();
   return (

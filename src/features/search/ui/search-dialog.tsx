@@ -51,7 +51,7 @@ function Group({ heading, entries, onChoose }: EntryGroup & { onChoose: (entry: 
 }
 
 export function SearchDialog({ onClose, ...context }: CommandContext & { onClose: () => void }): ReactNode {
-  const t = useTranslations("palette");
+  const t = useTranslations("search");
   const problemOf = useProblem();
   const returnFocus = useReturnFocus();
   const search = useSearch();

@@ -19,7 +19,7 @@ function Shortcuts({ heading, children }: { heading: string; children: ReactNode
 
 /** Several `keys` are pressed one after the other. */
 function Shortcut({ label, keys }: { label: string; keys: string[] }): ReactNode {
-  const t = useTranslations("palette.shortcuts");
+  const t = useTranslations("search.shortcuts");
   return (
     <div className="flex min-h-7 items-center justify-between gap-4">
       <dt>{label}</dt>
@@ -36,7 +36,7 @@ function Shortcut({ label, keys }: { label: string; keys: string[] }): ReactNode
 }
 
 export function ShortcutsDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const t = useTranslations("palette");
+  const t = useTranslations("search");
   const shared = useTranslations();
   const { may } = useWorkspace();
   const modifier = useModifierName();

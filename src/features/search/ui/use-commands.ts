@@ -47,7 +47,7 @@ function useActions(showShortcuts: () => void): Entry[] {
       Icon: MessageSquarePlusIcon,
       act: () => conversation.mutate({}),
     },
-    { label: t("palette.shortcuts.title"), Icon: KeyboardIcon, keys: ["?"], act: showShortcuts },
+    { label: t("search.shortcuts.title"), Icon: KeyboardIcon, keys: ["?"], act: showShortcuts },
   ];
   return actions.filter((action) => action !== false).map((action) => ({ ...action, id: action.label }));
 }
@@ -68,16 +68,16 @@ export function useCommands({ workspaces, isInstanceAdmin, showShortcuts }: Comm
   const settingsPages = useSettingsPages(isInstanceAdmin).flatMap(({ pages }) => pages);
 
   return [
-    { heading: t("palette.groups.actions"), entries: useActions(showShortcuts) },
+    { heading: t("search.groups.actions"), entries: useActions(showShortcuts) },
     {
-      heading: t("palette.groups.pages"),
+      heading: t("search.groups.pages"),
       entries: DESTINATIONS.map(({ section, Icon, key }) => ({
         ...link(pathTo(section), t(`shell.sections.${section}`), Icon),
         keys: ["G", key.toUpperCase()],
       })),
     },
     {
-      heading: t("palette.groups.workspaces"),
+      heading: t("search.groups.workspaces"),
       entries: workspaces
         .filter(({ slug }) => slug !== current)
         .map(({ slug, name }) => link(workspacePath(slug, "tasks"), name, ArrowLeftRightIcon)),

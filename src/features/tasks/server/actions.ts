@@ -42,13 +42,13 @@ export function authorizeOwner(actor: Actor, permission: Permission, task: Task)
 }
 
 export function refuseHeartbeat(task: Task): void {
-  if (task.isHeartbeat) throw new AppError("conflict", "safeguards.errors.isHeartbeat");
+  if (task.isHeartbeat) throw new AppError("conflict", "tasks.errors.isHeartbeat");
 }
 
 export function resuming(options: { mayEnd: boolean }): TaskChange {
   return async (tx, actor, task, now) => {
     authorizeOwner(actor, "task:edit", task);
-    if (task.status === "completed") throw new AppError("conflict", "errors.task.completed");
+    if (task.status === "completed") throw new AppError("conflict", "tasks.errors.completed");
     const resumed = await resume(tx, task, now, options);
     if (resumed !== task) await recordAudit(tx, actor, "task.resumed", [task]);
     return resumed;

@@ -51,7 +51,7 @@ export async function updateTask(caller: Caller, input: UpdateTask): Promise<Tas
     if (onlyPauses) authorize(actor, "task:pause", loaded);
     else authorizeOwner(actor, "task:edit", loaded);
     if (version !== undefined && version !== loaded.version)
-      throw new AppError("conflict", "errors.task.stale", { field: "version" });
+      throw new AppError("conflict", "tasks.errors.stale", { field: "version" });
 
     if (Object.values(edits).some((value) => value !== undefined)) refuseHeartbeat(loaded);
 
@@ -125,7 +125,7 @@ async function checkMayQueue(tx: Transaction, runId: string): Promise<{ privateD
     where: { workspaceId, scheduledFor: { gte: scheduledFor }, queuedByRunId: runId },
   });
   if (queuedByRunId || queued >= MAX_QUEUED_PER_RUN) {
-    throw new AppError("conflict", "errors.task.tooManyQueued", { values: { limit: MAX_QUEUED_PER_RUN } });
+    throw new AppError("conflict", "tasks.errors.tooManyQueued", { values: { limit: MAX_QUEUED_PER_RUN } });
   }
   return asker;
 }

@@ -63,10 +63,10 @@ export async function insertTask(
     where: { id: actor.workspaceId, taskCount: { lt: limit } },
     data: { taskCount: { increment: 1 } },
   });
-  if (room.count === 0) throw new AppError("conflict", "errors.task.limit", { values: { limit } });
+  if (room.count === 0) throw new AppError("conflict", "tasks.errors.limit", { values: { limit } });
 
   if (createdByRunId && (await tx.task.count({ where: { createdByRunId } })) >= MAX_TASKS_PER_RUN) {
-    throw new AppError("conflict", "errors.task.tooManyInRun", { values: { limit: MAX_TASKS_PER_RUN } });
+    throw new AppError("conflict", "tasks.errors.tooManyInRun", { values: { limit: MAX_TASKS_PER_RUN } });
   }
 
   const created = await tx.task.create({

@@ -10,6 +10,6 @@ export function tasksOf(actor: Actor): Prisma.TaskWhereInput {
 
 export async function loadTask(tx: Database, actor: Actor, id: string): Promise<Task> {
   const task = await tx.task.findFirst({ where: { id: asUuid(id), ...tasksOf(actor) } });
-  if (!task) throw new AppError("not_found", "errors.task.notFound");
+  if (!task) throw new AppError("not_found", "tasks.errors.notFound");
   return task;
 }

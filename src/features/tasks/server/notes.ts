@@ -14,7 +14,7 @@ import { loadTask } from "./load";
 /** Notes hold what runs found, so they are the owner's alone. */
 async function ownTaskId(actor: Actor, id: string): Promise<string> {
   const task = await loadTask(db(), actor, id);
-  if (task.ownerId !== actor.userId) throw new AppError("not_found", "safeguards.errors.notesAreOwners");
+  if (task.ownerId !== actor.userId) throw new AppError("not_found", "tasks.errors.notesAreOwners");
   authorizeOwner(actor, "task:edit", task);
   return task.id;
 }
@@ -44,7 +44,7 @@ export async function saveNotes(caller: Caller, { id, notes, version }: SaveNote
       editedAt: caller.clock(),
     },
   });
-  if (!saved) throw new AppError("conflict", "safeguards.errors.staleNotes", { field: "version" });
+  if (!saved) throw new AppError("conflict", "tasks.errors.staleNotes", { field: "version" });
   return toNotesView(saved);
 }
 

@@ -30,7 +30,7 @@ async function loadRevisions(
 
 async function loadWithPrevious(actor: Actor, { id, number }: RevisionRef): Promise<[TaskRevision, TaskRevision?]> {
   const [revision, previous] = await loadRevisions(actor, id, number, 2);
-  if (revision?.number !== number) throw new AppError("not_found", "safeguards.errors.noSuchRevision");
+  if (revision?.number !== number) throw new AppError("not_found", "tasks.errors.noSuchRevision");
   return [revision, previous];
 }
 

@@ -107,7 +107,7 @@ function unknownTool(required: string[], agent: Agent, { tools, missing }: Requi
     .slice(0, NEAREST_SHOWN)
     .map(({ name }) => name)
     .join(", ");
-  return new AppError("invalid", "safeguards.errors.noSuchTool", { field: "success.tools", values: { name, nearest } });
+  return new AppError("invalid", "tasks.errors.noSuchTool", { field: "success.tools", values: { name, nearest } });
 }
 
 async function shortfall(
@@ -124,12 +124,12 @@ async function shortfall(
   for (const { cap, field, most } of limits) {
     if (most.usd && model && !prices) {
       const values = { cap, model: model.name, source: model.id ? "workspace" : "instance" };
-      return new AppError("invalid", "safeguards.errors.capNeedsPrices", { field, values });
+      return new AppError("invalid", "tasks.errors.capNeedsPrices", { field, values });
     }
     const unit = BUDGET_UNITS.find((unit) => (most[unit] ?? Infinity) < needs[unit]);
     if (!unit) continue;
     const values = { cap, unit, limit: most[unit] ?? 0, needed: needs[unit] };
-    return new AppError("invalid", "safeguards.errors.capTooLow", { field, values });
+    return new AppError("invalid", "tasks.errors.capTooLow", { field, values });
   }
   return undefined;
 }

@@ -26,13 +26,13 @@ export async function resolveTarget(
       const field = "target.conversationId";
       const conversation = await loadConversation(tx, owner, target.conversationId ?? "", field);
       if (conversation.creatorId !== owner.userId)
-        throw new AppError("invalid", "errors.conversation.notYours", { field });
+        throw new AppError("invalid", "conversations.errors.notYours", { field });
       await resolveTopicId(tx, owner, conversation.topicId, field);
       return { ...nowhere, targetMode: "fixed", conversationId: conversation.id };
     }
     case "channel": {
       const chat = await chatAt(tx, owner, target.conversationId || target.topicId ? target : present);
-      if (!chat) throw new AppError("invalid", "errors.channel.notBound", { field: "target.mode" });
+      if (!chat) throw new AppError("invalid", "channels.errors.notBound", { field: "target.mode" });
       await resolveTopicId(tx, owner, chat.topicId, "target.mode");
       return { ...nowhere, targetMode: "channel", conversationId: chat.conversationId, chatId: chat.id };
     }
@@ -96,7 +96,7 @@ export async function topicOf(tx: Database, task: Task): Promise<string | null> 
 }
 
 const LOSS_ERRORS = {
-  targetGone: ["errors.task.targetGone", "target.conversationId"],
+  targetGone: ["tasks.errors.targetGone", "target.conversationId"],
   chatLost: ["bots.errors.chatLost", "target.mode"],
   topicLost: ["tasks.errors.topicLost", "target.topicId"],
 } as const;

@@ -25,7 +25,7 @@ export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun
   else authorize(caller, "task:create");
   checkFields(input);
   const tried = { ...(task && settingsOf(task)), ...given(input) };
-  const { prompt, timeoutSeconds, name = translate(caller.locale, "safeguards.test.unnamed") } = tried;
+  const { prompt, timeoutSeconds, name = translate(caller.locale, "tasks.test.unnamed") } = tried;
   if (!prompt) throw new AppError("invalid", "errors.input.required", { field: "prompt" });
   await checkRunnable(caller, { ...tried, ...tidyRules(tried), type: "agent" });
   const rules = { ...toRunRules(tidyRules(tried)), testOf: task?.id, testBudget: tried.budget ?? undefined };
@@ -35,7 +35,7 @@ export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun
     const place = {
       workspaceId,
       creatorId: userId,
-      title: translate(caller.locale, "safeguards.test.title", { name }),
+      title: translate(caller.locale, "tasks.test.title", { name }),
     };
     // Each try replaces the last, unless its owner has gone on talking there.
     const isOverTest = { isTest: true, finishedAt: { not: null } };
@@ -68,7 +68,7 @@ export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun
 export async function getTestRun(actor: Actor, { id }: ById): Promise<TestRunView> {
   const own = { id: asUuid(id), workspaceId: actor.workspaceId, ownerId: actor.userId, isTest: true };
   const run = await db().run.findFirst({ where: own, select: { id: true, draft: true } });
-  if (!run) throw new AppError("not_found", "errors.run.notFound");
+  if (!run) throw new AppError("not_found", "runs.errors.notFound");
   const detail = await getRun(actor, run);
   const writes = await db().$queryRaw<TestRunView["writes"]>`
     SELECT index, coalesce(content #>> '{result,withheld,tool}', name) AS tool,

@@ -25,7 +25,7 @@ export async function pause(tx: LockedTx, task: Task, now: Date): Promise<Task> 
 export async function resume(tx: LockedTx, task: Task, now: Date, { mayEnd = false } = {}): Promise<Task> {
   if (task.status !== "paused") return task;
   const schedule = readSchedule(task.schedule);
-  if (!schedule) throw new AppError("conflict", "errors.task.unreadable", { field: "schedule" });
+  if (!schedule) throw new AppError("conflict", "tasks.errors.unreadable", { field: "schedule" });
   await checkTarget(tx, task);
 
   const calendar = await calendarFor(tx, task);

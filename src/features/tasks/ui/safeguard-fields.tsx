@@ -17,7 +17,7 @@ type Props = { state: TaskFormState };
 export const SAFEGUARD_FIELDS = ["quiet", "precheck", "success", "budget", "maxRunTokens"] as const;
 
 function QuietField({ state }: Props): ReactNode {
-  const t = useTranslations("safeguards.quiet");
+  const t = useTranslations("tasks.safeguards.quiet");
   const id = useId();
   return (
     <div className="flex gap-2">
@@ -39,7 +39,7 @@ function QuietField({ state }: Props): ReactNode {
 }
 
 function PrecheckField({ state }: Props): ReactNode {
-  const t = useTranslations("safeguards.precheck");
+  const t = useTranslations("tasks.safeguards.precheck");
   const { precheck } = state.form;
   const change = (part: Partial<Precheck>): void => state.change({ precheck: { ...precheck, ...part } });
   return (
@@ -74,7 +74,7 @@ function PrecheckField({ state }: Props): ReactNode {
 }
 
 function SuccessFields({ state }: Props): ReactNode {
-  const t = useTranslations("safeguards.success");
+  const t = useTranslations("tasks.safeguards.success");
   const { success } = state.form;
   return (
     <div className="grid gap-x-3 gap-y-4 sm:grid-cols-3">
@@ -103,7 +103,7 @@ function SuccessFields({ state }: Props): ReactNode {
 
 /** What lets an agent's task be left alone. */
 export function SafeguardFields({ state }: Props): ReactNode {
-  const t = useTranslations("safeguards");
+  const t = useTranslations("tasks");
   const format = useFormatter();
   const { quiet, precheck, success, budget, maxRunTokens } = state.form;
   const inUse = { quiet, precheck: precheck.url, success: success.sentence || success.tools, budget, maxRunTokens };
@@ -111,8 +111,8 @@ export function SafeguardFields({ state }: Props): ReactNode {
 
   return (
     <FoldedFields
-      title={t("title")}
-      summary={names.length > 0 ? format.list(names, { type: "unit", style: "short" }) : t("offer")}
+      title={t("tasks.safeguards.title")}
+      summary={names.length > 0 ? format.list(names, { type: "unit", style: "short" }) : t("tasks.safeguards.offer")}
       hasError={SAFEGUARD_FIELDS.some((field) => errorAt(state, field))}
     >
       <QuietField state={state} />
@@ -123,12 +123,12 @@ export function SafeguardFields({ state }: Props): ReactNode {
         onChange={(next) => state.change({ budget: next })}
         error={errorAt(state, "budget")}
       />
-      <Field label={t("runCap.label")} hint={t("runCap.hint")} error={errorAt(state, "maxRunTokens")}>
+      <Field label={t("tasks.safeguards.runCap.label")} hint={t("tasks.safeguards.runCap.hint")} error={errorAt(state, "maxRunTokens")}>
         {(control) => (
           <Input
             {...control}
             autoComplete="off"
-            placeholder={t("runCap.placeholder")}
+            placeholder={t("tasks.safeguards.runCap.placeholder")}
             className="sm:w-[calc((100%-1.5rem)/3)]"
             value={maxRunTokens}
             onChange={(event) => state.change({ maxRunTokens: event.target.value })}

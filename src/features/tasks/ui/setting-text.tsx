@@ -38,7 +38,7 @@ export function SettingText({ field, settings }: { field: keyof TaskSettings; se
   const format = useFormatter();
   const duration = useDuration();
   const { precheck, success, budget } = settings;
-  const none = t("safeguards.none");
+  const none = t("tasks.safeguards.none");
 
   switch (field) {
     case "name":
@@ -63,18 +63,18 @@ export function SettingText({ field, settings }: { field: keyof TaskSettings; se
     case "maxRunTokens":
       return settings[field] === null ? none : format.number(settings[field]);
     case "quiet":
-      return t(settings.quiet ? "safeguards.quiet.on" : "safeguards.quiet.off");
+      return t(settings.quiet ? "tasks.safeguards.quiet.on" : "tasks.safeguards.quiet.off");
     case "precheck":
-      return precheck ? t("safeguards.precheck.text", precheck) : none;
+      return precheck ? t("tasks.safeguards.precheck.text", precheck) : none;
     case "success": {
-      const calls = success?.tools && t("safeguards.success.calls", { tools: format.list(success.tools) });
+      const calls = success?.tools && t("tasks.safeguards.success.calls", { tools: format.list(success.tools) });
       return [success?.sentence, calls].filter(Boolean).join(" · ") || none;
     }
     case "budget": {
       if (!budget) return none;
-      const tokens = budget.tokens && t("safeguards.budget.tokens", { tokens: budget.tokens });
+      const tokens = budget.tokens && t("tasks.safeguards.budget.tokens", { tokens: budget.tokens });
       const usd = budget.usd && format.number(budget.usd, { style: "currency", currency: "USD" });
-      return t("safeguards.budget.text", {
+      return t("tasks.safeguards.budget.text", {
         caps: format.list([tokens || [], usd || []].flat()),
         period: budget.period,
       });

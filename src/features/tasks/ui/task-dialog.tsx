@@ -84,7 +84,7 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
             {form.type === "agent" && (
               <Button type="button" variant="ghost" onClick={state.test}>
                 <FlaskConicalIcon />
-                {t("safeguards.test.action")}
+                {t("tasks.test.action")}
               </Button>
             )}
             <DialogClose asChild>
@@ -100,10 +100,10 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
         {discarding && (
           <ConfirmDialog
             destructive
-            title={t("tasks.discard.title")}
-            description={t("tasks.discard.description")}
-            confirmLabel={t("tasks.discard.confirm")}
-            cancelLabel={t("tasks.discard.cancel")}
+            title={t("common.discard.title")}
+            description={t("common.discard.description")}
+            confirmLabel={t("common.discard.confirm")}
+            cancelLabel={t("common.discard.cancel")}
             onConfirm={() => {
               state.discard();
               onClose();

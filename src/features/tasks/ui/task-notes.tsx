@@ -17,7 +17,7 @@ type NotesDraft = { notes: string; version: number };
 
 export function TaskNotes({ taskId: id }: { taskId: string }): ReactNode {
   const [draft, setDraft] = useDraft<NotesDraft>(`notes/${id}`);
-  const t = useTranslations("safeguards.notes");
+  const t = useTranslations("tasks.notes");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const problemOf = useProblem();

@@ -23,7 +23,7 @@ const SHOWN_OF_FIRST = ["name", "prompt", "schedule"] as const;
 type Props = { task: TaskView; revision: RevisionView };
 
 function Difference({ task, revision: { number } }: Props): ReactNode {
-  const t = useTranslations("safeguards");
+  const t = useTranslations("tasks");
   const trpc = useTRPC();
   const query = useQuery(trpc.tasks.revision.queryOptions({ id: task.id, number }));
   if (!query.data) return <QueryFallback query={query} />;
@@ -55,7 +55,7 @@ function Difference({ task, revision: { number } }: Props): ReactNode {
 }
 
 function Revision({ task, revision, defaultOpen }: Props & { defaultOpen: boolean }): ReactNode {
-  const t = useTranslations("safeguards");
+  const t = useTranslations("tasks");
   const format = useFormatter();
   const trpc = useTRPC();
   const queryClient = useQueryClient();
@@ -114,7 +114,7 @@ function Revision({ task, revision, defaultOpen }: Props & { defaultOpen: boolea
 
 /** `opened` is the revision that starts unfolded. */
 export function TaskRevisions({ task, opened = task.revision }: { task: TaskView; opened?: number }): ReactNode {
-  const t = useTranslations("safeguards");
+  const t = useTranslations("tasks");
   const trpc = useTRPC();
   const query = useInfiniteQuery(trpc.tasks.revisions.infiniteQueryOptions({ id: task.id, limit: PAGE_SIZE }, PAGED));
   if (!query.data) return <QueryFallback query={query} />;

@@ -16,7 +16,7 @@ export function TaskSettings({ task }: { task: TaskView }): ReactNode {
   const duration = useDuration();
   const isAgent = task.type === "agent";
   const fact = (field: keyof Settings): ReactNode => (
-    <Fact key={field} label={t(`safeguards.names.${field}`)}>
+    <Fact key={field} label={t(`tasks.names.${field}`)}>
       <SettingText field={field} settings={task} />
     </Fact>
   );
@@ -51,12 +51,12 @@ export function TaskSettings({ task }: { task: TaskView }): ReactNode {
         {fact("saveToInbox")}
         {isAgent && safeguards.map(fact)}
         {isAgent && task.budget && (
-          <Fact label={t("safeguards.names.budget")}>
+          <Fact label={t("tasks.names.budget")}>
             <TaskBudgetMeter taskId={task.id} />
           </Fact>
         )}
         {isAgent && task.nextRunAt && task.schedule && (
-          <Fact label={t("safeguards.forecast")}>
+          <Fact label={t("tasks.forecast")}>
             <Forecast schedule={task.schedule} taskId={task.id} />
           </Fact>
         )}

@@ -21,7 +21,7 @@ const TaskTrigger = dynamic(async () => (await import("@/features/tasks/ui/task-
 });
 
 export function TaskTabs({ task }: { task: TaskView }): ReactNode {
-  const t = useTranslations("safeguards.tabs");
+  const t = useTranslations("tasks.tabs");
   const triggerLabel = useTranslations("tasks.trigger")("tab");
   const hasNotes = useWorkspace().may("task:edit", task.owner.id) && task.type === "agent";
   const [{ tab, revision }, show] = useState<{ tab: string; revision?: number }>({ tab: "history" });

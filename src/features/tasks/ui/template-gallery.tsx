@@ -54,12 +54,12 @@ const ICONS: Record<TemplateId, LucideIcon> = {
 type GalleryProps = { onChoose: (preset: TaskPreset) => void };
 
 function StartText({ day, time, days = 1 }: RelativeStart): ReactNode {
-  const t = useTranslations("templates.start");
+  const t = useTranslations("tasks.templates.start");
   return t("text", { day: t(`days.${day}`), time, days });
 }
 
 function TemplateCard({ template, onChoose }: GalleryProps & { template: Template }): ReactNode {
-  const t = useTranslations("templates");
+  const t = useTranslations("tasks.templates");
   const zone = useViewerZone();
   const detailsId = useId();
   const { id, type, needs } = template;
@@ -100,7 +100,7 @@ function TemplateCard({ template, onChoose }: GalleryProps & { template: Templat
 }
 
 export function TemplateGallery({ onChoose }: GalleryProps): ReactNode {
-  const t = useTranslations("templates.groups");
+  const t = useTranslations("tasks.templates.groups");
   return (
     <div className="@container flex flex-col gap-6">
       {TEMPLATE_GROUPS.map((group) => (
@@ -119,7 +119,7 @@ export function TemplateGallery({ onChoose }: GalleryProps): ReactNode {
 }
 
 export function TemplateDialog({ onChoose, onClose }: GalleryProps & { onClose: () => void }): ReactNode {
-  const t = useTranslations("templates");
+  const t = useTranslations("tasks.templates");
   const returnFocus = useReturnFocus();
   const chosen = useRef<TaskPreset>(null);
 

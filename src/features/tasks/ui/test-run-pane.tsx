@@ -18,7 +18,7 @@ import type { Grant, TaskFormState } from "@/features/tasks/ui/use-task-form";
 const keyOf = ({ tool, scope }: Grant): string => `${tool} ${scope}`;
 
 function GrantOffers({ writes, state }: { writes: Grant[]; state: TaskFormState }): ReactNode {
-  const t = useTranslations("safeguards.test");
+  const t = useTranslations("tasks.test");
   const id = useId();
   // One that was ticked after an earlier try stays in sight, since it will still be given.
   const offers = new Map(
@@ -58,9 +58,9 @@ export function TestRunPane({ run, state }: { run: TestRunView; state: TaskFormS
   useEffect(() => void pane.current?.scrollIntoView({ block: "start" }), []);
 
   return (
-    <section ref={pane} aria-label={t("safeguards.test.action")} className="min-h-72 space-y-3 border-t px-5 py-4">
+    <section ref={pane} aria-label={t("tasks.test.action")} className="min-h-72 space-y-3 border-t px-5 py-4">
       <div className="flex min-h-6 items-center gap-3">
-        <h3 className="font-medium">{t("safeguards.test.action")}</h3>
+        <h3 className="font-medium">{t("tasks.test.action")}</h3>
         <span role="status" className="mr-auto flex">
           <RunStatusLabel {...run} />
         </span>
@@ -68,7 +68,7 @@ export function TestRunPane({ run, state }: { run: TestRunView; state: TaskFormS
           {t("runs.cancel")}
         </CancelRunButton>
       </div>
-      <p className="text-muted-foreground text-xs">{t("safeguards.test.hint")}</p>
+      <p className="text-muted-foreground text-xs">{t("tasks.test.hint")}</p>
       <RunReason run={run} />
       {run.draft && (
         <Answer

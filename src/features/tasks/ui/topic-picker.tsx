@@ -10,7 +10,7 @@ import { useSearch } from "@/lib/use-search";
 const NO_TOPIC = "none";
 
 export function TopicName({ id }: { id: string }): ReactNode {
-  const t = useTranslations("topics");
+  const t = useTranslations("conversations.topics");
   const trpc = useTRPC();
   const { data, error } = useQuery(trpc.topics.get.queryOptions({ id }));
   return data?.name ?? (error && t("gone.title"));
@@ -20,7 +20,7 @@ type TopicPickerProps = { id?: string; value: string | null; onChange: (id: stri
 
 /** Chooses one of the viewer's open topics, or none. */
 export function TopicPicker({ id, value, onChange, invalid }: TopicPickerProps): ReactNode {
-  const t = useTranslations("topics");
+  const t = useTranslations("conversations.topics");
   const trpc = useTRPC();
   const search = useSearch();
   const { data } = useQuery(

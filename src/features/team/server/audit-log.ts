@@ -36,5 +36,5 @@ export async function listAuditEvents(actor: Actor, input: ListAudit): Promise<P
 }
 
 function actionsOn(subject: AuditSubject): string[] {
-  return Object.keys(MESSAGES.en.audit.actions[subject]).map((verb) => `${subject}.${verb}`);
+  return Object.keys(MESSAGES.en.team.audit.actions[subject]).map((verb) => `${subject}.${verb}`);
 }

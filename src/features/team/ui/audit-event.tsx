@@ -38,7 +38,7 @@ const ICONS: Record<AuditSubject, LucideIcon> = {
 type AuditEventProps = { event: AuditEventView; onChooseActor: (actor: Person) => void };
 
 export function AuditEvent({ event, onChooseActor }: AuditEventProps): ReactNode {
-  const t = useTranslations("audit");
+  const t = useTranslations("team.audit");
   const format = useFormatter();
   const { action, actor, subject, details } = event;
   const { from = "", to = "", role = "", fields = [] } = details;
@@ -46,7 +46,7 @@ export function AuditEvent({ event, onChooseActor }: AuditEventProps): ReactNode
   const Icon = ICONS[kind];
 
   function inWords(field: string): string {
-    const key = `fields.${field as keyof Messages["audit"]["fields"]}` as const;
+    const key = `fields.${field as keyof Messages["team"]["audit"]["fields"]}` as const;
     return t.has(key) ? t(key) : field;
   }
 

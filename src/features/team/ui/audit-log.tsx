@@ -17,7 +17,7 @@ import { MemberPicker, type Person } from "@/features/team/ui/member-picker";
 import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
 
 export function AuditLog(): ReactNode {
-  const t = useTranslations("audit");
+  const t = useTranslations("team.audit");
   return (
     <>
       <PageTitle title={t("title")} />
@@ -27,7 +27,7 @@ export function AuditLog(): ReactNode {
 }
 
 function Events(): ReactNode {
-  const t = useTranslations("audit");
+  const t = useTranslations("team.audit");
   const trpc = useTRPC();
   const [{ subject, actor }, setFilter] = useState<{ subject?: AuditSubject; actor?: Person }>({});
   const isFiltered = Boolean(subject || actor);

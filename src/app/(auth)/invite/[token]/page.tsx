@@ -19,7 +19,7 @@ import type { SignedOutProps } from "../../signed-out";
 type Props = SignedOutProps & { params: Promise<{ token: string }> };
 
 export default async function InvitationPage({ params, searchParams }: Props): Promise<ReactNode> {
-  const [{ token }, viewer, t] = await Promise.all([params, currentViewer(), getTranslations("auth")]);
+  const [{ token }, viewer, t] = await Promise.all([params, currentViewer(), getTranslations("accounts.auth")]);
   const here = invitationPath(token);
   if (isSetupToken(token)) {
     if ((await signUpState()) !== "first") redirect("/");

@@ -9,7 +9,7 @@ export default async function ResetPasswordPage({
 }: {
   params: Promise<{ token: string }>;
 }): Promise<ReactNode> {
-  const [{ token }, t] = await Promise.all([params, getTranslations("auth.reset")]);
+  const [{ token }, t] = await Promise.all([params, getTranslations("accounts.auth.reset")]);
   const email = await resetAddress(token);
   if (!email) {
     const footer = t.rich("gone.footer", { link: linkTo("/forgot-password") });

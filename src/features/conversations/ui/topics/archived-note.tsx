@@ -9,7 +9,7 @@ import { useWorkspace } from "@/components/workspace/workspace-context";
 
 /** Stands in for the composer. */
 export function ArchivedNote({ topicId }: { topicId: string }): ReactNode {
-  const t = useTranslations("topics.archive");
+  const t = useTranslations("conversations.topics.archive");
   const { pathTo } = useWorkspace();
   return (
     <div className="flex shrink-0 items-center justify-center gap-2.5 border-t bg-muted/40 px-4 py-3 text-muted-foreground">

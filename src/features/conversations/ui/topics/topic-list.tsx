@@ -19,7 +19,7 @@ import { useSteadyRows } from "@/lib/use-steady-rows";
 import { cn } from "@/lib/utils";
 
 function NewTopicButton(): ReactNode {
-  const t = useTranslations("topics");
+  const t = useTranslations("conversations.topics");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const router = useRouter();
@@ -75,8 +75,8 @@ export function TopicList(): ReactNode {
           variant="ghost"
           size="icon-sm"
           className="aria-pressed:bg-accent aria-pressed:text-foreground"
-          aria-label={t("topics.showArchived")}
-          title={t("topics.showArchived")}
+          aria-label={t("conversations.topics.showArchived")}
+          title={t("conversations.topics.showArchived")}
           aria-pressed={archived}
           onClick={() => setArchived(!archived)}
         >
@@ -84,14 +84,14 @@ export function TopicList(): ReactNode {
         </Button>
         {may("topic:create") && <NewTopicButton />}
       </PageHeader>
-      <SearchBox label={t("topics.search")} value={search.text} onChange={search.setText} />
+      <SearchBox label={t("conversations.topics.search")} value={search.text} onChange={search.setText} />
       <div className="flex-1 overflow-y-auto">
         {!query.data && <QueryFallback query={query} />}
         {query.data && rows.length === 0 && !query.isPlaceholderData && (
           <ListNote>
             {search.term
-              ? t("topics.noMatch", { search: search.term })
-              : t(archived ? "topics.noneArchived" : "topics.none")}
+              ? t("conversations.topics.noMatch", { search: search.term })
+              : t(archived ? "conversations.topics.noneArchived" : "conversations.topics.none")}
           </ListNote>
         )}
         <ul aria-label={t("shell.sections.topics")} className="space-y-px p-1.5" ref={listRef}>
@@ -99,14 +99,14 @@ export function TopicList(): ReactNode {
             <ListLink key={id} href={pathTo("topics", id)} current={id === openId}>
               <Icon className="size-3.5 shrink-0 text-muted-foreground" />
               <span className="flex-1 truncate font-medium">{name}</span>
-              {!isMember && <Badge>{t("topics.unmanaged.badge")}</Badge>}
+              {!isMember && <Badge>{t("conversations.topics.unmanaged.badge")}</Badge>}
               <span className="shrink-0 text-muted-foreground text-xs">
-                {t("topics.memberCount", { count: memberCount })}
+                {t("conversations.topics.memberCount", { count: memberCount })}
               </span>
             </ListLink>
           ))}
         </ul>
-        <LoadMore query={query} label={t("topics.more")} />
+        <LoadMore query={query} label={t("conversations.topics.more")} />
       </div>
     </section>
   );

@@ -16,7 +16,7 @@ import { itemsOf, PAGED, useErrorToast, useTRPC } from "@/lib/trpc";
 import { useSearch } from "@/lib/use-search";
 
 function AddMember({ topic, members }: { topic: TopicView; members: TopicMemberView[] }): ReactNode {
-  const t = useTranslations("topics.members");
+  const t = useTranslations("conversations.topics.members");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const search = useSearch();
@@ -48,7 +48,7 @@ function AddMember({ topic, members }: { topic: TopicView; members: TopicMemberV
 }
 
 export function TopicMembers({ topic, manages }: { topic: TopicView; manages: boolean }): ReactNode {
-  const t = useTranslations("topics.members");
+  const t = useTranslations("conversations.topics.members");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const router = useRouter();

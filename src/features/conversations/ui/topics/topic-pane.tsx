@@ -37,7 +37,7 @@ function TopicMenu({ topic: { id, name, archived } }: { topic: TopicView }): Rea
     <>
       <DropdownMenu>
         <DropdownMenuTrigger asChild>
-          <Button variant="ghost" size="icon-sm" className="ml-auto" aria-label={t("topics.actions")}>
+          <Button variant="ghost" size="icon-sm" className="ml-auto" aria-label={t("conversations.topics.actions")}>
             <EllipsisIcon />
           </Button>
         </DropdownMenuTrigger>
@@ -50,13 +50,13 @@ function TopicMenu({ topic: { id, name, archived } }: { topic: TopicView }): Rea
             onSelect={() => (archived ? update.mutate({ id, archived: false }, { onError }) : setDialog("archive"))}
           >
             {archived ? <ArchiveRestoreIcon /> : <ArchiveIcon />}
-            {t(archived ? "topics.restore" : "topics.archive.action")}
+            {t(archived ? "conversations.topics.restore" : "conversations.topics.archive.action")}
           </DropdownMenuItem>
         </DropdownMenuContent>
       </DropdownMenu>
       {dialog === "rename" && (
         <NameDialog
-          title={t("topics.rename")}
+          title={t("conversations.topics.rename")}
           initial={name}
           submitLabel={t("common.save")}
           save={(typed) => update.mutateAsync({ id, name: typed })}
@@ -65,9 +65,9 @@ function TopicMenu({ topic: { id, name, archived } }: { topic: TopicView }): Rea
       )}
       {dialog === "archive" && (
         <ConfirmDialog
-          title={t("topics.archive.title", { name })}
-          description={t("topics.archive.description")}
-          confirmLabel={t("topics.archive.action")}
+          title={t("conversations.topics.archive.title", { name })}
+          description={t("conversations.topics.archive.description")}
+          confirmLabel={t("conversations.topics.archive.action")}
           onConfirm={() => update.mutate({ id, archived: true }, { onError })}
           onClose={close}
         />
@@ -77,7 +77,7 @@ function TopicMenu({ topic: { id, name, archived } }: { topic: TopicView }): Rea
 }
 
 export function TopicPane({ topicId: id }: { topicId: string }): ReactNode {
-  const t = useTranslations("topics");
+  const t = useTranslations("conversations.topics");
   const trpc = useTRPC();
   const { may, pathTo } = useWorkspace();
   const query = useQuery(trpc.topics.get.queryOptions({ id }));
