@@ -50,7 +50,8 @@ export async function loadToDelete(tx: Database, actor: Actor, id: string): Prom
 /** Nothing new starts or goes in a conversation whose topic is archived. */
 export async function refuseArchived(tx: Database, conversationId: string): Promise<void> {
   const where = { id: conversationId, topic: { archivedAt: { not: null } } };
-  if ((await tx.conversation.count({ where })) > 0) throw new AppError("conflict", "conversations.topics.errors.archived");
+  if ((await tx.conversation.count({ where })) > 0)
+    throw new AppError("conflict", "conversations.topics.errors.archived");
 }
 
 /** What is in a topic is seen by its members only. */

@@ -1,7 +1,7 @@
 import { asBlockedHost, guardedFetch } from "@/server/guarded-fetch";
 import { settings } from "@/server/settings";
 import type { SendOutcome } from "./adapter";
-import { secretsInUrl, toDetail } from "./detail";
+import { secretsInUrl, toDetail } from "./error-detail";
 
 export type Failure = Exclude<SendOutcome, { status: "sent" }>;
 

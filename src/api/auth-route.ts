@@ -2,7 +2,7 @@ import { NextRequest } from "next/server";
 import NextAuth, { type Account, type NextAuthConfig, type User } from "next-auth";
 import type { JWT } from "next-auth/jwt";
 import { anonymousCaller } from "@/access/caller";
-import { authPath, invitationIn, linkingPageIn, refusalIn, safePath } from "@/features/accounts/rules";
+import { authPath, describeInvalid, invitationIn, linkingPageIn, safePath } from "@/features/accounts/rules";
 import type { SignInRefusal } from "@/features/accounts/schema";
 import { linkIdentity, signInWithIdentity } from "@/features/accounts/server/identities";
 import { markingCookie } from "@/features/accounts/server/known-browsers";
@@ -98,7 +98,7 @@ async function returnFromProvider(request: NextRequest, issuer: string): Promise
   const response = await runNextAuth(request, { signIn });
   // next-auth sends its own failures to the sign-in page, and forgets the errand.
   const { pathname, searchParams } = new URL(response.headers.get("location") ?? "/", request.url);
-  const failure = pathname === "/sign-in" && refusalIn(searchParams.get("error"));
+  const failure = pathname === "/sign-in" && describeInvalid(searchParams.get("error"));
   if (!failure) return response;
   const headers = new Headers(response.headers);
   headers.set("location", refusedPath(errand, failure));

@@ -25,7 +25,8 @@ export const currentViewer = cache(async (): Promise<Viewer | null> => {
 /** A browser's tabs share one cookie. One that still shows an earlier user must not read or save as the present one. */
 export function checkTabUser({ headers }: Request, signedIn: { userId: string } | null): void {
   const shown = headers.get(TAB_USER_HEADER);
-  if (shown && signedIn && shown !== signedIn.userId) throw new AppError("unauthenticated", "accounts.errors.otherUser");
+  if (shown && signedIn && shown !== signedIn.userId)
+    throw new AppError("unauthenticated", "accounts.errors.otherUser");
 }
 
 export async function currentVisitor(): Promise<Visitor> {

@@ -13,15 +13,15 @@ import { toolsFor } from "@/engine/step/tools";
 import { updateAgent } from "@/features/agents/server/agents";
 import { instanceModel } from "@/features/agents/server/instance-model";
 import { BUILT_IN_TOOLSETS } from "@/features/agents/toolsets";
-import { saveDatabase } from "@/features/integrations/server/databases";
-import { portableSchema } from "@/features/integrations/server/mcp-schema";
+import { portableSchema } from "@/features/integrations/server/mcp/portable-schema";
 import {
   listMcpServers,
   refreshMcpServer,
   saveMcpServer,
   setMcpTools,
-} from "@/features/integrations/server/mcp-servers";
-import { saveSearch } from "@/features/integrations/server/search-settings";
+} from "@/features/integrations/server/mcp/servers";
+import { saveSearch } from "@/features/integrations/server/search/settings";
+import { saveDatabase } from "@/features/integrations/server/sql/databases";
 import { PLAN_TOOLS } from "@/features/plans/plan-tools";
 import { getRun } from "@/features/runs/server/runs";
 import { runTaskNow } from "@/features/tasks/server/change";

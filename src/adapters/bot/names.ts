@@ -1,9 +1,9 @@
-import { createMemory, HOUR_MS } from "./memory";
+import { createCache, HOUR_MS } from "./cache";
 
 // Slack and Feishu send an event again if it isn't acknowledged within three seconds.
 const LOOK_UP_MS = 1500;
 
-const names = createMemory<string>();
+const names = createCache<string>();
 
 /** The name of a person or chat. It is only for show, so without the permission or the time, the id will do. */
 export function nameOf(

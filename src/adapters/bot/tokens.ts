@@ -1,9 +1,9 @@
+import { createCache } from "./cache";
 import { CallError } from "./calls";
-import { createMemory } from "./memory";
 
 const RENEW_EARLY_SECONDS = 300;
 
-const tokens = createMemory<string>();
+const tokens = createCache<string>();
 
 /** Runs `work` with the config's access token, and once more with a new one if the service refuses it. */
 export async function withToken<Value>(

@@ -1,9 +1,9 @@
 import { defineAdapter } from "../adapter";
 import { splitMessage, withinBytes } from "../text/split";
 import { configSchema, SECURITIES } from "./config";
+import { toEmail } from "./content";
 import { guide } from "./guide";
-import { letterOf } from "./letter";
-import { sendLetter } from "./smtp";
+import { sendEmail } from "./smtp";
 
 /** Under the 10 MB that many servers allow, even once it is encoded. */
 const MAX_BYTES = 3_000_000;
@@ -25,6 +25,6 @@ export const email = defineAdapter({
   removesDuplicates: false,
   gapMs: () => 1000,
   split: (message) =>
-    splitMessage(message, { render: (page) => JSON.stringify(letterOf(page)), fits: withinBytes(MAX_BYTES) }),
-  send: (config, { id, content }, signal) => sendLetter(config, JSON.parse(content), id, signal),
+    splitMessage(message, { render: (page) => JSON.stringify(toEmail(page)), fits: withinBytes(MAX_BYTES) }),
+  send: (config, { id, content }, signal) => sendEmail(config, JSON.parse(content), id, signal),
 });

@@ -3,9 +3,9 @@ import { Socket } from "node:net";
 import { createTransport } from "nodemailer";
 import { asBlockedHost, guardedLookup } from "@/server/guarded-fetch";
 import type { SendOutcome } from "../adapter";
-import { toDetail } from "../detail";
+import { toDetail } from "../error-detail";
 import type { Config } from "./config";
-import type { Letter } from "./letter";
+import type { EmailContent } from "./content";
 
 type SmtpError = Error & { responseCode?: number };
 
@@ -16,7 +16,7 @@ function failureOf(error: SmtpError, hasLeft: boolean): "retry" | "permanent" | 
 
 async function submit(
   config: Config,
-  letter: Letter,
+  content: EmailContent,
   id: string,
   socket: Socket,
   onLeft: () => void,
@@ -38,7 +38,7 @@ async function submit(
     done();
   });
   const { accepted, rejected, rejectedErrors } = await transport.sendMail({
-    ...letter,
+    ...content,
     from,
     to,
     messageId: `<${id.replace(/[^\w-]/g, ".")}@${from.address.split("@")[1]}>`,
@@ -51,9 +51,9 @@ async function submit(
   return { status: "permanent", detail: `Sent to ${accepted.length} of ${to.length}. The server ${refusal}` };
 }
 
-export async function sendLetter(
+export async function sendEmail(
   config: Config,
-  letter: Letter,
+  content: EmailContent,
   id: string,
   signal: AbortSignal,
 ): Promise<SendOutcome> {
@@ -66,7 +66,7 @@ export async function sendLetter(
     socket.on("error", reject);
   });
   signal.addEventListener("abort", stop);
-  const sending = submit(config, letter, id, socket, () => {
+  const sending = submit(config, content, id, socket, () => {
     hasLeft = true;
   });
   const outcome = await Promise.race([sending, cutOff]).catch((error: SmtpError): SendOutcome => {

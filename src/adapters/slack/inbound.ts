@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
 import { z } from "zod";
 import type { Accept, Listening } from "../adapter";
+import { createCache, HOUR_MS } from "../bot/cache";
 import { readJson } from "../bot/calls";
 import { holdWebhook, isSameSecret } from "../bot/listening";
-import { createMemory, HOUR_MS } from "../bot/memory";
 import { holdSocket } from "../bot/socket";
 import { type Config, callApi } from "./api";
 import { readEvent } from "./event";
@@ -18,7 +18,7 @@ const envelopeSchema = z.object({
 });
 const requestSchema = z.looseObject({ type: z.string(), challenge: z.string().optional() });
 
-const botIds = createMemory<string>();
+const botIds = createCache<string>();
 
 function botIdOf(config: Config, signal: AbortSignal): Promise<string> {
   const request = { method: "auth.test", body: {}, answer: z.object({ user_id: z.string() }) };

@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
 import { z } from "zod";
 import type { Accept, Listening } from "../adapter";
+import { createCache, HOUR_MS } from "../bot/cache";
 import { readJson } from "../bot/calls";
 import { holdWebhook, isSameSecret } from "../bot/listening";
-import { createMemory, HOUR_MS } from "../bot/memory";
 import { type Config, callApi } from "./api";
 import { readEvent, updateSchema } from "./event";
 
@@ -14,7 +14,7 @@ const GRACE_SECONDS = 15;
 const POLL_SIZE = 20;
 const allowed_updates = ["message", "chat_member"];
 
-const usernames = createMemory<string>();
+const usernames = createCache<string>();
 
 function usernameOf(config: Config, signal: AbortSignal): Promise<string> {
   const request = { method: "getMe", body: {}, answer: z.object({ username: z.string() }) };

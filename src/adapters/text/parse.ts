@@ -4,7 +4,7 @@ import remarkCjkFriendly from "remark-cjk-friendly";
 import remarkGfm from "remark-gfm";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
-import { isDeeperThan, isTangled } from "./tangled";
+import { isDeeperThan, isTooComplex } from "./complexity";
 
 const MAX_DEPTH = 14;
 /** Any deeper, and the message is sent as plain text. */
@@ -116,7 +116,7 @@ export function asWritten(plain: string): Root {
 /** A tree with no HTML, image, reference or unsafe link in it. A line break is a newline in a text. */
 export function parse(markdown: string): Root {
   const source = markdown.replace(/\r\n?/g, "\n");
-  const tree = isTangled(source) ? null : parser.parse(source);
+  const tree = isTooComplex(source) ? null : parser.parse(source);
   if (!tree || isDeeperThan(MAX_PARSED_DEPTH, tree)) return asWritten(source);
   const urls = new Map(definitionsIn(tree).map(({ identifier, url }) => [identifier, url]));
   return { type: "root", children: simplifyChildren(tree, urls, 0) };

@@ -4,9 +4,9 @@ import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { requireViewer } from "@/api/require-viewer";
 import { ApiProvider } from "@/components/api-provider";
+import { AccountNav } from "@/components/settings/settings-nav";
+import { SettingsPanes } from "@/components/settings/settings-panes";
 import { Button } from "@/components/ui/button";
-import { AccountNav } from "@/components/workspace/settings-nav";
-import { SettingsPanes } from "@/components/workspace/settings-panes";
 import { ViewerZone } from "@/features/accounts/ui/viewer-zone";
 
 export const dynamic = "force-dynamic";

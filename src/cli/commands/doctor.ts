@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type ConnectionOptions, clientCommand } from "../connection";
-import { examine } from "../doctor/examine";
+import { runChecks } from "../doctor/checks";
 import { EXIT } from "../errors";
 import { examples } from "../help";
 import { oneLine, printJson } from "../output";
@@ -13,7 +13,7 @@ export function addDoctor(program: Command): void {
     .addHelpText("after", examples("carillon doctor", "carillon doctor --no-model-calls --json"))
     .action(async (options: ConnectionOptions & { modelCalls: boolean; json?: boolean }) => {
       const findings = [];
-      for await (const finding of examine(options)) {
+      for await (const finding of runChecks(options)) {
         findings.push(finding);
         const { status, check, message } = finding;
         if (!options.json) console.log(`${status.padEnd(9)}${check.padEnd(10)}${oneLine(message)}`);

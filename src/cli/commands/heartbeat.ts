@@ -6,7 +6,7 @@ import { UsageError } from "../errors";
 import { readTextFile } from "../files";
 import { examples } from "../help";
 import { parseHours } from "../hours";
-import { findAgentId } from "../named";
+import { findAgentId } from "../lookup";
 import { oneLine, plainText, printJson } from "../output";
 import { wholeNumber } from "../qwenpaw/job-flags";
 

@@ -4,8 +4,8 @@ import { createClient } from "../client";
 import { type ConnectionOptions, chooseUrl, givenConnection } from "../connection";
 import { UsageError } from "../errors";
 import { examples } from "../help";
-import { describeMe, whoAmI } from "../me";
 import { loginFile, saveLogin } from "../saved-login";
+import { describeMe, whoAmI } from "../whoami";
 
 export function addLogin(program: Command): void {
   program
@@ -35,6 +35,6 @@ async function logIn(options: ConnectionOptions): Promise<void> {
 
 async function askForKey(url: string): Promise<string> {
   if (!process.stdin.isTTY) return text(process.stdin);
-  const [{ password }, { answerTo }] = await Promise.all([import("@clack/prompts"), import("../ask")]);
+  const [{ password }, { answerTo }] = await Promise.all([import("@clack/prompts"), import("../prompt")]);
   return (await answerTo(password({ message: `Paste a key from Settings, API keys, at ${url}` }))) ?? "";
 }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { emailSchema, MIN_PASSWORD_LENGTH, passwordSchema } from "@/features/accounts/schema";
 import type { NewModel } from "@/features/agents/schema";
 import type { HeartbeatChanges } from "@/features/heartbeat/schema";
-import { deviceZone } from "@/features/schedules/zone-names";
+import { deviceZone } from "@/features/schedules/time/zone-names";
 import { UsageError } from "../errors";
 
 export type Answers = {

@@ -5,14 +5,14 @@ import { type NewModel, newModelSchema } from "@/features/agents/schema";
 import { instanceModel } from "@/features/agents/server/instance-model";
 import { beatSchedule } from "@/features/heartbeat/rules";
 import type { HeartbeatChanges } from "@/features/heartbeat/schema";
-import { deviceZone, requireZone } from "@/features/schedules/zone-names";
+import { deviceZone, requireZone } from "@/features/schedules/time/zone-names";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import { checkName, checkPrompt } from "@/server/limits";
-import { answerTo } from "../ask";
 import { editChecklist, editorCommand } from "../editor";
 import { parseHours } from "../hours";
-import { refusalIn } from "../refusal";
+import { answerTo } from "../prompt";
+import { describeInvalid } from "../validation-error";
 import { type Answers, STARTER_CHECKLIST } from "./answers";
 
 type Read<Value> = (typed: string) => Value;
@@ -28,7 +28,7 @@ async function ask<Value>(
     try {
       read(typed);
     } catch (error) {
-      return refusalIn(error, typed).message;
+      return describeInvalid(error, typed).message;
     }
   }
   return read((await answerTo(prompt({ message, validate, initialValue, clearOnError: true }))) ?? "");
@@ -102,7 +102,7 @@ async function askChecklist(): Promise<string> {
     return checklist;
   };
   return editChecklist(STARTER_CHECKLIST, accept).catch((error) => {
-    log.error(refusalIn(error).message);
+    log.error(describeInvalid(error).message);
     return askChecklist();
   });
 }

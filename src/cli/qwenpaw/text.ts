@@ -1,5 +1,5 @@
 import type { JobSpec } from "@/features/import/schema";
-import { splitInterval } from "@/features/schedules/presets";
+import { splitInterval } from "@/features/schedules/cron/presets";
 
 /** "2030-05-13 09:00", by this machine's clock. */
 export function localTime(instant: string): string {

@@ -5,7 +5,7 @@ import type { TaskView } from "@/features/tasks/schema";
 import type { Client } from "../client";
 import type { ExportOptions } from "../commands/task-file";
 import { CliError } from "../errors";
-import { allNamed } from "../named";
+import { allNamed } from "../lookup";
 import { oneLine } from "../output";
 import { DEFAULTS, OPTIONAL_SETTINGS } from "./defaults";
 import { mayKeepSecret, redactUrl } from "./redact";

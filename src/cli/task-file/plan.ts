@@ -26,8 +26,8 @@ export async function planChanges(client: Client, drafts: Draft[], workspace: Wo
     } catch (error) {
       if (error instanceof UnreachableError) throw error;
       // It brings every message of the app, which a sound file need not wait for.
-      const { refusalIn } = await import("../refusal");
-      const { field, message } = refusalIn(error, fields);
+      const { describeInvalid } = await import("../validation-error");
+      const { field, message } = describeInvalid(error, fields);
       const name = (fields as { name?: unknown }).name;
       problems.push({
         line,

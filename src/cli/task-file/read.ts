@@ -4,7 +4,7 @@ import { newTaskSchema } from "@/features/tasks/schema";
 import { destinationSchema } from "@/lib/destination";
 import { lineSchema } from "@/lib/schemas";
 import { CliError } from "../errors";
-import { conform } from "./conform";
+import { coerce } from "./coerce";
 import { OPTIONAL_SETTINGS } from "./defaults";
 
 const { name, prompt, schedule, enabled, ...fields } = newTaskSchema.shape;
@@ -75,7 +75,7 @@ export function readDrafts(source: string, file: string): Draft[] {
 
   let content: { version?: unknown; tasks?: unknown } | null;
   try {
-    content = conform(document.toJS({ maxAliasCount: MAX_ALIASES }), FILE) as typeof content;
+    content = coerce(document.toJS({ maxAliasCount: MAX_ALIASES }), FILE) as typeof content;
   } catch (error) {
     throw new CliError(`${file} can't be read: ${(error as Error).message}.`);
   }
@@ -97,7 +97,7 @@ export function readDrafts(source: string, file: string): Draft[] {
   const nodes = isSeq(list) ? list.items.filter((node) => !isScalar(node) || node.value !== null) : [];
   return content.tasks.map((task, place) => {
     const node = nodes[place];
-    return { line: lineAt(isNode(node) ? node.range?.[0] : 0), fields: conform(task, ENTRY) };
+    return { line: lineAt(isNode(node) ? node.range?.[0] : 0), fields: coerce(task, ENTRY) };
   });
 }
 

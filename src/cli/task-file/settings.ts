@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { serviceUrl } from "@/features/integrations/server/addresses";
+import { serviceUrl } from "@/features/integrations/server/urls";
 import { normalizeSchedule, sameSchedule } from "@/features/schedules/rules";
 import type { Schedule } from "@/features/schedules/schema";
 import type { Target, TaskSettings, TaskView } from "@/features/tasks/schema";
 import type { Destination } from "@/lib/destination";
 import { CliError } from "../errors";
-import { oneNamed } from "../named";
+import { oneNamed } from "../lookup";
 import { DEFAULTS } from "./defaults";
 import type { Entry } from "./read";
 import { REDACTED, redactUrl } from "./redact";

@@ -1,7 +1,7 @@
 import type { TaskView } from "@/features/tasks/schema";
 import type { Client } from "../client";
-import { type Me, whoAmI } from "../me";
-import type { Named } from "../named";
+import type { Named } from "../lookup";
+import { type Me, whoAmI } from "../whoami";
 
 /** The tasks, oldest first, and all that a file can name. */
 export type Workspace = { me: Me; tasks: TaskView[]; agent: Named[]; channel: Named[]; topic: Named[] };

@@ -5,7 +5,7 @@ import { READ_GRANT } from "@/features/approvals/read-grant";
 import { loadFreeHosts, saidByOwner } from "@/features/approvals/server/free-hosts";
 import { isInCleanFile, wasGiven } from "@/features/approvals/server/given-addresses";
 import { type ApprovalRequest, checkLeave, decisionOn } from "@/features/approvals/server/leave";
-import { homeOf } from "@/features/sandbox/server/private-files";
+import { scopeOf } from "@/features/sandbox/server/private-files";
 import { db } from "@/server/database/client";
 import type { StepContext } from "./step-context";
 
@@ -75,7 +75,7 @@ async function permitToSend(
     if (sent.readsOn && wasSentBefore(context, asked)) continue;
     if (isAlone && (givesAddress(said, url) || (await wasGiven(run, conversation.id, url)))) continue;
     if (isFree(url)) composed.push(sent);
-    else if (!isAlone || !(await isInCleanFile(homeOf(conversation), url))) return { stop: await stopAt(url, false) };
+    else if (!isAlone || !(await isInCleanFile(scopeOf(conversation), url))) return { stop: await stopAt(url, false) };
   }
 
   // Headers follow a redirect, and a host that the owner trusts may send its visitors wherever it is told to.

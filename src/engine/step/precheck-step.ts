@@ -1,4 +1,4 @@
-import { lookAt } from "@/features/integrations/server/look";
+import { checkUrl } from "@/features/integrations/server/web/check-url";
 import { judgePrecheck } from "@/features/runs/precheck";
 import { type Precheck, rulesOf } from "@/features/runs/run-rules";
 import { memoryOf } from "@/features/tasks/server/memory";
@@ -15,7 +15,7 @@ export async function takePrecheckStep(context: StepContext): Promise<Outcome> {
   const startedAt = clock();
 
   return onTheClock(context, async (signal) => {
-    const look = await lookAt(url, run.workspaceId, signal);
+    const look = await checkUrl(url, run.workspaceId, signal);
     const finding = judgePrecheck(runWhen, look, seen);
     const step: PrecheckStep = {
       kind: "precheck",

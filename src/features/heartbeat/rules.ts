@@ -1,7 +1,6 @@
-import { CRON_NICKNAMES, isOnceADay, splitCron } from "@/features/schedules/cron-fields";
-import { tidyCron } from "@/features/schedules/cron-parse";
-import { secondsIn } from "@/features/schedules/duration";
-import { UNIT_SECONDS } from "@/features/schedules/presets";
+import { CRON_NICKNAMES, isOnceADay, splitCron } from "@/features/schedules/cron/fields";
+import { tidyCron } from "@/features/schedules/cron/parse";
+import { UNIT_SECONDS } from "@/features/schedules/cron/presets";
 import { firstFire, normalizeSchedule } from "@/features/schedules/rules";
 import {
   type CronSchedule,
@@ -9,7 +8,8 @@ import {
   MAX_DAYS_APART,
   MIN_INTERVAL_SECONDS,
 } from "@/features/schedules/schema";
-import { tidy } from "@/features/schedules/typed-text";
+import { secondsIn } from "@/features/schedules/time/duration";
+import { tidy } from "@/features/schedules/time/parse";
 import { AppError } from "@/lib/errors";
 import type { HeartbeatSettings } from "./schema";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MAX_DAYS_APART, MAX_RUN_COUNT, MIN_INTERVAL_SECONDS } from "@/features/schedules/schema";
-import { tidy } from "@/features/schedules/typed-text";
+import { tidy } from "@/features/schedules/time/parse";
 import { newTaskSchema } from "@/features/tasks/schema";
 import { flagSchema, lineSchema, textSchema } from "@/lib/schemas";
 

@@ -1,11 +1,11 @@
-import { restrictsBothDays, splitCron } from "@/features/schedules/cron-fields";
+import { restrictsBothDays, splitCron } from "@/features/schedules/cron/fields";
 import { resolveTimestamp } from "@/features/schedules/normalize";
 import { normalizeSchedule } from "@/features/schedules/rules";
 import type { DaysSchedule, Schedule } from "@/features/schedules/schema";
-import { parseTimestamp, type Timestamp } from "@/features/schedules/typed-text";
-import { DAY, HOUR, LAST_INSTANT } from "@/features/schedules/wall-time";
-import { requireZone } from "@/features/schedules/zone-names";
-import { offsetAt } from "@/features/schedules/zones";
+import { parseTimestamp, type Timestamp } from "@/features/schedules/time/parse";
+import { DAY, HOUR, LAST_INSTANT } from "@/features/schedules/time/wall-time";
+import { requireZone } from "@/features/schedules/time/zone-names";
+import { offsetAt } from "@/features/schedules/time/zones";
 import { AppError } from "@/lib/errors";
 import { differsAtClockChange, standardCron } from "./cron";
 import type { JobSchedule } from "./job";

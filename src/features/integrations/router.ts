@@ -8,7 +8,6 @@ import {
   saveSecretSchema,
   setMcpToolsSchema,
 } from "./schema";
-import { deleteDatabase, listDatabases, saveDatabase, testDatabase } from "./server/databases";
 import {
   deleteMcpServer,
   listMcpServerNames,
@@ -16,9 +15,10 @@ import {
   refreshMcpServer,
   saveMcpServer,
   setMcpTools,
-} from "./server/mcp-servers";
-import { deleteSearch, getSearch, saveSearch, testSearch } from "./server/search-settings";
-import { deleteSecret, listSecrets, saveSecret } from "./server/secrets";
+} from "./server/mcp/servers";
+import { deleteSearch, getSearch, saveSearch, testSearch } from "./server/search/settings";
+import { deleteSecret, listSecrets, saveSecret } from "./server/secrets/secrets";
+import { deleteDatabase, listDatabases, saveDatabase, testDatabase } from "./server/sql/databases";
 
 export const integrationsRouter = router({
   secrets: query(listSecrets),

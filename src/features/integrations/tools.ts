@@ -1,14 +1,14 @@
 import { failure, type Tool } from "@/agent/tool";
 import type { ToolSource } from "@/agent/tool-source";
-import { explainFault } from "./server/faults";
-import { httpRequestTool } from "./server/http-request";
+import { explainFault } from "./server/errors";
 import { loadIntegrations } from "./server/load";
-import { mcpTools } from "./server/mcp-tools";
-import type { Scrub } from "./server/scrub";
-import { sqlQueryTool } from "./server/sql-query";
-import { onTheWeb, passingAddresses, readingFrom } from "./server/watch";
-import { webFetchTool } from "./server/web-fetch";
-import { webSearchTool } from "./server/web-search";
+import { mcpTools } from "./server/mcp/mcp-tools";
+import { onTheWeb, passingAddresses, readingFrom } from "./server/private-data";
+import { webSearchTool } from "./server/search/web-search-tool";
+import type { Scrub } from "./server/secrets/scrub";
+import { sqlQueryTool } from "./server/sql/sql-query-tool";
+import { httpRequestTool } from "./server/web/http-request-tool";
+import { webFetchTool } from "./server/web/web-fetch-tool";
 
 /** The last stop for whatever a tool returns or throws, so that no stored secret reaches the model or a log. */
 function discreet(tool: Tool, scrub: Scrub): Tool {

@@ -1,7 +1,7 @@
 import { resolveTimestamp } from "@/features/schedules/normalize";
-import { parseTimestamp } from "@/features/schedules/typed-text";
-import { DAY, dayOf, HOUR } from "@/features/schedules/wall-time";
-import { toInstant, toWall } from "@/features/schedules/zones";
+import { parseTimestamp } from "@/features/schedules/time/parse";
+import { DAY, dayOf, HOUR } from "@/features/schedules/time/wall-time";
+import { toInstant, toWall } from "@/features/schedules/time/zones";
 import { AppError } from "@/lib/errors";
 import type { Outcomes, RunFilter } from "./schema";
 

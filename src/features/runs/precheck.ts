@@ -1,4 +1,4 @@
-import type { Look } from "@/features/integrations/server/look";
+import type { UrlCheck } from "@/features/integrations/server/web/check-url";
 import type { Precheck } from "./run-rules";
 
 /**
@@ -8,7 +8,7 @@ import type { Precheck } from "./run-rules";
 type Finding = "changed" | "down" | "unchanged" | "up" | "unreadable" | "unwatchable";
 
 /** `seen` is the fingerprint at the task's last successful run. */
-export function judgePrecheck(runWhen: Precheck["runWhen"], look: Look, seen: string | null): Finding {
+export function judgePrecheck(runWhen: Precheck["runWhen"], look: UrlCheck, seen: string | null): Finding {
   if (look.state === "refused") return "unreadable";
   if (look.state === "down") return runWhen === "changed" ? "unreadable" : "down";
   if (runWhen === "down") return "up";

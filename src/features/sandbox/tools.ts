@@ -7,7 +7,7 @@ import { settings } from "@/server/settings";
 import { BYTE_ORDER_MARK, type Entry, PART_BYTES } from "./rules";
 import { type CommandOutcome, runCommand } from "./server/commands";
 import { hasByteOrderMark, listUnder, readPart, writeFile } from "./server/files";
-import { homeOf, privateFilesIn, sourcesNamedIn, sourcesOf } from "./server/private-files";
+import { privateFilesIn, scopeOf, sourcesNamedIn, sourcesOf } from "./server/private-files";
 import { MAX_MEMORY_MB } from "./server/shell/protocol";
 
 const ENTRIES_PER_PART = 200;
@@ -80,7 +80,7 @@ function toolsFor({ owner, conversation, privateData }: ToolContext): Tool[] {
       async run(input) {
         const part = input.part ?? 1;
         const { file, parts, text } = await readPart(owner, { conversationId, path: input.path }, part);
-        if (text !== null) hold(privateData, sourcesOf(await privateFilesIn(homeOf(conversation)), [file.path]));
+        if (text !== null) hold(privateData, sourcesOf(await privateFilesIn(scopeOf(conversation)), [file.path]));
         if (text !== null) return withPartNote(text || "[The file is empty.]", part, parts);
         return failure(
           `${file.path} (${file.bytes} bytes) is binary, or text in an encoding other than UTF-8. ${HOW_TO_CONVERT} file, strings and od inspect anything else.`,
@@ -99,7 +99,7 @@ function toolsFor({ owner, conversation, privateData }: ToolContext): Tool[] {
         const part = Math.min(input.part ?? 1, parts);
         const shown = entries.slice((part - 1) * ENTRIES_PER_PART, part * ENTRIES_PER_PART);
         const listing = shown.map(describeEntry).join("\n");
-        hold(privateData, sourcesNamedIn(await privateFilesIn(homeOf(conversation)), listing));
+        hold(privateData, sourcesNamedIn(await privateFilesIn(scopeOf(conversation)), listing));
         return withPartNote(listing, part, parts);
       },
     }),

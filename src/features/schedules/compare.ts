@@ -1,5 +1,5 @@
 import type { ActiveHours, Schedule } from "./schema";
-import { distinctWeekdays } from "./wall-time";
+import { distinctWeekdays } from "./time/wall-time";
 
 function hoursOf(hours: ActiveHours | undefined): unknown {
   return hours && [hours.start, hours.end, distinctWeekdays(hours.weekdays)];

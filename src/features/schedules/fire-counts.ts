@@ -1,4 +1,4 @@
-import { countUpTo, listed, slice } from "./batch";
+import { countUpTo, listed, slice } from "./batches/batch";
 import { deadlineOf, firesBetween, type Search } from "./fires";
 import type { Schedule } from "./schema";
 

@@ -1,13 +1,13 @@
 import type { AppError } from "@/lib/errors";
-import { type Batch, countUpTo, slice } from "./batch";
-import { startOfDays } from "./batches";
+import { startOfDays } from "./batches/all";
+import { allowedBatches } from "./batches/allowed";
+import { type Batch, countUpTo, slice } from "./batches/batch";
 import { sameTiming } from "./compare";
-import { allowedBatches } from "./open-days";
 import { refusal } from "./refusal";
 import type { End, RepeatingSchedule, Schedule } from "./schema";
-import { DAY, dateText, isDateOnly, LAST_INSTANT, timeText } from "./wall-time";
+import { DAY, dateText, isDateOnly, LAST_INSTANT, timeText } from "./time/wall-time";
+import { toInstant, toWall } from "./time/zones";
 import { PLAIN_WEEK, type WorkCalendar } from "./work-calendar";
-import { toInstant, toWall } from "./zones";
 
 export type Search = { after: Date; anchor: Date; calendar?: WorkCalendar };
 

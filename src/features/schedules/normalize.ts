@@ -1,5 +1,5 @@
 import { AppError } from "@/lib/errors";
-import { compileCron, tidyCron } from "./cron-parse";
+import { compileCron, tidyCron } from "./cron/parse";
 import { refusal } from "./refusal";
 import {
   type ActiveHours,
@@ -9,10 +9,10 @@ import {
   type ScheduleInput,
   scheduleInputSchema,
 } from "./schema";
-import { parseTimeOfDay, parseTimestamp, type Timestamp, tidy } from "./typed-text";
-import { DAY, dateText, isDateOnly, LAST_INSTANT } from "./wall-time";
-import { requireZone } from "./zone-names";
-import { instantsShowing, toInstant } from "./zones";
+import { parseTimeOfDay, parseTimestamp, type Timestamp, tidy } from "./time/parse";
+import { DAY, dateText, isDateOnly, LAST_INSTANT } from "./time/wall-time";
+import { requireZone } from "./time/zone-names";
+import { instantsShowing, toInstant } from "./time/zones";
 
 /** The zone that the schedule itself names. Only this one may stand in for a timestamp's missing offset. */
 export function statedZone({ timezone }: ScheduleInput): string | null {

@@ -2,15 +2,15 @@ import { firstFire, nextFires } from "./fires";
 import { normalizeSchedule, resolveTimestamp, statedZone } from "./normalize";
 import type { PreviewRequest } from "./schema";
 import { calendarEffect } from "./skipped-days";
-import { parseTimestamp } from "./typed-text";
-import { DAY, dateText } from "./wall-time";
+import { parseTimestamp } from "./time/parse";
+import { DAY, dateText } from "./time/wall-time";
 import { PLAIN_WEEK } from "./work-calendar";
 
 export { sameSchedule, sameTiming } from "./compare";
 export { dueFires, type Tally, tallyFires } from "./fire-counts";
 export { carriedCount, firstFire, nextFire, nextFires, runLimit, runsLeft } from "./fires";
 export { normalizeSchedule, readSchedule } from "./normalize";
-export { findZone } from "./zone-names";
+export { findZone } from "./time/zone-names";
 
 /** Only a schedule that follows the work calendar has `skipped` and `holidaysKnownUntil`. */
 export type Preview = { next: string[]; skipped?: { from: string; to: string }[]; holidaysKnownUntil?: string | null };

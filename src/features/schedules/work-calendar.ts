@@ -1,6 +1,6 @@
 import type { Locale } from "@/i18n/locales";
 import type { WorkdayRule } from "./schema";
-import { DAY, dateText, weekdayOf } from "./wall-time";
+import { DAY, dateText, weekdayOf } from "./time/wall-time";
 
 /** A date that overrides the week: a day off, or a day that is worked whatever its weekday. */
 export type SpecialDay = { works: boolean; name?: Record<Locale, string> };

@@ -1,6 +1,6 @@
 import { nextFire, tallyFires } from "@/features/schedules/rules";
 import type { Schedule } from "@/features/schedules/schema";
-import { DAY } from "@/features/schedules/wall-time";
+import { DAY } from "@/features/schedules/time/wall-time";
 import type { WorkCalendar } from "@/features/schedules/work-calendar";
 import type { Forecast } from "@/features/usage/schema";
 

@@ -1,4 +1,4 @@
-import { UNIT_SECONDS, WORKDAYS, writePreset } from "@/features/schedules/presets";
+import { UNIT_SECONDS, WORKDAYS, writePreset } from "@/features/schedules/cron/presets";
 import type { Schedule } from "@/features/schedules/schema";
 import type { Messages } from "@/i18n/messages";
 import type { TaskType } from "./schema";

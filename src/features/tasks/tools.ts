@@ -4,7 +4,7 @@ import { defineTool, type Effect, type Outbound } from "@/agent/tool";
 import type { ToolSource } from "@/agent/tool-source";
 import { listPlaces } from "@/features/channels/server/places";
 import { listChannels } from "@/features/channels/server/read";
-import { parseServiceUrl } from "@/features/integrations/server/addresses";
+import { parseServiceUrl } from "@/features/integrations/server/urls";
 import type { ScheduleInput } from "@/features/schedules/schema";
 import { reasonWithoutQuote } from "@/ledger/quotes";
 import { AppError } from "@/lib/errors";

@@ -1,9 +1,9 @@
-import { DAY, dateText, distinctWeekdays } from "@/features/schedules/wall-time";
+import { DAY, dateText, distinctWeekdays } from "@/features/schedules/time/wall-time";
 import { PLAIN_WEEK, type SpecialDay, type WorkCalendar } from "@/features/schedules/work-calendar";
 import { AppError } from "@/lib/errors";
-import { saysWorked } from "./day-wording";
+import { readDays, readSaved, readYear } from "./parse/days";
+import { saysWorked } from "./parse/words";
 import type { ChangeWorkdays, WorkdaySettings } from "./schema";
-import { readDays, readSaved, readYear } from "./typed-days";
 
 export type Holidays = Omit<WorkCalendar, "weekend">;
 

@@ -1,6 +1,6 @@
 import { expect, inject, it } from "vitest";
 import { createConversation } from "@/features/conversations/server/conversations";
-import { saveDatabase } from "@/features/integrations/server/databases";
+import { saveDatabase } from "@/features/integrations/server/sql/databases";
 import { at, finish, givenTask, runsOf, setUpApp, tick } from "../../support/app";
 import { createDatabase, sql } from "../../support/postgres";
 import { call, inTurn } from "../../support/scripts";

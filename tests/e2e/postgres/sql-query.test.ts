@@ -3,7 +3,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { createSecureContext, TLSSocket } from "node:tls";
 import selfSigned from "smtp-server/lib/tls-options.js";
 import { beforeEach, expect, inject, it, onTestFinished, vi } from "vitest";
-import { saveDatabase, testDatabase } from "@/features/integrations/server/databases";
+import { saveDatabase, testDatabase } from "@/features/integrations/server/sql/databases";
 import { setUpApp } from "../../support/app";
 import { callTool, toolNamed } from "../../support/integration-tools";
 import { createDatabase, sql } from "../../support/postgres";

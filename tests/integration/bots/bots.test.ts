@@ -341,7 +341,10 @@ describe("the target channel", () => {
     const { chat } = await givenChatTask();
     const make = (owner: Actor, place: object) => givenTask(owner, { target: { mode: "channel", ...place } });
     for (const place of [{}, { conversationId: (await createConversation(member, {})).id }])
-      await expect(make(member, place)).rejects.toMatchObject({ key: "channels.errors.notBound", field: "target.mode" });
+      await expect(make(member, place)).rejects.toMatchObject({
+        key: "channels.errors.notBound",
+        field: "target.mode",
+      });
     for (const place of [{ conversationId: chat.conversationId }, { topicId: chat.topicId }])
       await expect(make(app.owner, place)).rejects.toMatchObject({ code: "not_found" });
   });

@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { beforeEach, describe, expect, inject, it, onTestFinished } from "vitest";
 import { findActor } from "@/access/actor";
 import { judgeSecret } from "@/cli/doctor/findings";
-import { saveSecret } from "@/features/integrations/server/secrets";
+import { saveSecret } from "@/features/integrations/server/secrets/secrets";
 import { openBackup } from "@/server/database/backup/format";
 import { restoreBackup } from "@/server/database/backup/restore";
 import { writeBackup } from "@/server/database/backup/write";

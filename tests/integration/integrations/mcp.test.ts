@@ -1,12 +1,12 @@
 import { asSchema } from "ai";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { mcpToolName } from "@/features/integrations/server/mcp/mcp-tools";
 import {
   listMcpServers,
   refreshMcpServer,
   saveMcpServer,
   setMcpTools,
-} from "@/features/integrations/server/mcp-servers";
-import { mcpToolName } from "@/features/integrations/server/mcp-tools";
+} from "@/features/integrations/server/mcp/servers";
 import { db } from "@/server/database/client";
 import { givenTask, setUpApp } from "../../support/app";
 import { callTool, givenSite, loadTools, toolNamed } from "../../support/integration-tools";

@@ -1,15 +1,15 @@
 import { expect, it } from "vitest";
 import { saveSecretSchema } from "@/features/integrations/schema";
-import { deleteDatabase, listDatabases, saveDatabase } from "@/features/integrations/server/databases";
 import {
   deleteMcpServer,
   listMcpServerNames,
   listMcpServers,
   saveMcpServer,
-} from "@/features/integrations/server/mcp-servers";
-import { deleteSearch, getSearch, saveSearch } from "@/features/integrations/server/search-settings";
-import { deleteSecret, listSecrets, saveSecret } from "@/features/integrations/server/secrets";
-import { parseDatabaseUrl } from "@/features/integrations/server/sql-url";
+} from "@/features/integrations/server/mcp/servers";
+import { deleteSearch, getSearch, saveSearch } from "@/features/integrations/server/search/settings";
+import { deleteSecret, listSecrets, saveSecret } from "@/features/integrations/server/secrets/secrets";
+import { deleteDatabase, listDatabases, saveDatabase } from "@/features/integrations/server/sql/databases";
+import { parseDatabaseUrl } from "@/features/integrations/server/sql/url";
 import { db } from "@/server/database/client";
 import { givenOutsider, givenTeammate, setUpApp } from "../../support/app";
 

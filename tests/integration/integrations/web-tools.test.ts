@@ -1,7 +1,7 @@
 import { asSchema } from "ai";
 import { describe, expect, it } from "vitest";
-import { saveSearch, testSearch } from "@/features/integrations/server/search-settings";
-import { saveSecret } from "@/features/integrations/server/secrets";
+import { saveSearch, testSearch } from "@/features/integrations/server/search/settings";
+import { saveSecret } from "@/features/integrations/server/secrets/secrets";
 import { WATCHED } from "../../cases/pages";
 import { givenOutsider, setUpApp } from "../../support/app";
 import { callTool, givenSite, loadTools, toolNamed } from "../../support/integration-tools";

@@ -5,7 +5,7 @@ import { createModel } from "@/features/agents/server/models";
 import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { createTopic } from "@/features/conversations/server/topics";
-import { saveSecret } from "@/features/integrations/server/secrets";
+import { saveSecret } from "@/features/integrations/server/secrets/secrets";
 import { getTask, listTasks } from "@/features/tasks/server/read";
 import { db } from "@/server/database/client";
 import { at, cron, finish, givenTask, runsOf, setUpApp, tick } from "../../support/app";

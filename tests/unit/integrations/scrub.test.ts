@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { scrubberFor } from "@/features/integrations/server/scrub";
+import { scrubberFor } from "@/features/integrations/server/secrets/scrub";
 
 const scrubbing = (value: string) => scrubberFor([{ value, label: "█" }]);
 const json = (text: string) => JSON.stringify(text).slice(1, -1);

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { defaultDraft, fromDraft, proposedGraceSeconds, toDraft, withFrequency } from "@/features/schedules/draft";
-import { previewDraft } from "@/features/schedules/draft-preview";
 import { readSchedule } from "@/features/schedules/rules";
+import { defaultDraft, fromDraft, proposedGraceSeconds, toDraft, withFrequency } from "@/features/schedules/ui/draft";
+import { previewDraft } from "@/features/schedules/ui/draft-preview";
 import { inputs, times, weekdays } from "./arbitraries";
 import { NOW, normalize } from "./support";
 

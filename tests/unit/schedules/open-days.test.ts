@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { fromDraft, toDraft } from "@/features/schedules/draft";
-import { previewDraft } from "@/features/schedules/draft-preview";
 import { dueFires, nextFires, tallyFires } from "@/features/schedules/rules";
+import { fromDraft, toDraft } from "@/features/schedules/ui/draft";
+import { previewDraft } from "@/features/schedules/ui/draft-preview";
 import { minutes, NOW, normalize, refusalOf } from "./support";
 
 const DAY = 86_400_000;

@@ -4,7 +4,7 @@ import { NextIntlClientProvider } from "next-intl";
 import { createElement } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
 import { expect, it } from "vitest";
-import { loadCronWords } from "@/features/schedules/cron-words";
+import { loadCronWords } from "@/features/schedules/cron/describe";
 import { ScheduleText } from "@/features/schedules/ui/schedule-text";
 import { MESSAGES } from "@/i18n/messages";
 import { TRPCProvider } from "@/lib/trpc";

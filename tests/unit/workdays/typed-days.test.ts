@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { DAY, dateText } from "@/features/schedules/wall-time";
+import { DAY, dateText } from "@/features/schedules/time/wall-time";
+import { readDays, readSaved, readYear } from "@/features/workdays/parse/days";
 import { DEFAULT_SETTINGS, toCalendar } from "@/features/workdays/rules";
-import { readDays, readSaved, readYear } from "@/features/workdays/typed-days";
 import { translate } from "@/i18n/messages";
 
 const NONE = { daysOff: [], workingDays: [] };

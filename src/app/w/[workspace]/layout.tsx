@@ -11,7 +11,7 @@ import { AccountMenu } from "@/features/accounts/ui/account-menu";
 import { ViewerZone } from "@/features/accounts/ui/viewer-zone";
 import { UnreadBadge } from "@/features/inbox/ui/unread-badge";
 import { PaletteButton, PaletteProvider } from "@/features/search/ui/palette";
-import { TaskActionsProvider } from "@/features/tasks/ui/task-actions";
+import { TaskActionsProvider } from "@/features/tasks/ui/actions/task-actions";
 import { hasDeparted } from "@/features/team/server/former-members";
 import { WorkspaceSwitcher } from "@/features/team/ui/workspace-switcher";
 

@@ -40,7 +40,9 @@ export async function requestReset(
   // First, so that one sender can't use up the instance's allowance.
   const source = await spend("resets", settings().CARILLON_MAX_RESETS_PER_SOURCE, visitor.source);
   if (!source.allowed)
-    throw new AppError("rate_limited", "accounts.errors.tooManyResetsFrom", { values: { seconds: source.waitSeconds } });
+    throw new AppError("rate_limited", "accounts.errors.tooManyResetsFrom", {
+      values: { seconds: source.waitSeconds },
+    });
   const instance = await spend("resets", overall);
   if (!instance.allowed) {
     throw new AppError("rate_limited", "accounts.errors.tooManyResets", {
@@ -84,7 +86,8 @@ export async function resetAddress(token: string, now = new Date()): Promise<str
 
 export async function resetPassword({ clock }: AnonymousCaller, { token, password }: ResetPassword): Promise<void> {
   const user = await findUserToReset(token, clock());
-  if (!user || !(await replacePassword(user, password))) throw new AppError("not_found", "accounts.auth.reset.gone.description");
+  if (!user || !(await replacePassword(user, password)))
+    throw new AppError("not_found", "accounts.auth.reset.gone.description");
 }
 
 /** For the operator, when the instance's admin is the one who is locked out. Null if nobody has the address. */

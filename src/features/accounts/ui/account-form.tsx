@@ -2,7 +2,7 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { type ComponentProps, type ReactNode, type SubmitEvent, useEffect, useState } from "react";
-import { Field } from "@/components/field";
+import { Field } from "@/components/form/field";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";

@@ -5,7 +5,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { AccountForm } from "@/features/accounts/ui/account-form";
 import { useCredentialFields, useSignIn } from "@/features/accounts/ui/use-credentials";
-import { deviceZone } from "@/features/schedules/zone-names";
+import { deviceZone } from "@/features/schedules/time/zone-names";
 import { useTRPCClient } from "@/lib/trpc";
 
 export function SignInForm({ next }: { next: string }): ReactNode {

@@ -4,11 +4,11 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { usePathname, useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/confirm-dialog";
-import { SettingRow, SettingRows } from "@/components/setting-rows";
-import { SettingsSection } from "@/components/settings-section";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { SettingRow, SettingRows } from "@/components/settings/setting-rows";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
-import { linkingPath, refusalIn } from "@/features/accounts/rules";
+import { describeInvalid, linkingPath } from "@/features/accounts/rules";
 import type { ProviderView, SignInMethods } from "@/features/accounts/schema";
 import { ProviderButton } from "@/features/accounts/ui/provider-buttons";
 import { RefusalNotice } from "@/features/accounts/ui/refusal-notice";
@@ -19,7 +19,7 @@ export function LinkedProviders({ providers }: Pick<SignInMethods, "providers">)
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const next = linkingPath(usePathname());
-  const refusal = refusalIn(useSearchParams().get("error"));
+  const refusal = describeInvalid(useSearchParams().get("error"));
   const [unlinking, setUnlinking] = useState<ProviderView>();
   const unlink = useMutation(
     trpc.accounts.unlinkProvider.mutationOptions({

@@ -4,9 +4,9 @@ import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { NextIntlClientProvider, useLocale } from "next-intl";
 import { type ReactNode, useEffect } from "react";
-import { deviceZone } from "@/features/schedules/zone-names";
+import { deviceZone } from "@/features/schedules/time/zone-names";
+import { useBrowserValue } from "@/lib/hooks/use-browser-value";
 import { useTRPC } from "@/lib/trpc";
-import { useBrowserValue } from "@/lib/use-browser-value";
 
 /** Shows every time below it in the profile's zone. A profile that has none takes the browser's. */
 export function ViewerZone({ timezone, children }: { timezone: string | null; children: ReactNode }): ReactNode {

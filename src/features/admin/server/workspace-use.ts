@@ -1,6 +1,6 @@
 import type { UserCaller } from "@/access/caller";
 import { requireInstanceAdmin } from "@/features/accounts/server/users";
-import { DAY, dateText } from "@/features/schedules/wall-time";
+import { DAY, dateText } from "@/features/schedules/time/wall-time";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { badCursor, toPage } from "@/server/database/queries";

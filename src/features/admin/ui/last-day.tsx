@@ -3,11 +3,11 @@
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Fact, Facts } from "@/components/facts";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 import type { LastDay } from "@/engine/upkeep/last-day";
 import { Figure, Figures } from "@/features/admin/ui/figures";
 import { RunStatusLabel } from "@/features/runs/ui/run-status";
-import { useDuration } from "@/lib/use-duration";
+import { useDuration } from "@/lib/hooks/use-duration";
 
 const OUTCOMES = ["succeeded", "failed", "skipped_missed", "skipped_busy", "cancelled"] as const;
 

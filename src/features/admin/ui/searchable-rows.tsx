@@ -2,12 +2,12 @@
 
 import type { InfiniteData, UseInfiniteQueryResult } from "@tanstack/react-query";
 import { Fragment, type ReactNode } from "react";
+import { SearchBox } from "@/components/list/search-box";
 import { LoadMore, QueryFallback } from "@/components/query-states";
-import { SearchBox } from "@/components/search-box";
-import { SettingRows } from "@/components/setting-rows";
+import { SettingRows } from "@/components/settings/setting-rows";
+import type { useSearch } from "@/lib/hooks/use-search";
 import type { Page } from "@/lib/schemas";
 import { itemsOf } from "@/lib/trpc";
-import type { useSearch } from "@/lib/use-search";
 
 type SearchableRowsProps<Item> = {
   query: UseInfiniteQueryResult<InfiniteData<Page<Item>>, unknown>;

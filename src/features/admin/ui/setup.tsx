@@ -4,7 +4,7 @@ import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { InstanceStatus } from "@/api/status";
 import { Fact, Facts } from "@/components/facts";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { useDateTime } from "@/components/time";
 
 /** A setting's value, or the variable that would give it one. */

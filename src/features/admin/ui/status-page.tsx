@@ -7,13 +7,13 @@ import type { ReactNode } from "react";
 import type { InstanceStatus } from "@/api/status";
 import { Notice } from "@/components/notice";
 import { QueryFallback } from "@/components/query-states";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { troublesOf } from "@/features/admin/troubles";
 import { Figure, Figures } from "@/features/admin/ui/figures";
 import { LastDaySection } from "@/features/admin/ui/last-day";
 import { SetupSection } from "@/features/admin/ui/setup";
+import { useDuration } from "@/lib/hooks/use-duration";
 import { POLL_MS, useProblem, useTRPC } from "@/lib/trpc";
-import { useDuration } from "@/lib/use-duration";
 
 function Verdict({ status }: { status: InstanceStatus }): ReactNode {
   const t = useTranslations("admin");

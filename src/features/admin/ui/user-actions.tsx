@@ -5,8 +5,8 @@ import { BanIcon, CircleCheckIcon, EllipsisIcon, KeyRoundIcon, LayersIcon, Trash
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/confirm-dialog";
-import { SecretDialog } from "@/components/secret-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { SecretDialog } from "@/components/dialogs/secret-dialog";
 import { Button } from "@/components/ui/button";
 import {
   DropdownMenu,

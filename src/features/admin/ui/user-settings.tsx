@@ -3,13 +3,13 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { SettingRow } from "@/components/setting-rows";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingRow } from "@/components/settings/setting-rows";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { Badge } from "@/components/ui/badge";
 import { SearchableRows } from "@/features/admin/ui/searchable-rows";
 import { UserActions } from "@/features/admin/ui/user-actions";
+import { useSearch } from "@/lib/hooks/use-search";
 import { PAGED, useTRPC } from "@/lib/trpc";
-import { useSearch } from "@/lib/use-search";
 
 export function UserSettings({ isSignUpOpen }: { isSignUpOpen: boolean }): ReactNode {
   const t = useTranslations("admin.users");

@@ -3,13 +3,13 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { SettingRow } from "@/components/setting-rows";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingRow } from "@/components/settings/setting-rows";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { USE_DAYS } from "@/features/admin/schema";
 import { SearchableRows } from "@/features/admin/ui/searchable-rows";
 import { useAmount } from "@/features/usage/ui/use-amount";
+import { useSearch } from "@/lib/hooks/use-search";
 import { PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
-import { useSearch } from "@/lib/use-search";
 
 export function WorkspaceSettings(): ReactNode {
   const t = useTranslations("admin.workspaces");

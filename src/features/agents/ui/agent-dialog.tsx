@@ -3,10 +3,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Choice } from "@/components/choice";
-import { EditDialog, useEditForm } from "@/components/edit-dialog";
-import { Field } from "@/components/field";
-import { useAnnounce } from "@/components/row";
+import { EditDialog, useEditForm } from "@/components/dialogs/edit-dialog";
+import { Field } from "@/components/form/field";
+import { OptionSelect } from "@/components/form/option-select";
+import { useAnnounce } from "@/components/settings/editable-row";
 import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
 import { useWorkspace } from "@/components/workspace/workspace-context";
@@ -72,7 +72,7 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
           readOnly ? (
             <Input {...control} readOnly value={shown ?? none} />
           ) : (
-            <Choice
+            <OptionSelect
               {...control}
               className="w-full"
               value={form[field] ?? NONE}

@@ -4,11 +4,11 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { BotIcon, PlusIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/confirm-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
-import { Row, useAnnounce } from "@/components/row";
-import { SettingsSection } from "@/components/settings-section";
+import { EditableRow, useAnnounce } from "@/components/settings/editable-row";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { AgentUse, AgentView } from "@/features/agents/schema";
@@ -56,7 +56,7 @@ export function AgentList(): ReactNode {
       {query.data ? (
         <ul className="divide-y rounded-lg border">
           {query.data.items.toReversed().map((agent) => (
-            <Row
+            <EditableRow
               key={agent.id}
               icon={BotIcon}
               name={agent.name}

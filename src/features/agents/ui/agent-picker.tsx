@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Choice } from "@/components/choice";
+import { OptionSelect } from "@/components/form/option-select";
 import type { AgentView } from "@/features/agents/schema";
 import { useTRPC } from "@/lib/trpc";
 
@@ -35,7 +35,7 @@ export function AgentPicker({ value, ...control }: AgentPickerProps): ReactNode 
   const label = useTranslations("agents")("agent");
   const agents = useAgents();
   return (
-    <Choice
+    <OptionSelect
       {...control}
       aria-label={label}
       placeholder={label}

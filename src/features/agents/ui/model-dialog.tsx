@@ -3,11 +3,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ComponentProps, ReactNode } from "react";
-import { Choice } from "@/components/choice";
-import { EditDialog, useEditForm } from "@/components/edit-dialog";
-import { Field } from "@/components/field";
-import { useAnnounce } from "@/components/row";
-import { TestOutcome } from "@/components/test-outcome";
+import { EditDialog, useEditForm } from "@/components/dialogs/edit-dialog";
+import { Field } from "@/components/form/field";
+import { OptionSelect } from "@/components/form/option-select";
+import { useAnnounce } from "@/components/settings/editable-row";
+import { TestStatus } from "@/components/settings/test-status";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
 import { PRESET_NAMES, PRESETS, type PresetName } from "@/features/agents/presets";
@@ -85,7 +85,7 @@ export function ModelDialog({ model, onClose }: { model?: ModelView; onClose: ()
   );
   const footer = (
     <>
-      <TestOutcome test={test} className="mb-1 w-full" />
+      <TestStatus test={test} className="mb-1 w-full" />
       <Button
         type="button"
         variant="outline"
@@ -107,7 +107,7 @@ export function ModelDialog({ model, onClose }: { model?: ModelView; onClose: ()
     >
       <Field label={t("provider")} className="col-span-2">
         {(control) => (
-          <Choice
+          <OptionSelect
             {...control}
             className="w-full"
             value={form.preset}

@@ -4,13 +4,13 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { CpuIcon, PlusIcon } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/confirm-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { EmptyState } from "@/components/empty-state";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
-import { Row, useAnnounce } from "@/components/row";
-import { SettingsSection } from "@/components/settings-section";
-import { TestOutcome } from "@/components/test-outcome";
+import { EditableRow, useAnnounce } from "@/components/settings/editable-row";
+import { SettingsSection } from "@/components/settings/settings-section";
+import { TestStatus } from "@/components/settings/test-status";
 import { Button } from "@/components/ui/button";
 import { presetOf } from "@/features/agents/presets";
 import type { ModelView } from "@/features/agents/schema";
@@ -76,7 +76,7 @@ function ModelRow({ model }: { model: ModelView }): ReactNode {
     </Button>
   );
   return (
-    <Row
+    <EditableRow
       icon={CpuIcon}
       name={name}
       summary={t("agents.models.summary", {
@@ -91,7 +91,7 @@ function ModelRow({ model }: { model: ModelView }): ReactNode {
       }}
       onDelete={() => setOpen("delete")}
     >
-      <TestOutcome test={test} className="px-2 pt-1 pb-1.5 sm:pl-13" />
+      <TestStatus test={test} className="px-2 pt-1 pb-1.5 sm:pl-13" />
       {open === "edit" && <ModelDialog model={model} onClose={() => setOpen(null)} />}
       {open === "delete" && (
         <ConfirmDialog
@@ -107,6 +107,6 @@ function ModelRow({ model }: { model: ModelView }): ReactNode {
           onClose={() => setOpen(null)}
         />
       )}
-    </Row>
+    </EditableRow>
   );
 }

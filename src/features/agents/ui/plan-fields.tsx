@@ -3,8 +3,8 @@
 import { ChevronRightIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Field } from "@/components/field";
-import { SwitchRow } from "@/components/switch-row";
+import { Field } from "@/components/form/field";
+import { SwitchRow } from "@/components/form/switch-row";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
 import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { SwitchRow } from "@/components/switch-row";
+import { SwitchRow } from "@/components/form/switch-row";
 import { BUILT_IN_TOOLSETS } from "@/features/agents/toolsets";
 import { useTRPC } from "@/lib/trpc";
 

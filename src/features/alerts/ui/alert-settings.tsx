@@ -6,7 +6,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { FAILURES_BEFORE_PAUSE, LATE_AFTER_MINUTES } from "@/features/alerts/limits";
 import { AlertChannelForm } from "@/features/alerts/ui/alert-channel-form";

@@ -3,11 +3,11 @@
 import { LoaderCircleIcon } from "lucide-react";
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { CopyField } from "@/components/copy-field";
+import { CopyField } from "@/components/form/copy-field";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogClose, DialogContent, DialogTitle } from "@/components/ui/dialog";
 import { CODE_MINUTES } from "@/features/bots/rules";
-import { useReturnFocus } from "@/lib/use-return-focus";
+import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 
 /** `shownAt` is by the browser's clock, which may differ from the server's. */
 type LinkDialogProps = { code: string; shownAt: number; onRenew: () => void; onClose: () => void };

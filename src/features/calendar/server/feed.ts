@@ -1,7 +1,7 @@
 import ical, { type ICalEventData, ICalEventTransparency } from "ical-generator";
 import { type Actor, findActor } from "@/access/actor";
-import { DAY, dayOf, MINUTE } from "@/features/schedules/wall-time";
-import { toWall } from "@/features/schedules/zones";
+import { DAY, dayOf, MINUTE } from "@/features/schedules/time/wall-time";
+import { toWall } from "@/features/schedules/time/zones";
 import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";

@@ -2,7 +2,7 @@ import type { Actor } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { readSchedule } from "@/features/schedules/rules";
 import { loadCalendar } from "@/features/schedules/server/work-calendars";
-import { DAY, dateText } from "@/features/schedules/wall-time";
+import { DAY, dateText } from "@/features/schedules/time/wall-time";
 import { isPastData, specialDay } from "@/features/schedules/work-calendar";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";

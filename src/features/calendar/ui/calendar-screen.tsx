@@ -10,7 +10,7 @@ import { QueryFallback } from "@/components/query-states";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { DataEnds } from "@/features/schedules/ui/calendar-notes";
 import { zoneLabel } from "@/features/schedules/ui/formats";
-import { TasksHeader } from "@/features/tasks/ui/tasks-header";
+import { TasksHeader } from "@/features/tasks/ui/list/tasks-header";
 import type { Section } from "@/lib/paths";
 import { POLL_MS, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";

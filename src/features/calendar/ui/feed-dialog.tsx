@@ -4,13 +4,13 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useId, useState } from "react";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/confirm-dialog";
-import { CopyField } from "@/components/copy-field";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { CopyField } from "@/components/form/copy-field";
 import { QueryFallback } from "@/components/query-states";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogContent, DialogTitle } from "@/components/ui/dialog";
+import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
-import { useReturnFocus } from "@/lib/use-return-focus";
 
 export function FeedDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useTranslations("calendar.feed");

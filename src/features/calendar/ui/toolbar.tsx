@@ -5,7 +5,7 @@ import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
-import { DAY } from "@/features/schedules/wall-time";
+import { DAY } from "@/features/schedules/time/wall-time";
 import { spanOf, turnPage, VIEWS } from "../rules";
 import { FeedDialog } from "./feed-dialog";
 import type { Place } from "./use-place";

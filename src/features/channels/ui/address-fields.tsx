@@ -2,7 +2,7 @@
 
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { Field } from "@/components/field";
+import { Field } from "@/components/form/field";
 import { Combobox, type ComboboxOption } from "@/components/ui/combobox";
 import type { ChannelView } from "@/features/channels/schema";
 import { usePlaces } from "@/features/channels/ui/use-channels";

@@ -7,7 +7,7 @@ import { type ReactNode, useState } from "react";
 import { EmptyState } from "@/components/empty-state";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
 import type { ChannelKind } from "@/features/channels/schema";
 import { ChannelDialog } from "@/features/channels/ui/channel-dialog";

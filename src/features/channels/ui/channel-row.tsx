@@ -3,7 +3,7 @@
 import { CircleAlertIcon, PencilIcon, Trash2Icon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { CopyField } from "@/components/copy-field";
+import { CopyField } from "@/components/form/copy-field";
 import { useDateTime } from "@/components/time";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";

@@ -4,7 +4,7 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/confirm-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { Notice } from "@/components/notice";
 import type { ChannelView } from "@/features/channels/schema";
 import { useErrorToast, useProblem, useTRPC } from "@/lib/trpc";

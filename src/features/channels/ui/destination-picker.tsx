@@ -2,7 +2,7 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Choice } from "@/components/choice";
+import { OptionSelect } from "@/components/form/option-select";
 import { AddressFields } from "@/features/channels/ui/address-fields";
 import { useChannels } from "@/features/channels/ui/use-channels";
 import type { Destination } from "@/lib/destination";
@@ -45,7 +45,7 @@ export function DestinationPicker({
   return (
     <div className="grid min-w-0 gap-2">
       <div className="flex min-w-0 items-center gap-1">
-        <Choice
+        <OptionSelect
           id={id}
           aria-label={id ? undefined : t("channel")}
           aria-invalid={Boolean(channelError)}

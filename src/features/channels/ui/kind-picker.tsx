@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { Dialog, DialogContent, DialogTitle } from "@/components/ui/dialog";
 import type { ChannelKind } from "@/features/channels/schema";
 import { KindIcon } from "@/features/channels/ui/kind-icon";
-import { useReturnFocus } from "@/lib/use-return-focus";
+import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 
 type KindPickerProps = { kinds: ChannelKind[]; onChoose: (kind: ChannelKind) => void; onClose: () => void };
 

@@ -3,8 +3,8 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Guide, Field as Setting } from "@/adapters/adapter";
-import { Choice } from "@/components/choice";
-import { Field } from "@/components/field";
+import { Field } from "@/components/form/field";
+import { OptionSelect } from "@/components/form/option-select";
 import { Input } from "@/components/ui/input";
 
 type SettingFieldProps = {
@@ -44,7 +44,7 @@ export function SettingField({ setting, guide, value, isStored, error, onChange 
     >
       {(control) =>
         type === "choice" ? (
-          <Choice
+          <OptionSelect
             {...control}
             className="w-full"
             value={value ?? ""}

@@ -4,7 +4,7 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { EditDialog } from "@/components/edit-dialog";
+import { EditDialog } from "@/components/dialogs/edit-dialog";
 import { Button } from "@/components/ui/button";
 import type { ChannelView } from "@/features/channels/schema";
 import { type Address, AddressFields } from "@/features/channels/ui/address-fields";

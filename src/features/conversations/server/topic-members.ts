@@ -62,7 +62,10 @@ export function removeTopicMember(caller: Caller, input: TopicMembership): Promi
     const managers = await tx.topicMember.findMany({ where: { topicId, ...POSSIBLE_MANAGERS }, take: 2 });
     if (managers.length === 1 && managers[0]?.userId === userId) {
       const isAlone = (await tx.topicMember.count({ where: { topicId } })) === 1;
-      throw new AppError("conflict", isAlone ? "conversations.topics.errors.lastMember" : "conversations.topics.errors.lastManager");
+      throw new AppError(
+        "conflict",
+        isAlone ? "conversations.topics.errors.lastMember" : "conversations.topics.errors.lastManager",
+      );
     }
     if (userId === caller.userId) await recordAudit(tx, caller, "topic.left", [topic]);
     else await recordAudit(tx, caller, "topic.memberRemoved", [topic], { from: leaver.name });

@@ -3,7 +3,7 @@ import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/lock-members";
 import { getAgent, resolveAgentId, updateAgent } from "@/features/agents/server/agents";
-import { tidy } from "@/features/schedules/typed-text";
+import { tidy } from "@/features/schedules/time/parse";
 import { ACTIONS } from "@/features/tasks/server/actions";
 import { checkRunnable } from "@/features/tasks/server/runnable";
 import { given } from "@/features/tasks/server/settings";

@@ -2,8 +2,8 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Choice } from "@/components/choice";
-import { Field } from "@/components/field";
+import { Field } from "@/components/form/field";
+import { OptionSelect } from "@/components/form/option-select";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/checkbox";
@@ -105,7 +105,7 @@ function Target({ form }: Props): ReactNode {
     <div className="space-y-2">
       <Field label={t("target")} hint={t(`targets.${target}.hint`)}>
         {(control) => (
-          <Choice
+          <OptionSelect
             {...control}
             className="w-full"
             options={HEARTBEAT_TARGETS.map((id) => ({ id, name: t(`targets.${id}.label`) }))}

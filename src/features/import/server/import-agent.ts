@@ -16,18 +16,18 @@ import { heartbeatOf, sourceHeartbeatSchema } from "../heartbeat";
 import { refusal } from "../notes";
 import type { ImportItem } from "../schema";
 import { findAgent } from "./find-agent";
-import { type Importing, importJobs } from "./import-jobs";
+import { type ImportContext, importJobs } from "./import-jobs";
 import { refused } from "./refused";
 import { inWords } from "./save-job";
 
 /** Null where there is nothing to bring. */
 type Result = Omit<ImportItem, "kind" | "name"> | null;
 
-function requireAdmin({ actor }: Importing): void {
+function requireAdmin({ actor }: ImportContext): void {
   if (!can(actor, "agents:manage")) throw refusal("adminsOnly");
 }
 
-async function addAgent(run: Importing, source: SourceAgent): Promise<Result> {
+async function addAgent(run: ImportContext, source: SourceAgent): Promise<Result> {
   requireAdmin(run);
   const agent = newAgentSchema.parse({ name: source.name });
   checkName("name", agent.name);
@@ -35,7 +35,7 @@ async function addAgent(run: Importing, source: SourceAgent): Promise<Result> {
   return { outcome: "added", notes: [] };
 }
 
-async function switchOnPlans(run: Importing, source: SourceAgent, agent: Agent | null): Promise<Result> {
+async function switchOnPlans(run: ImportContext, source: SourceAgent, agent: Agent | null): Promise<Result> {
   if (!source.plans) return null;
   if (agent && planSettingsOf(agent).enabled) return { outcome: "present", notes: [] };
   requireAdmin(run);
@@ -44,7 +44,7 @@ async function switchOnPlans(run: Importing, source: SourceAgent, agent: Agent |
 }
 
 async function addHeartbeat(
-  run: Importing,
+  run: ImportContext,
   source: SourceAgent,
   agent: Agent | null,
   zoneThere: string | undefined,
@@ -77,7 +77,7 @@ async function addHeartbeat(
 }
 
 /** Its settings, then its jobs. Each is added or refused by itself. */
-export async function importAgent(run: Importing, source: SourceAgent, zoneThere?: string): Promise<ImportItem[]> {
+export async function importAgent(run: ImportContext, source: SourceAgent, zoneThere?: string): Promise<ImportItem[]> {
   const { actor } = run;
   const items: ImportItem[] = [];
   async function attempt(kind: Exclude<ImportItem["kind"], "job">, step: () => Promise<Result>): Promise<void> {

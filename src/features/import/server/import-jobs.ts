@@ -23,7 +23,7 @@ import { type Converted, convertJob, insertJob, inWords, parseJob } from "./save
 const JOBS_PER_TRANSACTION = 10;
 
 /** One import. `room` and `added` change as it goes. */
-export type Importing = {
+export type ImportContext = {
   actor: Actor;
   dryRun: boolean;
   enable: boolean;
@@ -47,7 +47,7 @@ function labelOf(written: unknown, place: number, { locale }: Actor): Label {
   };
 }
 
-function readJobs({ actor, now }: Importing, jobs: unknown[]): (Candidate | ImportItem)[] {
+function readJobs({ actor, now }: ImportContext, jobs: unknown[]): (Candidate | ImportItem)[] {
   const ids = new Set<string>();
   return jobs.map((written, place) => {
     const label = labelOf(written, place, actor);
@@ -78,7 +78,12 @@ type Earlier = { task: Task; isSame: boolean };
  * The task that has the job's id. A lone file doesn't say whose it is, so the same job under another agent counts too,
  * unless this import has just put it there.
  */
-async function findEarlier(tx: Database, run: Importing, home: Home, candidate: Candidate): Promise<Earlier | null> {
+async function findEarlier(
+  tx: Database,
+  run: ImportContext,
+  home: Home,
+  candidate: Candidate,
+): Promise<Earlier | null> {
   const { sourceId, fingerprint, job, fields } = candidate;
   const where = { sourceId, task: tasksOf(run.actor) };
   const earlier = await tx.qwenpawJob.findMany({ where, include: { task: true } });
@@ -95,7 +100,7 @@ async function findEarlier(tx: Database, run: Importing, home: Home, candidate: 
 }
 
 /** Under the same name, it is that job after an edit. Under another, it would be lost if it passed for that job. */
-function alreadyHere({ actor }: Importing, { label, fields }: Candidate, { task, isSame }: Earlier): ImportItem {
+function alreadyHere({ actor }: ImportContext, { label, fields }: Candidate, { task, isSame }: Earlier): ImportItem {
   if (!isSame && task.name !== fields.name) {
     return { ...label, ...refused(refusal("idTaken", "id", { name: task.name }), actor.locale) };
   }
@@ -104,7 +109,7 @@ function alreadyHere({ actor }: Importing, { label, fields }: Candidate, { task,
 }
 
 /** With no transaction, it only says what would happen. */
-async function importJob(run: Importing, home: Home, candidate: Candidate, locked?: LockedTx): Promise<ImportItem> {
+async function importJob(run: ImportContext, home: Home, candidate: Candidate, locked?: LockedTx): Promise<ImportItem> {
   const tx: Database = locked ?? db();
   const { actor, now } = run;
   const { label, job, schedule, sourceId, fingerprint } = candidate;
@@ -133,7 +138,7 @@ async function importJob(run: Importing, home: Home, candidate: Candidate, locke
   return { ...item, taskId: id };
 }
 
-export async function importJobs(run: Importing, home: Home): Promise<ImportItem[]> {
+export async function importJobs(run: ImportContext, home: Home): Promise<ImportItem[]> {
   const jobs = readJobs(run, home.source.jobs);
   const items: ImportItem[] = [];
   for (let start = 0; start < jobs.length; start += JOBS_PER_TRANSACTION) {

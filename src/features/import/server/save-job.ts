@@ -1,7 +1,7 @@
 import type { Actor } from "@/access/actor";
 import { firstFire } from "@/features/schedules/rules";
 import type { Schedule } from "@/features/schedules/schema";
-import { requireZone } from "@/features/schedules/zone-names";
+import { requireZone } from "@/features/schedules/time/zone-names";
 import { insertTask } from "@/features/tasks/server/create";
 import { checkFields } from "@/features/tasks/server/fields";
 import type { QwenpawJob, Task } from "@/generated/prisma/client";

@@ -7,7 +7,7 @@ import { useTranslations } from "next-intl";
 import { type ChangeEvent, type ReactNode, useId, useRef, useState } from "react";
 import { Notice } from "@/components/notice";
 import { PageTitle } from "@/components/page-title";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/checkbox";
 import { useWorkspace } from "@/components/workspace/workspace-context";

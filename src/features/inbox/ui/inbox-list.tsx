@@ -15,10 +15,10 @@ import type { InboxScope } from "@/features/inbox/schema";
 import { InboxRow } from "@/features/inbox/ui/inbox-row";
 import { useOpenedItems } from "@/features/inbox/ui/use-opened-items";
 import { ChoiceFilter, FilterBar, TaskFilter } from "@/features/runs/ui/filter-controls";
+import { useRowKeys } from "@/lib/hooks/use-row-keys";
+import { useSteadyRows } from "@/lib/hooks/use-steady-rows";
+import { type UrlFilters, useUrlFilters } from "@/lib/hooks/use-url-filters";
 import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC } from "@/lib/trpc";
-import { useRowKeys } from "@/lib/use-row-keys";
-import { useSteadyRows } from "@/lib/use-steady-rows";
-import { type UrlFilters, useUrlFilters } from "@/lib/use-url-filters";
 import { cn } from "@/lib/utils";
 
 const KINDS = ["result", "alert", "approval"] as const;

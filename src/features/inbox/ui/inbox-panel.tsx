@@ -5,15 +5,15 @@ import { SearchXIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { EmptyState } from "@/components/empty-state";
+import { SidePanel } from "@/components/list/side-panel";
 import { QueryFallback } from "@/components/query-states";
-import { SidePanel } from "@/components/side-panel";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { InboxItemView } from "@/features/inbox/schema";
 import { AlertDetails } from "@/features/inbox/ui/alert-details";
 import { ReadToggle, useToggleRead } from "@/features/inbox/ui/read-toggle";
 import { RunTrace } from "@/features/runs/ui/run-panel";
+import { useShortcut } from "@/lib/hooks/use-shortcut";
 import { errorCode, useTRPC } from "@/lib/trpc";
-import { useShortcut } from "@/lib/use-shortcut";
 
 function OpenItem({ item }: { item: InboxItemView }): ReactNode {
   const toggleRead = useToggleRead();

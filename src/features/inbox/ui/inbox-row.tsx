@@ -3,7 +3,7 @@
 import { ShieldQuestionIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { RowLink } from "@/components/row-link";
+import { RowLink } from "@/components/list/row-link";
 import { DateTime } from "@/components/time";
 import { PLAN_REQUEST } from "@/features/approvals/plan-request";
 import type { InboxItemView } from "@/features/inbox/schema";

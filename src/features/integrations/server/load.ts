@@ -1,7 +1,7 @@
 import type { McpServer, SearchProvider, SqlConnection } from "@/generated/prisma/client";
 import { shared } from "@/server/database/batches";
 import { db } from "@/server/database/client";
-import { openVault, type Vault } from "./vault";
+import { openVault, type Vault } from "./secrets/vault";
 
 type Integrations = {
   vault: Vault;

@@ -3,8 +3,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { EditDialog, type EditForm } from "@/components/edit-dialog";
-import { Field } from "@/components/field";
+import { EditDialog, type EditForm } from "@/components/dialogs/edit-dialog";
+import { Field } from "@/components/form/field";
 import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
 import { useProblem } from "@/lib/trpc";

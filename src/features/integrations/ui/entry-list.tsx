@@ -4,12 +4,12 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { type LucideIcon, PlusIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/confirm-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { Notice } from "@/components/notice";
 import { QueryFallback } from "@/components/query-states";
-import { Row } from "@/components/row";
-import { SettingsSection } from "@/components/settings-section";
-import { TestOutcome } from "@/components/test-outcome";
+import { EditableRow } from "@/components/settings/editable-row";
+import { SettingsSection } from "@/components/settings/settings-section";
+import { TestStatus } from "@/components/settings/test-status";
 import { Button } from "@/components/ui/button";
 import type { TestResult } from "@/features/integrations/schema";
 import { useErrorToast, useProblem, useTRPC } from "@/lib/trpc";
@@ -46,7 +46,7 @@ function Outcome({ result }: { result?: TestResult | "pending" }): ReactNode {
     );
   }
   const data = ended && { ok: ended.outcome === "passed", message: ended.message };
-  return <TestOutcome test={{ isPending: result === "pending", data }} className="px-2 pb-1" />;
+  return <TestStatus test={{ isPending: result === "pending", data }} className="px-2 pb-1" />;
 }
 
 /** One section of the page: its entries, and the dialogs that add, edit and delete them. */
@@ -96,7 +96,7 @@ export function EntryList<Entry extends Named>(props: EntryListProps<Entry>): Re
       {query.data?.[0] && (
         <ul className="divide-y rounded-lg border">
           {query.data.map((entry) => (
-            <Row
+            <EditableRow
               key={entry.id}
               icon={icon}
               name={entry.name}
@@ -118,7 +118,7 @@ export function EntryList<Entry extends Named>(props: EntryListProps<Entry>): Re
             >
               {test && <Outcome result={results[entry.id]} />}
               {details?.(entry)}
-            </Row>
+            </EditableRow>
           ))}
         </ul>
       )}

@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { PlugIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useEditForm } from "@/components/edit-dialog";
+import { useEditForm } from "@/components/dialogs/edit-dialog";
 import type { McpServerView } from "@/features/integrations/schema";
 import { useTRPC, useTRPCClient } from "@/lib/trpc";
 import { EntryForm, ifTyped, TextField } from "./entry-form";

@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { SearchIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useEditForm } from "@/components/edit-dialog";
+import { useEditForm } from "@/components/dialogs/edit-dialog";
 import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
 import { SEARCH_KINDS, SEARCH_SERVICES, type SearchKind, type SearchView } from "@/features/integrations/schema";
 import { useTRPC, useTRPCClient } from "@/lib/trpc";

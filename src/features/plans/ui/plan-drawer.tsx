@@ -14,8 +14,8 @@ import type { CurrentPlan, PlanView } from "@/features/plans/schema";
 import { PlanActions } from "@/features/plans/ui/plan-actions";
 import { PlanBody, PlanHeading, PlanProgress } from "@/features/plans/ui/plan-parts";
 import { usePlanChange } from "@/features/plans/ui/use-plan";
+import { useShortcut } from "@/lib/hooks/use-shortcut";
 import { itemsOf, PAGED, useTRPC, useTRPCClient } from "@/lib/trpc";
-import { useShortcut } from "@/lib/use-shortcut";
 
 type Saving = { onSave: (plan: PlanView) => void };
 

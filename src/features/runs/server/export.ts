@@ -1,6 +1,6 @@
 import { type Options, stringify } from "csv-stringify/sync";
 import { type Actor, findActor } from "@/access/actor";
-import { toWall } from "@/features/schedules/zones";
+import { toWall } from "@/features/schedules/time/zones";
 import { type Messages, translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import type { Page } from "@/lib/schemas";

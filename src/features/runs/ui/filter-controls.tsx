@@ -13,10 +13,10 @@ import {
   DropdownMenuRadioItem,
   DropdownMenuTrigger,
 } from "@/components/ui/dropdown-menu";
+import { useSearch } from "@/lib/hooks/use-search";
+import { useShortcut } from "@/lib/hooks/use-shortcut";
 import { matchesSearch } from "@/lib/searchable";
 import { errorCode, useTRPC } from "@/lib/trpc";
-import { useSearch } from "@/lib/use-search";
-import { useShortcut } from "@/lib/use-shortcut";
 import { cn } from "@/lib/utils";
 
 const ANY = "any";

@@ -17,10 +17,10 @@ import { ChoiceFilter, FilterBar, TaskFilter } from "@/features/runs/ui/filter-c
 import { OutcomeChart } from "@/features/runs/ui/outcome-chart";
 import { RunRow } from "@/features/runs/ui/run-row";
 import { RunStatusLabel } from "@/features/runs/ui/run-status";
+import { useRowKeys } from "@/lib/hooks/use-row-keys";
+import { useSteadyRows } from "@/lib/hooks/use-steady-rows";
+import { type UrlFilters, useUrlFilters } from "@/lib/hooks/use-url-filters";
 import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
-import { useRowKeys } from "@/lib/use-row-keys";
-import { useSteadyRows } from "@/lib/use-steady-rows";
-import { type UrlFilters, useUrlFilters } from "@/lib/use-url-filters";
 import { cn } from "@/lib/utils";
 
 const dateSchema = z.iso.date();

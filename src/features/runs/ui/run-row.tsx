@@ -2,7 +2,7 @@
 
 import { useTranslations } from "next-intl";
 import { memo, type ReactNode } from "react";
-import { RowLink } from "@/components/row-link";
+import { RowLink } from "@/components/list/row-link";
 import { DateTime } from "@/components/time";
 import { DeliveryMark } from "@/features/channels/ui/delivery-mark";
 import type { RunView } from "@/features/runs/schema";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { useDuration } from "@/lib/use-duration";
+import { useDuration } from "@/lib/hooks/use-duration";
 
 export function Took({ from, to }: { from: string; to: string }): ReactNode {
   const duration = useDuration();

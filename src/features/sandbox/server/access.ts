@@ -7,17 +7,17 @@ import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 
 /** What a sandbox belongs to. */
-export type Home = { topicId: string } | { conversationId: string };
+export type SandboxScope = { topicId: string } | { conversationId: string };
 
-export async function reach(tx: Database, actor: Actor, conversationId: string): Promise<Home> {
+export async function readableScope(tx: Database, actor: Actor, conversationId: string): Promise<SandboxScope> {
   const { id, topicId } = await loadConversation(tx, actor, conversationId);
   return topicId ? { topicId } : { conversationId: id };
 }
 
-export async function reachToWrite(tx: Database, actor: Actor, conversationId: string): Promise<Home> {
-  const home = await reach(tx, actor, conversationId);
+export async function writableScope(tx: Database, actor: Actor, conversationId: string): Promise<SandboxScope> {
+  const scope = await readableScope(tx, actor, conversationId);
   authorize(actor, "chat");
-  return home;
+  return scope;
 }
 
 /** For a route that names a conversation and no workspace. */

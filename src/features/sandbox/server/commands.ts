@@ -7,7 +7,7 @@ import { db } from "@/server/database/client";
 import { processWide } from "@/server/process-wide";
 import { settings } from "@/server/settings";
 import { checkUndisturbed } from "../rules";
-import { reachToWrite } from "./access";
+import { writableScope } from "./access";
 import { fileAt } from "./files";
 import { privateFilesIn, sourcesNamedIn, sourcesOf } from "./private-files";
 import { launch } from "./shell/launch";
@@ -31,10 +31,10 @@ export async function runCommand(
   const leave = await gate.enter(actor.workspaceId, signal);
   try {
     const { CARILLON_MAX_SANDBOX_BYTES: limitBytes, CARILLON_MAX_COMMAND_SECONDS: seconds } = settings();
-    const home = await reachToWrite(db(), actor, conversationId);
-    const sandboxId = await findSandboxId(db(), home);
+    const scope = await writableScope(db(), actor, conversationId);
+    const sandboxId = await findSandboxId(db(), scope);
     const entries = await readEntries(db(), sandboxId);
-    const privateFiles = await privateFilesIn(home);
+    const privateFiles = await privateFilesIn(scope);
     async function load(path: string): Promise<Buffer> {
       hold(privateData, sourcesOf(privateFiles, [path]));
       return buffer(readContent(sandboxId, fileAt(entries, path)));

@@ -16,7 +16,7 @@ import {
   PART_BYTES,
 } from "../rules";
 import type { FilePreview, FileRef, FilesPage, ListFiles, OriginalView } from "../schema";
-import { reach, reachToWrite } from "./access";
+import { readableScope, writableScope } from "./access";
 import { markAsUploads } from "./originals";
 import { changeSandbox, findSandboxId, readContent, readEntries, readSlice, withSandbox } from "./store";
 
@@ -31,13 +31,13 @@ export function fileAt(entries: Entries, path: string): Entry {
 }
 
 async function loadFile(actor: Actor, ref: FileRef): Promise<{ sandboxId: string | null; file: Entry }> {
-  const sandboxId = await findSandboxId(db(), await reach(db(), actor, ref.conversationId));
+  const sandboxId = await findSandboxId(db(), await readableScope(db(), actor, ref.conversationId));
   const path = checkedPath(ref.path);
   return { sandboxId, file: fileAt(await readEntries(db(), sandboxId, [path]), path) };
 }
 
 export async function listFiles(actor: Actor, { conversationId, limit, cursor }: ListFiles): Promise<FilesPage> {
-  const sandbox = await db().sandbox.findUnique({ where: await reach(db(), actor, conversationId) });
+  const sandbox = await db().sandbox.findUnique({ where: await readableScope(db(), actor, conversationId) });
   const rows = sandbox
     ? await db().sandboxFile.findMany({
         where: { sandboxId: sandbox.id, content: { not: null }, path: { gt: cursor ?? "" } },
@@ -65,7 +65,10 @@ async function listOriginals(sandboxId: string): Promise<OriginalView[]> {
 
 /** Everything under a folder, at any depth. For a file, that file. */
 export async function listUnder(actor: Actor, ref: FileRef): Promise<Entry[]> {
-  const entries = await readEntries(db(), await findSandboxId(db(), await reach(db(), actor, ref.conversationId)));
+  const entries = await readEntries(
+    db(),
+    await findSandboxId(db(), await readableScope(db(), actor, ref.conversationId)),
+  );
   const path = checkedPath(ref.path);
   if (path === "") return [...entries.values()];
   const entry = entries.get(path);
@@ -116,7 +119,7 @@ export async function writeFile(
 
 /** False if there is no such file. */
 export async function hasByteOrderMark(actor: Actor, ref: FileRef): Promise<boolean> {
-  const sandboxId = await findSandboxId(db(), await reach(db(), actor, ref.conversationId));
+  const sandboxId = await findSandboxId(db(), await readableScope(db(), actor, ref.conversationId));
   const [file] = (await readEntries(db(), sandboxId, [checkedPath(ref.path)])).values();
   return file?.isFolder === false && (await readSlice(sandboxId, file, 0, 3)).toString() === BYTE_ORDER_MARK;
 }
@@ -127,7 +130,7 @@ export async function uploadFile(
   { conversationId, name }: { conversationId: string; name: string },
   receive: () => Promise<Uint8Array>,
 ): Promise<{ path: string }> {
-  await reachToWrite(db(), actor, conversationId);
+  await writableScope(db(), actor, conversationId);
   await refuseArchived(db(), conversationId);
   const content = await receive();
   return withSandbox(actor, conversationId, async ({ tx, id, current, apply }) => {

@@ -1,19 +1,19 @@
 import type { PrivateSource } from "@/lib/private-data";
 import { db, type Transaction } from "@/server/database/client";
 import type { Change } from "../rules";
-import type { Home } from "./access";
+import type { SandboxScope } from "./access";
 
 // A file that a person uploaded, or that a run wrote while it held private data, is private data itself.
 
 type PrivateFile = { path: string; privateData: string[] };
 
-export function homeOf({ id, topicId }: { id: string; topicId: string | null }): Home {
+export function scopeOf({ id, topicId }: { id: string; topicId: string | null }): SandboxScope {
   return topicId ? { topicId } : { conversationId: id };
 }
 
-export function privateFilesIn(home: Home): Promise<PrivateFile[]> {
+export function privateFilesIn(scope: SandboxScope): Promise<PrivateFile[]> {
   return db().sandboxFile.findMany({
-    where: { sandbox: home, privateData: { isEmpty: false } },
+    where: { sandbox: scope, privateData: { isEmpty: false } },
     select: { path: true, privateData: true },
   });
 }
@@ -42,8 +42,8 @@ export async function markFiles(
 }
 
 /** The lines that hold this ASCII text, in the files that no run wrote while it held private data. */
-export async function cleanLinesWith(home: Home, text: string): Promise<string[]> {
-  const sandbox = await db().sandbox.findUnique({ where: home, select: { id: true } });
+export async function cleanLinesWith(scope: SandboxScope, text: string): Promise<string[]> {
+  const sandbox = await db().sandbox.findUnique({ where: scope, select: { id: true } });
   const lines = await db().$queryRaw<{ bytes: Uint8Array }[]>`
     SELECT decode(line, 'escape') AS bytes
     FROM sandbox_files, unnest(string_to_array(encode(content, 'escape'), chr(10))) AS line

@@ -6,7 +6,7 @@ import type { Database } from "@/server/database/client";
 import { db, type Transaction, transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import { applyChanges, type Change, type Entries, type Entry, totalBytes } from "../rules";
-import { type Home, reachToWrite } from "./access";
+import { type SandboxScope, writableScope } from "./access";
 import { dropOldest, dropUnneeded, keepOriginals } from "./originals";
 import { markFiles } from "./private-files";
 
@@ -14,8 +14,8 @@ import { markFiles } from "./private-files";
 const SLICE_BYTES = 4 * 1024 * 1024;
 
 /** The sandbox's id is null until its first write. */
-export async function findSandboxId(tx: Database, home: Home): Promise<string | null> {
-  return (await tx.sandbox.findUnique({ where: home }))?.id ?? null;
+export async function findSandboxId(tx: Database, scope: SandboxScope): Promise<string | null> {
+  return (await tx.sandbox.findUnique({ where: scope }))?.id ?? null;
 }
 
 /** Every entry, or the ones at `paths`, in order and without content. */
@@ -54,7 +54,7 @@ export async function withSandbox<T>(
   work: (sandbox: Locked) => Promise<T>,
 ): Promise<T> {
   const result = await transaction(async (tx) => {
-    const id = await lockSandbox(tx, actor, await reachToWrite(tx, actor, conversationId));
+    const id = await lockSandbox(tx, actor, await writableScope(tx, actor, conversationId));
     const current = await readEntries(tx, id);
     const apply = async (changes: Change[]): Promise<void> => {
       const next = applyChanges(current, changes, settings().CARILLON_MAX_SANDBOX_BYTES, new Date());
@@ -87,9 +87,9 @@ export function changeSandbox(
   });
 }
 
-async function lockSandbox(tx: Transaction, { workspaceId }: Actor, home: Home): Promise<string> {
-  await tx.sandbox.createMany({ data: { workspaceId, ...home }, skipDuplicates: true });
-  return (await tx.sandbox.update({ where: home, data: { bytes: { increment: 0 } } })).id;
+async function lockSandbox(tx: Transaction, { workspaceId }: Actor, scope: SandboxScope): Promise<string> {
+  await tx.sandbox.createMany({ data: { workspaceId, ...scope }, skipDuplicates: true });
+  return (await tx.sandbox.update({ where: scope, data: { bytes: { increment: 0 } } })).id;
 }
 
 async function save(tx: Transaction, id: string, changes: Change[], current: Entries, next: Entries): Promise<void> {

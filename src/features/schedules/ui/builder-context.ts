@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { ScheduleDraft } from "../draft";
+import type { ScheduleDraft } from "./draft";
 
 export type Control = keyof ScheduleDraft;
 type Problem = { control: Control; message: string; id: string };

@@ -7,7 +7,7 @@ import type { ReactNode } from "react";
 import { Notice } from "@/components/notice";
 import { workspacePath } from "@/lib/paths";
 import type { CalendarEffect, Skip } from "../skipped-days";
-import { DAY } from "../wall-time";
+import { DAY } from "../time/wall-time";
 import type { WorkCalendar } from "../work-calendar";
 import { formatDate } from "./formats";
 

@@ -8,10 +8,10 @@ import { Label } from "@/components/ui/label";
 import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
 import { Switch } from "@/components/ui/switch";
 import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
-import type { ScheduleDraft } from "../draft";
-import { readTimeField } from "../typed-text";
-import { distinctWeekdays } from "../wall-time";
+import { readTimeField } from "../time/parse";
+import { distinctWeekdays } from "../time/wall-time";
 import { type Control, useBuilder, useProblemProps } from "./builder-context";
+import type { ScheduleDraft } from "./draft";
 import { formatWeekday, WEEK_FROM_MONDAY } from "./formats";
 import { useWorkingWeek } from "./use-working-week";
 

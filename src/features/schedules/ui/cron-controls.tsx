@@ -5,7 +5,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
 import { Input } from "@/components/ui/input";
-import { CRON_FIELD_NAMES } from "../cron-fields";
+import { CRON_FIELD_NAMES } from "../cron/fields";
 import { useBuilder, useProblemProps } from "./builder-context";
 
 const RANGES = { minute: "0-59", hour: "0-23", day: "1-31, L", month: "1-12, jan", weekday: "0-7, mon" };

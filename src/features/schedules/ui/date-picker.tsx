@@ -5,8 +5,8 @@ import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Calendar } from "@/components/ui/calendar";
 import { Popover, PopoverContent, PopoverTrigger } from "@/components/ui/popover";
-import { dateText } from "../wall-time";
-import { toWall } from "../zones";
+import { dateText } from "../time/wall-time";
+import { toWall } from "../time/zones";
 import { useBuilder, useProblemProps } from "./builder-context";
 import { formatDate } from "./formats";
 

@@ -4,10 +4,10 @@ import { ClockAlertIcon } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import type { DraftPreview, PreviewedFire } from "../draft-preview";
-import { dateText } from "../wall-time";
-import { toWall } from "../zones";
+import { dateText } from "../time/wall-time";
+import { toWall } from "../time/zones";
 import { SkippedDays } from "./calendar-notes";
+import type { DraftPreview, PreviewedFire } from "./draft-preview";
 import { formatTime } from "./formats";
 import { ScheduleText } from "./schedule-text";
 

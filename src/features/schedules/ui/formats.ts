@@ -1,5 +1,5 @@
 import type { useFormatter } from "next-intl";
-import { DAY } from "../wall-time";
+import { DAY } from "../time/wall-time";
 
 export type Formatter = ReturnType<typeof useFormatter>;
 

@@ -2,14 +2,14 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { restrictsBothDays, splitCron } from "../cron-fields";
-import { tidyCron } from "../cron-parse";
-import type { Frequency } from "../draft";
-import { type IntervalUnit, LAST_SAFE_MONTH_DAY, type MonthDay } from "../presets";
+import { restrictsBothDays, splitCron } from "../cron/fields";
+import { tidyCron } from "../cron/parse";
+import { type IntervalUnit, LAST_SAFE_MONTH_DAY, type MonthDay } from "../cron/presets";
 import { useBuilder } from "./builder-context";
 import { Choice, keepTogether, NumberInput, OptionSwitch, Sentence, TimeInput, WeekdayPicker } from "./controls";
 import { CheatSheet, CronInput } from "./cron-controls";
 import { DatePicker } from "./date-picker";
+import type { Frequency } from "./draft";
 import { ZonePicker } from "./zone-picker";
 
 /** The controls that messages place by tag, so that each language puts them in its own order. */

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/lib/trpc";
-import { distinctWeekdays } from "../wall-time";
+import { distinctWeekdays } from "../time/wall-time";
 import { PLAIN_WEEK } from "../work-calendar";
 
 /** The weekdays that the workspace works. */

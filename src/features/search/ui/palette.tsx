@@ -11,8 +11,8 @@ import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { Viewer } from "@/features/accounts/schema";
 import { DESTINATIONS } from "@/features/search/ui/destinations";
 import { useModifierName } from "@/features/search/ui/use-modifier-name";
-import { useTaskAction } from "@/features/tasks/ui/task-actions";
-import { useShortcut } from "@/lib/use-shortcut";
+import { useTaskAction } from "@/features/tasks/ui/actions/task-actions";
+import { useShortcut } from "@/lib/hooks/use-shortcut";
 
 const SearchDialog = dynamic(async () => (await import("@/features/search/ui/search-dialog")).SearchDialog, {
   loading: () => null,

@@ -8,10 +8,10 @@ import { Command, CommandInput, CommandItem, CommandList } from "@/components/ui
 import { Dialog, DialogContent, DialogTitle } from "@/components/ui/dialog";
 import { type CommandContext, type Entry, type EntryGroup, useCommands } from "@/features/search/ui/use-commands";
 import { useFound } from "@/features/search/ui/use-found";
+import { useReturnFocus } from "@/lib/hooks/use-return-focus";
+import { useSearch } from "@/lib/hooks/use-search";
 import { searchable } from "@/lib/searchable";
 import { useProblem } from "@/lib/trpc";
-import { useReturnFocus } from "@/lib/use-return-focus";
-import { useSearch } from "@/lib/use-search";
 
 const plain = (text: string): string => searchable(text).toLowerCase();
 

@@ -6,7 +6,7 @@ import { Dialog, DialogContent, DialogTitle } from "@/components/ui/dialog";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { DESTINATIONS } from "@/features/search/ui/destinations";
 import { useModifierName } from "@/features/search/ui/use-modifier-name";
-import { useReturnFocus } from "@/lib/use-return-focus";
+import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 
 function Shortcuts({ heading, children }: { heading: string; children: ReactNode }): ReactNode {
   return (

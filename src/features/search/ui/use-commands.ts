@@ -10,13 +10,13 @@ import {
 import { useParams, useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { useTheme } from "next-themes";
-import { useSettingsPages } from "@/components/workspace/use-settings-pages";
+import { useSettingsPages } from "@/components/settings/use-settings-pages";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { Viewer } from "@/features/accounts/schema";
 import { THEMES } from "@/features/accounts/ui/themes";
 import { useCreateConversation } from "@/features/conversations/ui/use-create-conversation";
 import { DESTINATIONS } from "@/features/search/ui/destinations";
-import { useTaskAction } from "@/features/tasks/ui/task-actions";
+import { useTaskAction } from "@/features/tasks/ui/actions/task-actions";
 import { workspacePath } from "@/lib/paths";
 
 export type Entry = { id: string; label: string; Icon: LucideIcon; hint?: string; keys?: string[]; act: () => void };

@@ -1,4 +1,4 @@
-import { useBrowserValue } from "@/lib/use-browser-value";
+import { useBrowserValue } from "@/lib/hooks/use-browser-value";
 
 /** The modifier that this computer's users expect beside K. */
 export function useModifierName(): string {

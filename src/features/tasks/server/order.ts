@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LAST_INSTANT } from "@/features/schedules/wall-time";
+import { LAST_INSTANT } from "@/features/schedules/time/wall-time";
 import type { Prisma, Task } from "@/generated/prisma/client";
 import { type Page, type PageRequest, textSchema } from "@/lib/schemas";
 import { db } from "@/server/database/client";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "@/access/actor";
 import { resolveDestination } from "@/features/channels/server/destinations";
-import { serviceUrl } from "@/features/integrations/server/addresses";
+import { serviceUrl } from "@/features/integrations/server/urls";
 import type { RunRules } from "@/features/runs/run-rules";
 import { readSchedule } from "@/features/schedules/rules";
 import type { Budget } from "@/features/usage/budget";

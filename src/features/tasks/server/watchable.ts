@@ -1,5 +1,5 @@
 import type { Actor } from "@/access/actor";
-import { lookAt } from "@/features/integrations/server/look";
+import { checkUrl } from "@/features/integrations/server/web/check-url";
 import { AppError } from "@/lib/errors";
 import type { NewTask, TaskSettings } from "../schema";
 import { tidyRules } from "./settings";
@@ -18,6 +18,6 @@ export async function checkWatchable(
   const { precheck } = tidyRules({ precheck: input.precheck });
   if (!precheck || precheck.runWhen === "down" || (input.type ?? before?.type) === "text") return;
   if (precheck.url === before?.precheck?.url && before.precheck.runWhen !== "down") return;
-  const { lack } = await lookAt(precheck.url, workspaceId, AbortSignal.timeout(LOOK_MS));
+  const { lack } = await checkUrl(precheck.url, workspaceId, AbortSignal.timeout(LOOK_MS));
   if (lack) throw new AppError("invalid", "reasons.precheckUnwatchable", { field: "precheck.url", values: { lack } });
 }

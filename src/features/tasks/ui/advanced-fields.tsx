@@ -2,12 +2,12 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Field } from "@/components/field";
+import { Field } from "@/components/form/field";
 import { Input } from "@/components/ui/input";
 import { FoldedFields } from "@/features/tasks/ui/folded-fields";
 import { LIMIT_FIELDS, limitText, parseWhole } from "@/features/tasks/ui/task-form";
 import { errorAt, type TaskFormState } from "@/features/tasks/ui/use-task-form";
-import { useDuration } from "@/lib/use-duration";
+import { useDuration } from "@/lib/hooks/use-duration";
 
 export function AdvancedFields({ state }: { state: TaskFormState }): ReactNode {
   const t = useTranslations("tasks.advanced");

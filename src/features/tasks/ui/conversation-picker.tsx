@@ -7,8 +7,8 @@ import type { AriaAttributes, ReactNode } from "react";
 import { useDateTime } from "@/components/time";
 import { Combobox } from "@/components/ui/combobox";
 import { ConversationTitle } from "@/features/tasks/ui/conversation-title";
+import { useSearch } from "@/lib/hooks/use-search";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
-import { useSearch } from "@/lib/use-search";
 
 type ConversationPickerProps = AriaAttributes & { value: string | null; onChange: (id: string) => void };
 

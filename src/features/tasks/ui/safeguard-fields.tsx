@@ -2,7 +2,7 @@
 
 import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useId } from "react";
-import { Field } from "@/components/field";
+import { Field } from "@/components/form/field";
 import { Checkbox } from "@/components/ui/checkbox";
 import { Input } from "@/components/ui/input";
 import { Label } from "@/components/ui/label";
@@ -111,8 +111,8 @@ export function SafeguardFields({ state }: Props): ReactNode {
 
   return (
     <FoldedFields
-      title={t("tasks.safeguards.title")}
-      summary={names.length > 0 ? format.list(names, { type: "unit", style: "short" }) : t("tasks.safeguards.offer")}
+      title={t("safeguards.title")}
+      summary={names.length > 0 ? format.list(names, { type: "unit", style: "short" }) : t("safeguards.offer")}
       hasError={SAFEGUARD_FIELDS.some((field) => errorAt(state, field))}
     >
       <QuietField state={state} />
@@ -123,12 +123,16 @@ export function SafeguardFields({ state }: Props): ReactNode {
         onChange={(next) => state.change({ budget: next })}
         error={errorAt(state, "budget")}
       />
-      <Field label={t("tasks.safeguards.runCap.label")} hint={t("tasks.safeguards.runCap.hint")} error={errorAt(state, "maxRunTokens")}>
+      <Field
+        label={t("safeguards.runCap.label")}
+        hint={t("safeguards.runCap.hint")}
+        error={errorAt(state, "maxRunTokens")}
+      >
         {(control) => (
           <Input
             {...control}
             autoComplete="off"
-            placeholder={t("tasks.safeguards.runCap.placeholder")}
+            placeholder={t("safeguards.runCap.placeholder")}
             className="sm:w-[calc((100%-1.5rem)/3)]"
             value={maxRunTokens}
             onChange={(event) => state.change({ maxRunTokens: event.target.value })}

@@ -10,7 +10,7 @@ import type { Target, TaskSettings } from "@/features/tasks/schema";
 import { ConversationTitle } from "@/features/tasks/ui/conversation-title";
 import { TaskSchedule } from "@/features/tasks/ui/task-parts";
 import { TopicName } from "@/features/tasks/ui/topic-picker";
-import { useDuration } from "@/lib/use-duration";
+import { useDuration } from "@/lib/hooks/use-duration";
 
 function TargetText({ target }: { target: Target }): ReactNode {
   const t = useTranslations("tasks.target");

@@ -2,7 +2,7 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Field } from "@/components/field";
+import { Field } from "@/components/form/field";
 import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
 import { ConversationPicker } from "@/features/tasks/ui/conversation-picker";
 import { hasLeftTopic } from "@/features/tasks/ui/task-form";

@@ -5,8 +5,8 @@ import dynamic from "next/dynamic";
 import { useTranslations } from "next-intl";
 import { type KeyboardEvent, type ReactNode, type SubmitEvent, useEffect, useId, useRef, useState } from "react";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/confirm-dialog";
-import { DraftNotice } from "@/components/draft-notice";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { DraftNotice } from "@/components/form/draft-notice";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogClose, DialogContent, DialogTitle } from "@/components/ui/dialog";
@@ -16,7 +16,7 @@ import type { TaskView } from "@/features/tasks/schema";
 import { hasControlFor, TaskFields } from "@/features/tasks/ui/task-fields";
 import type { FormRequest } from "@/features/tasks/ui/task-form";
 import { useTaskForm } from "@/features/tasks/ui/use-task-form";
-import { useReturnFocus } from "@/lib/use-return-focus";
+import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 
 // It brings the Markdown renderer.
 const TestRunPane = dynamic(async () => (await import("@/features/tasks/ui/test-run-pane")).TestRunPane, {

@@ -2,7 +2,7 @@
 
 import { useTranslations } from "next-intl";
 import { type ReactNode, useId } from "react";
-import { Field } from "@/components/field";
+import { Field } from "@/components/form/field";
 import { Checkbox } from "@/components/ui/checkbox";
 import { Input } from "@/components/ui/input";
 import { Label } from "@/components/ui/label";
@@ -10,7 +10,7 @@ import { Textarea } from "@/components/ui/textarea";
 import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
 import { AgentPicker, useAgents } from "@/features/agents/ui/agent-picker";
 import { SendTo } from "@/features/channels/ui/send-to";
-import { fromDraft } from "@/features/schedules/draft";
+import { fromDraft } from "@/features/schedules/ui/draft";
 import { ScheduleBuilder } from "@/features/schedules/ui/schedule-builder";
 import type { TaskType } from "@/features/tasks/schema";
 import { AdvancedFields } from "@/features/tasks/ui/advanced-fields";

@@ -1,8 +1,14 @@
 import type { Precheck } from "@/features/runs/run-rules";
-import { defaultDraft, fromDraft, proposedGraceSeconds, type ScheduleDraft, toDraft } from "@/features/schedules/draft";
 import type { Schedule } from "@/features/schedules/schema";
-import { DAY, dateText } from "@/features/schedules/wall-time";
-import { toWall } from "@/features/schedules/zones";
+import { DAY, dateText } from "@/features/schedules/time/wall-time";
+import { toWall } from "@/features/schedules/time/zones";
+import {
+  defaultDraft,
+  fromDraft,
+  proposedGraceSeconds,
+  type ScheduleDraft,
+  toDraft,
+} from "@/features/schedules/ui/draft";
 import { type NewTask, TASK_DEFAULTS, type Target, type TaskType, type TaskView } from "@/features/tasks/schema";
 import type { RelativeStart } from "@/features/tasks/templates";
 import type { Budget } from "@/features/usage/budget";

@@ -9,7 +9,7 @@ import type { TaskSettings as Settings, TaskView } from "@/features/tasks/schema
 import { Forecast } from "@/features/tasks/ui/forecast";
 import { SettingText } from "@/features/tasks/ui/setting-text";
 import { TaskBudgetMeter } from "@/features/usage/ui/budget-meter";
-import { useDuration } from "@/lib/use-duration";
+import { useDuration } from "@/lib/hooks/use-duration";
 
 export function TaskSettings({ task }: { task: TaskView }): ReactNode {
   const t = useTranslations();

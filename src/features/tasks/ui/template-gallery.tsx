@@ -32,7 +32,7 @@ import {
 } from "@/features/tasks/templates";
 import type { TaskPreset } from "@/features/tasks/ui/task-form";
 import { TaskSchedule, useViewerZone } from "@/features/tasks/ui/task-parts";
-import { useReturnFocus } from "@/lib/use-return-focus";
+import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 
 const ICONS: Record<TemplateId, LucideIcon> = {
   breakReminder: CoffeeIcon,

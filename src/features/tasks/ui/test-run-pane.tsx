@@ -10,7 +10,7 @@ import { RunResult, RunTimeline } from "@/features/runs/ui/run-details";
 import { RunReason } from "@/features/runs/ui/run-reason";
 import { RunStatusLabel } from "@/features/runs/ui/run-status";
 import { Answer } from "@/features/sandbox/ui/answer";
-import { fromDraft } from "@/features/schedules/draft";
+import { fromDraft } from "@/features/schedules/ui/draft";
 import type { TestRunView } from "@/features/tasks/schema";
 import { Forecast } from "@/features/tasks/ui/forecast";
 import type { Grant, TaskFormState } from "@/features/tasks/ui/use-task-form";

@@ -1,7 +1,7 @@
 import { skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useFormatter, useTranslations } from "next-intl";
 import { useState } from "react";
-import { useDraft } from "@/components/workspace/use-draft";
+import { useDraft } from "@/components/form/use-draft";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskView, TestRunView } from "@/features/tasks/schema";
 import {

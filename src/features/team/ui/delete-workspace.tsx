@@ -3,8 +3,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, type SubmitEvent, useRef, useState } from "react";
-import { Field } from "@/components/field";
-import { SettingsSection } from "@/components/settings-section";
+import { Field } from "@/components/form/field";
+import { SettingsSection } from "@/components/settings/settings-section";
 import {
   AlertDialog,
   AlertDialogCancel,
@@ -16,8 +16,8 @@ import {
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
 import { goHome } from "@/features/team/ui/go-home";
+import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 import { useProblem, useTRPC } from "@/lib/trpc";
-import { useReturnFocus } from "@/lib/use-return-focus";
 
 export function DeleteWorkspace({ name }: { name: string }): ReactNode {
   const t = useTranslations("team.delete");

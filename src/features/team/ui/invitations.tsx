@@ -4,10 +4,10 @@ import { useInfiniteQuery, useMutation, useQueryClient } from "@tanstack/react-q
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/confirm-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { LoadMore, QueryFallback } from "@/components/query-states";
-import { SettingRow } from "@/components/setting-rows";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingRow } from "@/components/settings/setting-rows";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { useDateTime } from "@/components/time";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";

@@ -3,14 +3,14 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { SearchBox } from "@/components/list/search-box";
 import { LoadMore, QueryFallback } from "@/components/query-states";
-import { SearchBox } from "@/components/search-box";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { InviteButton } from "@/features/team/ui/invite-dialog";
 import { MemberRow } from "@/features/team/ui/member-row";
+import { useSearch } from "@/lib/hooks/use-search";
 import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
-import { useSearch } from "@/lib/use-search";
 
 export function MemberList(): ReactNode {
   const t = useTranslations("team.members");

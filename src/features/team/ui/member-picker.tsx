@@ -4,8 +4,8 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Combobox } from "@/components/ui/combobox";
+import { useSearch } from "@/lib/hooks/use-search";
 import { useTRPC } from "@/lib/trpc";
-import { useSearch } from "@/lib/use-search";
 
 export type Person = { id: string; name: string };
 

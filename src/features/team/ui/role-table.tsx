@@ -2,7 +2,7 @@ import { CheckIcon, MinusIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { can, ROLES, rolesThatMay } from "@/access/roles";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 
 const ABILITIES = [
   { ability: "see", roles: [...ROLES] },

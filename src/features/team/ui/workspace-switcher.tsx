@@ -4,8 +4,8 @@ import { CheckIcon, ChevronsUpDownIcon, PlusIcon, UsersIcon } from "lucide-react
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useRef, useState } from "react";
+import { NameDialog } from "@/components/dialogs/name-dialog";
 import { Logo } from "@/components/logo";
-import { NameDialog } from "@/components/name-dialog";
 import {
   DropdownMenu,
   DropdownMenuContent,

@@ -1,8 +1,8 @@
 import { NIL } from "uuid";
 import type { Caller } from "@/access/caller";
-import { parseTimestamp } from "@/features/schedules/typed-text";
-import { DAY, dateText, dayOf } from "@/features/schedules/wall-time";
-import { toWall } from "@/features/schedules/zones";
+import { parseTimestamp } from "@/features/schedules/time/parse";
+import { DAY, dateText, dayOf } from "@/features/schedules/time/wall-time";
+import { toWall } from "@/features/schedules/time/zones";
 import { Prisma } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";

@@ -4,7 +4,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Input } from "@/components/ui/input";
 import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
-import { DAY, dateText } from "@/features/schedules/wall-time";
+import { DAY, dateText } from "@/features/schedules/time/wall-time";
 
 const PERIODS = ["7", "30", "90", "month", "lastMonth", "custom"] as const;
 const USUAL = "30";

@@ -12,8 +12,8 @@ import type { BudgetStanding } from "@/features/usage/schema";
 import { datesOf, type PeriodChoice, PeriodPicker, readPeriod } from "@/features/usage/ui/period-picker";
 import { UsageReport } from "@/features/usage/ui/usage-report";
 import { WorkspaceBudget } from "@/features/usage/ui/workspace-budget";
+import { useUrlFilters } from "@/lib/hooks/use-url-filters";
 import { POLL_MS, useTRPC } from "@/lib/trpc";
-import { useUrlFilters } from "@/lib/use-url-filters";
 
 type View = PeriodChoice & { show?: BudgetUnit };
 

@@ -11,8 +11,8 @@ import type { BudgetStanding } from "@/features/usage/schema";
 import { BudgetFields } from "@/features/usage/ui/budget-fields";
 import { BudgetMeter } from "@/features/usage/ui/budget-meter";
 import { isReadable } from "@/features/usage/ui/budget-text";
+import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 import { useProblem, useTRPC } from "@/lib/trpc";
-import { useReturnFocus } from "@/lib/use-return-focus";
 
 function BudgetDialog({ saved, onClose }: { saved: Budget | null; onClose: () => void }): ReactNode {
   const t = useTranslations();

@@ -1,5 +1,5 @@
 import { alertAdmins } from "@/features/alerts/server/admins";
-import { DAY, dateText } from "@/features/schedules/wall-time";
+import { DAY, dateText } from "@/features/schedules/time/wall-time";
 import { Prisma } from "@/generated/prisma/client";
 import { changeQueue } from "@/ledger/lock";
 import { ownText } from "@/lib/quote";

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import type Library from "date-holidays";
-import { DAY, dateText, dayOf, HOUR } from "@/features/schedules/wall-time";
+import { DAY, dateText, dayOf, HOUR } from "@/features/schedules/time/wall-time";
 import { AppError } from "@/lib/errors";
 import { projectFile } from "@/server/project-file";
 import { hashToken } from "@/server/tokens";

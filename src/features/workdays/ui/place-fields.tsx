@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Field } from "@/components/field";
+import { Field } from "@/components/form/field";
 import { Combobox } from "@/components/ui/combobox";
 import { useTRPC } from "@/lib/trpc";
 import type { WorkdaySettings } from "../schema";

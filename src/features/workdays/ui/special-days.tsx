@@ -3,12 +3,12 @@
 import { useFormatter, useLocale, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Notice } from "@/components/notice";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { Badge } from "@/components/ui/badge";
 import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
 import { useWorkspace } from "@/components/workspace/workspace-context";
+import { DAY } from "@/features/schedules/time/wall-time";
 import { formatDate } from "@/features/schedules/ui/formats";
-import { DAY } from "@/features/schedules/wall-time";
 import type { SpecialDay, WorkCalendar } from "@/features/schedules/work-calendar";
 import { NOTICE_DAYS, type WorkdaysView } from "../schema";
 import { YearList } from "./year-list";

@@ -1,9 +1,9 @@
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { currentViewer } from "@/api/session";
+import { SettingsNav } from "@/components/settings/settings-nav";
+import { SettingsPanes } from "@/components/settings/settings-panes";
 import { PageHeader } from "@/components/shell/app-shell";
-import { SettingsNav } from "@/components/workspace/settings-nav";
-import { SettingsPanes } from "@/components/workspace/settings-panes";
 
 export default async function SettingsLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const [t, viewer] = await Promise.all([getTranslations("shell"), currentViewer()]);

@@ -9,7 +9,11 @@ export default function TopicsPage(): ReactNode {
   return (
     <div className="flex flex-1 max-lg:hidden">
       <PageTitle title={t("shell.sections.topics")} />
-      <EmptyState icon={HashIcon} title={t("conversations.topics.noneOpen.title")} description={t("conversations.topics.noneOpen.description")} />
+      <EmptyState
+        icon={HashIcon}
+        title={t("conversations.topics.noneOpen.title")}
+        description={t("conversations.topics.noneOpen.description")}
+      />
     </div>
   );
 }

@@ -6,7 +6,7 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef, useState } from "react";
 import { EmptyState } from "@/components/empty-state";
-import { PaneHeader } from "@/components/pane-header";
+import { PaneHeader } from "@/components/list/pane-header";
 import { QueryFallback } from "@/components/query-states";
 import { Button } from "@/components/ui/button";
 import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";

@@ -3,10 +3,10 @@
 import { ArrowUpIcon, LoaderIcon, PaperclipIcon, SquareIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ClipboardEvent, type DragEvent, type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+import { useDraft } from "@/components/form/use-draft";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
 import { Textarea } from "@/components/ui/textarea";
-import { useDraft } from "@/components/workspace/use-draft";
 import { commandIn } from "@/features/conversations/commands";
 import { useCommandMenu } from "@/features/conversations/ui/chat/command-menu";
 import { useSend } from "@/features/conversations/ui/chat/use-send";

@@ -6,8 +6,8 @@ import { useRouter } from "next/navigation";
 import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/confirm-dialog";
-import { NameDialog } from "@/components/name-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { NameDialog } from "@/components/dialogs/name-dialog";
 import { Button } from "@/components/ui/button";
 import {
   DropdownMenu,

@@ -3,7 +3,7 @@
 import { RotateCcwIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/confirm-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { Button } from "@/components/ui/button";
 import type { MessageView } from "@/features/conversations/schema";
 import { writesBehind } from "@/features/conversations/transcript";

@@ -6,15 +6,15 @@ import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { EditDialog, useEditForm } from "@/components/edit-dialog";
-import { Field } from "@/components/field";
+import { EditDialog, useEditForm } from "@/components/dialogs/edit-dialog";
+import { Field } from "@/components/form/field";
 import { Combobox } from "@/components/ui/combobox";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { type Grant, GrantChoices } from "@/features/approvals/ui/grant-choices";
 import type { PlanView } from "@/features/plans/schema";
 import { TaskDialog } from "@/features/tasks/ui/task-dialog";
+import { useSearch } from "@/lib/hooks/use-search";
 import { useProblem, useTRPC } from "@/lib/trpc";
-import { useSearch } from "@/lib/use-search";
 
 type Form = { task: { id: string; name: string } | null; grants: Grant[] };
 type SavePlanDialogProps = { plan: PlanView; agentId: string; onClose: () => void };

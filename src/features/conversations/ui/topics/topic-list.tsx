@@ -5,17 +5,17 @@ import { ArchiveIcon, HashIcon, PlusIcon } from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ListLink, ListNote } from "@/components/list-link";
-import { NameDialog } from "@/components/name-dialog";
+import { NameDialog } from "@/components/dialogs/name-dialog";
+import { ListLink, ListNote } from "@/components/list/list-link";
+import { SearchBox } from "@/components/list/search-box";
 import { LoadMore, QueryFallback } from "@/components/query-states";
-import { SearchBox } from "@/components/search-box";
 import { PageHeader } from "@/components/shell/app-shell";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
+import { useSearch } from "@/lib/hooks/use-search";
+import { useSteadyRows } from "@/lib/hooks/use-steady-rows";
 import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
-import { useSearch } from "@/lib/use-search";
-import { useSteadyRows } from "@/lib/use-steady-rows";
 import { cn } from "@/lib/utils";
 
 function NewTopicButton(): ReactNode {

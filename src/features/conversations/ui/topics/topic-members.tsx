@@ -4,16 +4,16 @@ import { keepPreviousData, useInfiniteQuery, useMutation, useQuery, useQueryClie
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/confirm-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { LoadMore, QueryFallback } from "@/components/query-states";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Combobox } from "@/components/ui/combobox";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TopicMemberView, TopicView } from "@/features/conversations/schema";
+import { useSearch } from "@/lib/hooks/use-search";
 import { itemsOf, PAGED, useErrorToast, useTRPC } from "@/lib/trpc";
-import { useSearch } from "@/lib/use-search";
 
 function AddMember({ topic, members }: { topic: TopicView; members: TopicMemberView[] }): ReactNode {
   const t = useTranslations("conversations.topics.members");

@@ -4,12 +4,12 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { ArchiveIcon, ArchiveRestoreIcon, EllipsisIcon, PencilIcon, SearchXIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/confirm-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { NameDialog } from "@/components/dialogs/name-dialog";
 import { EmptyState } from "@/components/empty-state";
-import { NameDialog } from "@/components/name-dialog";
-import { PaneHeader } from "@/components/pane-header";
+import { PaneHeader } from "@/components/list/pane-header";
 import { QueryFallback } from "@/components/query-states";
-import { SettingsSection } from "@/components/settings-section";
+import { SettingsSection } from "@/components/settings/settings-section";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import {

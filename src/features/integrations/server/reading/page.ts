@@ -1,6 +1,6 @@
-import { furnitureOf, isMain, lengthOf } from "./furniture";
+import { boilerplateOf, isMain, lengthOf } from "./boilerplate";
 import { toMarkdown } from "./markdown";
-import { type Lack, type Missing, missingFrom } from "./missing";
+import { type Lack, type Missing, missingFrom } from "./missing-content";
 import { forComparing, forReading } from "./styles";
 import { attribute, type Element, elementsIn, isNeverShown, type Node, oneLine, parseHtml, textOf } from "./tree";
 
@@ -41,13 +41,13 @@ function mainFirst(document: Node, write: (node: Node, without?: Element) => str
 /** All of a page but its menus and cookie notice, with a line for whatever is not there. */
 export function readPage(given: Source): Reading {
   const { document, title, base, lack, hasGaps } = open(given);
-  const furniture = furnitureOf(document);
+  const boilerplate = boilerplateOf(document);
   const write = (node: Node, without?: Element): string =>
-    toMarkdown(node, { ...forReading(base), skips: (element) => element === without || furniture.has(element) });
+    toMarkdown(node, { ...forReading(base), skips: (element) => element === without || boilerplate.has(element) });
   // On a page with nothing else, the menus are the content.
-  if (given.whole || !write(document)) furniture.clear();
+  if (given.whole || !write(document)) boilerplate.clear();
   const text = mainFirst(document, write);
-  const leftOut = [...new Set(furniture.values())].join(" and ");
+  const leftOut = [...new Set(boilerplate.values())].join(" and ");
   const lines = [
     title && !`${text}\n`.startsWith(`# ${title}\n`) && `# ${title}`,
     hasGaps && "[Scripts fill in a part of this page, and that part is missing here.]",

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { processWide } from "@/server/process-wide";
 import { projectFile } from "@/server/project-file";
-import { Refusal } from "../faults";
+import { Refusal } from "../errors";
 import type { Job, Readers } from "./worker";
 
 /** A thread, started when wanted, and the jobs that wait for it. */

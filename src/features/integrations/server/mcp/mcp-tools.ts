@@ -1,0 +1,60 @@
+import { createHash } from "node:crypto";
+import { jsonSchema } from "ai";
+import { z } from "zod";
+import { failure, type Tool } from "@/agent/tool";
+import type { McpServer } from "@/generated/prisma/client";
+import { explainFault } from "../errors";
+import { hiding, type Scrub } from "../secrets/scrub";
+import { callRemoteTool, keysIn } from "./client";
+import { portableSchema } from "./portable-schema";
+import { resultText } from "./result";
+import { storedAccess, storedTools } from "./stored";
+
+const slug = (text: string, length: number): string =>
+  text
+    .replace(/[^a-z\d]+/gi, "_")
+    .slice(0, length)
+    .replace(/^_|_$/g, "");
+
+/**
+ * Letters, digits and underscores, 63 at most, which every provider takes. The hash keeps apart names that differ
+ * only in what is dropped, and keeps a grant from passing to a later server of the same name.
+ */
+export function mcpToolName(server: { id: string; name: string }, tool: string): string {
+  const hash = createHash("sha256").update(server.id).update(tool).digest("hex").slice(0, 8);
+  return ["mcp", slug(server.name, 14).toLowerCase(), slug(tool, 35), hash].filter(Boolean).join("_");
+}
+
+const argumentsSchema = z.record(z.string(), z.unknown());
+
+/** The tools that an admin switched on, as the admin saw them. Null if what is stored can't be read. */
+export function mcpTools(server: McpServer, scrub: Scrub): Tool[] | null {
+  const access = storedAccess(server);
+  const tools = storedTools(server);
+  if (!access || !tools) return null;
+  return tools
+    .filter(({ enabled }) => enabled)
+    .map(({ name, description, inputSchema, readOnly }) => ({
+      name: mcpToolName(server, name),
+      alias: name,
+      description: `${description}\n(The tool "${name}" of the MCP server "${server.name}".)`.trim(),
+      // The server checks the arguments against its own schema.
+      input: jsonSchema(() => portableSchema(inputSchema).schema, {
+        validate(input) {
+          const { data, error } = argumentsSchema.safeParse(input ?? {});
+          return error ? { success: false, error } : { success: true, value: data };
+        },
+      }),
+      effect: () => ({ kind: readOnly ? "read" : "write" }),
+      async run(input, signal) {
+        const hide = hiding(keysIn(access), scrub);
+        try {
+          const result = await callRemoteTool(access, name, portableSchema(inputSchema).restore(input), signal);
+          return { text: resultText(result, hide), isError: result.isError === true };
+        } catch (error) {
+          signal.throwIfAborted();
+          return failure(`The MCP server "${server.name}" failed: ${explainFault(error, "en", hide)}`);
+        }
+      },
+    }));
+}

@@ -1,0 +1,74 @@
+import type { Outbound, Tool } from "@/agent/tool";
+import type { PrivateData, PrivateSource } from "@/lib/private-data";
+import { isListed, portOf } from "@/server/guarded-fetch-rules";
+import { settings } from "@/server/settings";
+import type { Vault } from "./secrets/vault";
+import { withScheme } from "./urls";
+
+// Tells the engine what each tool sends outside, and which private data it brings back.
+
+type WebInput = { url: string; headers?: Record<string, string>; body?: string; part?: number | null };
+
+// Too few to carry any data.
+const STOCK_HEADER =
+  /^(accept|content-type): *((application\/(json|xml)|text\/(html|plain|csv|xml)|\*\/\*),? *){1,4}$/i;
+
+/** Even its errors count, since they can quote a row. */
+export function readingFrom(source: PrivateSource, tool: Tool, { sources }: PrivateData): Tool {
+  return {
+    ...tool,
+    run(input, signal) {
+      sources.add(source);
+      return tool.run(input, signal);
+    },
+  };
+}
+
+/** An MCP server is an admin's choice, but one that reads may well fetch an address that it is handed. */
+export function passingAddresses(tool: Tool): Tool {
+  const addressesIn = (value: unknown): Outbound[] => {
+    if (typeof value === "object") return Object.values(value ?? {}).flatMap(addressesIn);
+    const url = typeof value === "string" && /^\s*https?:\S+\s*$/i.test(value) && URL.parse(value.trim());
+    return url ? [{ url, isAlone: true }] : [];
+  };
+  return { ...tool, sends: (input) => (tool.effect(input).kind === "read" ? addressesIn(input) : []) };
+}
+
+/** For a tool that requests the `url` in its arguments, and lets the vault check each redirect. */
+export function onTheWeb(make: (vault: Vault) => Tool, vault: Vault, privateData: PrivateData): Tool {
+  const { sources } = privateData;
+  function noteVisit(url: URL): void {
+    if (isListed(settings().CARILLON_ALLOWED_HOSTS, url.hostname, portOf(url))) sources.add(`host:${url.host}`);
+  }
+  const tool = make({
+    ...vault,
+    fill(text, target, encode) {
+      const filled = vault.fill(text, target, encode);
+      if (filled !== text) sources.add("secret");
+      return filled;
+    },
+    checkAddress(next, cookies = "") {
+      vault.checkAddress(next);
+      privateData.checkRedirect?.(next, cookies);
+      noteVisit(next);
+    },
+  });
+  return {
+    ...tool,
+    sends(input) {
+      const { url, headers = {}, body, part } = input as WebInput;
+      const isPlain = !body && Object.entries(headers).every((header) => STOCK_HEADER.test(header.join(":")));
+      const isAlone = isPlain && tool.effect(input).kind === "read";
+      return [{ url: new URL(withScheme(url)), isAlone, readsOn: (part ?? 1) > 1 }];
+    },
+    run(input, signal) {
+      const { url: address, headers = {} } = input as WebInput;
+      const url = new URL(withScheme(address));
+      noteVisit(url);
+      // One that the owner typed into the prompt is no less a secret.
+      if (url.password || Object.keys(headers).some((name) => /authorization|cookie|key|token/i.test(name)))
+        sources.add("secret");
+      return tool.run(input, signal);
+    },
+  };
+}

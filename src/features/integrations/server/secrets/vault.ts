@@ -1,0 +1,59 @@
+import type { Secret } from "@/generated/prisma/client";
+import { isListed, portOf } from "@/server/guarded-fetch-rules";
+import { unseal } from "@/server/sealing";
+import { settings } from "@/server/settings";
+import { Refusal } from "../errors";
+import { unsealOrNull } from "../stored";
+import { type Scrub, scrubberFor } from "./scrub";
+
+/** A workspace's secrets, for the span of one step. */
+export type Vault = {
+  secrets: { name: string; hosts: string[] }[];
+  /** Turns each value into its placeholder. */
+  scrub: Scrub;
+  /** Turns each placeholder into its value, or refuses if that may not go to `target`. */
+  fill(text: string, target: URL, encode?: (value: string) => string): string;
+  /** Refuses an address that holds a value which may not go there. Call it before following any kind of redirect. */
+  checkAddress(target: URL, cookies?: string): void;
+};
+
+export const PLACEHOLDER = /\{\{ *([a-z]\w*) *\}\}/gi;
+
+function checkTarget({ name, hosts }: Secret, { hostname, host, port, protocol }: URL): void {
+  const portNumber = portOf({ port, protocol });
+  if (!isListed(hosts, hostname, portNumber)) {
+    throw new Refusal(`{{${name}}} may be sent only to ${hosts.join(", ")}, so nothing was sent to ${host}.`);
+  }
+  if (protocol !== "https:" && !isListed(settings().CARILLON_ALLOWED_HOSTS, hostname, portNumber)) {
+    throw new Refusal(`{{${name}}} may be sent only over https, so nothing was sent to http://${host}.`);
+  }
+}
+
+export function openVault(secrets: Secret[]): Vault {
+  let scrubber: Scrub | undefined;
+  const scrub: Scrub = (text) => {
+    scrubber ??= scrubberFor(
+      secrets.flatMap(({ name, sealedValue, workspaceId }) => {
+        const value = unsealOrNull(sealedValue, workspaceId);
+        return value ? [{ value, label: `{{${name}}}` }] : [];
+      }),
+    );
+    return scrubber(text);
+  };
+
+  return {
+    secrets,
+    scrub,
+    fill: (text, target, encode = (value) => value) =>
+      text.replace(PLACEHOLDER, (placeholder, name: string) => {
+        const secret = secrets.find((secret) => secret.name === name.toUpperCase());
+        if (!secret) return placeholder;
+        checkTarget(secret, target);
+        return encode(unseal(secret.sealedValue, secret.workspaceId));
+      }),
+    checkAddress(target) {
+      const shown = scrub(target.href);
+      for (const secret of secrets) if (shown.includes(`{{${secret.name}}}`)) checkTarget(secret, target);
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import pg from "pg";
+import { z } from "zod";
+import { defineTool, failure, type Tool } from "@/agent/tool";
+import type { SqlConnection } from "@/generated/prisma/client";
+import { unseal } from "@/server/sealing";
+import { explainFault } from "../errors";
+import { clip, PART_CHARS } from "../paging";
+import { hiding, type Scrub } from "../secrets/scrub";
+import { MAX_ROWS, type Rows, readRows } from "./client";
+import { parseDatabaseUrl } from "./url";
+
+// A read-only transaction still allows COPY to a file or a program, LOCK and PREPARE TRANSACTION.
+// A comment within a comment is not skipped, since PostgreSQL would end it later than this does.
+const QUERY = /^(?:[\s(]|--[^\r\n]*[\r\n]|\/\*(?:(?!\/\*|\*\/).)*\*\/)*(?:select|with|values|table|show|explain)\b/is;
+
+const { BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8, NUMERIC } = pg.types.builtins;
+const NUMBER_TYPES: number[] = [INT2, INT4, INT8, FLOAT4, FLOAT8, NUMERIC];
+
+function cell(value: string | null, type = 0): string {
+  if (value === null) return "null";
+  if (type === BOOL) return String(value === "t");
+  return NUMBER_TYPES.includes(type) ? value : JSON.stringify(value);
+}
+
+function present({ columns, rows, hasMore }: Rows, scrub: Scrub): string {
+  const lines: string[] = [];
+  let room = PART_CHARS;
+  for (const row of rows) {
+    const line = scrub(`[${row.map((value, index) => cell(value, columns[index]?.dataTypeID)).join(",")}]`);
+    if (line.length > room && lines.length > 0) break;
+    lines.push(clip(line));
+    room -= line.length + 1;
+  }
+  const count = `${lines.length} ${lines.length === 1 ? "row" : "rows"}`;
+  const summary =
+    hasMore || lines.length < rows.length
+      ? `Only the first ${count} fit, and there are more. Aggregate, select less, or page with LIMIT and OFFSET.`
+      : `${count}.`;
+  return [`Columns: ${JSON.stringify(columns.map(({ name }) => name))}`, ...lines, summary].join("\n");
+}
+
+/** PostgreSQL names a table only for a column that is read as it is, and not for one that the query works out. */
+function addressesStoredIn({ columns, rows }: Rows): string {
+  const stored = rows.flatMap((row) => row.filter((_, index) => columns[index]?.tableID));
+  return stored
+    .flatMap((value) => value?.match(/https?:\/\/\S+|^[a-z\d-]+(\.[a-z\d-]+)*\.[a-z]+(\/\S*)?$/gi) ?? [])
+    .join("\n");
+}
+
+export function sqlQueryTool(connections: SqlConnection[], scrub: Scrub): Tool {
+  const names = connections.map(({ name }) => name);
+  return defineTool({
+    name: "sql_query",
+    description: [
+      "Runs one read-only PostgreSQL statement: SELECT, WITH, VALUES, TABLE, SHOW or EXPLAIN.",
+      `Returns the column names, then each row as a JSON array, up to ${MAX_ROWS} rows, so aggregate in SQL.`,
+      "Nothing carries over between calls. Find tables and columns in information_schema.columns.",
+      "Connections:",
+      ...connections.map(({ name, description }) => `- ${JSON.stringify(name)} ${description}`.trim()),
+    ].join("\n"),
+    input: z.object({
+      connection: z.enum(names).describe("The name of a connection"),
+      sql: z.string().min(1).max(100_000).describe("Exactly one statement, with no parameters"),
+    }),
+    effect: () => ({ kind: "read" }),
+    async run({ connection, sql }, signal) {
+      const chosen = connections.find(({ name }) => name === connection);
+      if (!chosen) return failure(`There is no such connection. Use one of: ${names.join(", ")}.`);
+      if (!QUERY.test(sql) || sql.includes("\0")) {
+        return failure("The connection is read-only. Send one SELECT, WITH, VALUES, TABLE, SHOW or EXPLAIN statement.");
+      }
+      const target = parseDatabaseUrl(unseal(chosen.sealedUrl, chosen.workspaceId));
+      try {
+        const found = await readRows(target, sql, signal);
+        const text = present(found, scrub);
+        const storedAddresses = scrub(addressesStoredIn(found)).slice(0, PART_CHARS);
+        return storedAddresses ? { text, isError: false, storedAddresses } : text;
+      } catch (error) {
+        if (error instanceof pg.DatabaseError && error.hint) error.message += `\nHint: ${error.hint}`;
+        signal.throwIfAborted();
+        return failure(`The query failed: ${explainFault(error, "en", hiding([target.password], scrub))}`);
+      }
+    },
+  });
+}

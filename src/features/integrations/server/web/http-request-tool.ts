@@ -1,0 +1,121 @@
+import { unescape as percentDecode } from "node:querystring";
+import { z } from "zod";
+import { defineTool, failure, type Tool } from "@/agent/tool";
+import { Refusal } from "../errors";
+import { clip, partSchema, partsFor } from "../paging";
+import { PLACEHOLDER, type Vault } from "../secrets/vault";
+import { toolUrlSchema, withScheme } from "../urls";
+import { isReading, type OutgoingRequest, type Reply, sendRequest, statusLine } from "./send-request";
+
+const inputSchema = z.object({
+  method: z.preprocess(
+    (method) => (typeof method === "string" ? method.trim().toUpperCase() : method),
+    z.enum(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]),
+  ),
+  url: toolUrlSchema.describe("The full address, with its query"),
+  headers: z.record(z.string(), z.string()).optional().describe("Header names and their values"),
+  body: z
+    .preprocess((body) => (body && typeof body === "object" ? JSON.stringify(body) : body), z.string())
+    .optional()
+    .describe("The body as text. JSON is sent as application/json unless you set Content-Type."),
+  part: partSchema,
+});
+type Input = z.infer<typeof inputSchema>;
+
+const SHOWN_HEADERS =
+  /^(content-type|content-range|link|location|retry-after|etag|last-modified|www-authenticate|allow)$|rate-?limit|page|total|cursor/;
+
+/** Some servers let a header turn a GET into any other method. */
+function onlyReads({ method, headers = {} }: Input): boolean {
+  return isReading(method) && !Object.keys(headers).some((name) => /^x-(http-)?method/i.test(name));
+}
+
+function encoderFor(contentType: string): ((value: string) => string) | undefined {
+  if (/json/i.test(contentType)) return (value) => JSON.stringify(value).slice(1, -1);
+  return /x-www-form-urlencoded/i.test(contentType) ? encodeURIComponent : undefined;
+}
+
+/** A body may hold braces of its own, but in an address or a header they can only be a mistake. */
+function checkPlaceholders(texts: string[], { secrets }: Vault): void {
+  const names = secrets.map(({ name }) => name);
+  for (const [placeholder, name = ""] of texts.join("\n").matchAll(PLACEHOLDER)) {
+    if (names.includes(name.toUpperCase())) continue;
+    throw new Refusal(`There is no secret ${placeholder}. Stored secrets: ${names.join(", ") || "none"}.`);
+  }
+}
+
+function fillIn({ method, headers: given = {}, body, ...input }: Input, vault: Vault): OutgoingRequest {
+  const address = withScheme(input.url).replace(/%7B%7B(\w+)%7D%7D/gi, "{{$1}}");
+  checkPlaceholders([address, ...Object.values(given)], vault);
+  if (body && isReading(method)) throw new Refusal(`A ${method} request has no body. Use the URL's query.`);
+  const target = new URL(address);
+  const url = new URL(vault.fill(address, target, encodeURIComponent));
+  if (url.origin !== target.origin) throw new Refusal("A secret can't be a part of the host.");
+
+  const headers = new Headers();
+  const confidential = ["authorization", "proxy-authorization", "cookie"];
+  for (const [name, template] of Object.entries(given)) {
+    if (/^(host|content-length)$/i.test(name)) continue;
+    const value = vault.fill(template, target);
+    if (/[^\t -~\x80-\xff]/.test(value)) throw new Refusal(`The header ${name} holds a character that none may hold.`);
+    if (value !== template) confidential.push(name);
+    headers.set(name, value);
+  }
+  if (url.username || url.password) {
+    const pair = `${percentDecode(url.username)}:${percentDecode(url.password)}`;
+    headers.set("authorization", `Basic ${Buffer.from(pair).toString("base64")}`);
+    Object.assign(url, { username: "", password: "" });
+  }
+  if (!body) return { method, url, headers, confidential };
+  if (!headers.has("content-type") && /^\s*(\[|\{\s*["}])/.test(body)) headers.set("content-type", "application/json");
+  return { method, url, headers, body: vault.fill(body, target, encoderFor(headers.get("content-type") ?? "")) };
+}
+
+function headOf({ response, url }: Reply, asked: URL): string {
+  const headers = [...response.headers].filter(([name]) => SHOWN_HEADERS.test(name));
+  return [
+    statusLine(response),
+    ...(url.href === asked.href ? [] : [`Redirected to ${url.href}`]),
+    ...headers.map(([name, value]) => `${name}: ${value}`),
+  ].join("\n");
+}
+
+function describeSecrets({ secrets }: Vault): string[] {
+  if (secrets.length === 0) return ["No secrets are stored. An admin can add one in Settings → Tools."];
+  return [
+    "To use a secret, write its placeholder in a header, the URL or the body, as in Authorization: Bearer {{NAME}}.",
+    "For Basic authentication, write https://user:{{NAME}}@host/path.",
+    "The server fills it in, for its own hosts only. You never see a value: replies show the placeholder instead.",
+    ...secrets.map(({ name, hosts }) => `- {{${name}}} for ${hosts.join(", ")}`),
+  ];
+}
+
+export function httpRequestTool(vault: Vault, runId: string): Tool {
+  const parts = partsFor(runId, "http_request");
+  return defineTool({
+    name: "http_request",
+    description: [
+      "Calls an HTTP API, and returns the status, the main headers and the body as it came.",
+      'To page through a list, request the address marked rel="next" in the link header, until there is none.',
+      "GET and HEAD only read, and follow redirects. Other methods write, and may need a person's approval.",
+      "A long answer to a GET comes in parts.",
+      ...describeSecrets(vault),
+    ].join("\n"),
+    input: inputSchema,
+    effect: (input) =>
+      onlyReads(input) ? { kind: "read" } : { kind: "write", scope: new URL(withScheme(input.url)).host },
+    async run(input, signal) {
+      if (!onlyReads(input) && (input.part ?? 1) > 1) {
+        return failure("Only a GET comes in parts, since asking for another part repeats the request.");
+      }
+      const request = fillIn(input, vault);
+      const kept = parts.kept(input);
+      if (kept) return kept;
+      const reply = await sendRequest(request, vault, signal);
+      const body = vault.scrub(reply.text ?? `[${reply.bytes.length} bytes that are not text]`);
+      const isError = reply.response.status >= 400;
+      const shown = onlyReads(input) && !isError ? parts.cut(input, body) : clip(body);
+      return { text: `${headOf(reply, request.url)}\n\n${shown}`.trimEnd(), isError };
+    },
+  });
+}

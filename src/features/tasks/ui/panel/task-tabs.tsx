@@ -1,0 +1,64 @@
+"use client";
+
+import dynamic from "next/dynamic";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useEffect, useState } from "react";
+import { Tabs, TabsContent, TabsList, TabsTrigger } from "@/components/ui/tabs";
+import { useWorkspace } from "@/components/workspace/workspace-context";
+import { RunHistory } from "@/features/runs/ui/run-history";
+import type { TaskView } from "@/features/tasks/schema";
+
+const TaskNotes = dynamic(async () => (await import("@/features/tasks/ui/panel/task-notes")).TaskNotes, {
+  loading: () => null,
+});
+
+const TaskRevisions = dynamic(async () => (await import("@/features/tasks/ui/task-revisions")).TaskRevisions, {
+  loading: () => null,
+});
+
+const TaskTrigger = dynamic(async () => (await import("@/features/tasks/ui/panel/task-trigger")).TaskTrigger, {
+  loading: () => null,
+});
+
+export function TaskTabs({ task }: { task: TaskView }): ReactNode {
+  const t = useTranslations("tasks.tabs");
+  const triggerLabel = useTranslations("tasks.trigger")("tab");
+  const hasNotes = useWorkspace().may("task:edit", task.owner.id) && task.type === "agent";
+  const [{ tab, revision }, show] = useState<{ tab: string; revision?: number }>({ tab: "history" });
+
+  // A run links to its revision as #revision-3.
+  useEffect(() => {
+    function follow(): void {
+      const number = /^#revision-(\d+)$/.exec(location.hash)?.[1];
+      if (!number) return;
+      show({ tab: "revisions", revision: Number(number) });
+      history.replaceState(null, "", location.pathname + location.search);
+    }
+    follow();
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+
+  return (
+    <Tabs value={tab} onValueChange={(chosen) => show({ tab: chosen })}>
+      <TabsList>
+        <TabsTrigger value="history">{t("history")}</TabsTrigger>
+        {hasNotes && <TabsTrigger value="notes">{t("notes")}</TabsTrigger>}
+        <TabsTrigger value="revisions">{t("revisions")}</TabsTrigger>
+        {!task.isHeartbeat && <TabsTrigger value="trigger">{triggerLabel}</TabsTrigger>}
+      </TabsList>
+      <TabsContent value="history" className="-mt-px">
+        <RunHistory taskId={task.id} />
+      </TabsContent>
+      <TabsContent value="notes" className="pt-4">
+        <TaskNotes taskId={task.id} />
+      </TabsContent>
+      <TabsContent value="revisions" className="-mt-px">
+        <TaskRevisions task={task} opened={revision} />
+      </TabsContent>
+      <TabsContent value="trigger" className="pt-4">
+        <TaskTrigger task={task} />
+      </TabsContent>
+    </Tabs>
+  );
+}

@@ -1,0 +1,106 @@
+"use client";
+
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { CodeBlock } from "@/components/code-block";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { Fact, Facts } from "@/components/facts";
+import { CopyField } from "@/components/form/copy-field";
+import { Notice } from "@/components/notice";
+import { QueryFallback } from "@/components/query-states";
+import { DateTime } from "@/components/time";
+import { Button } from "@/components/ui/button";
+import { useWorkspace } from "@/components/workspace/workspace-context";
+import type { TaskView, TriggerUrlView } from "@/features/tasks/schema";
+import { useErrorToast, useTRPC } from "@/lib/trpc";
+
+function NewUrl({ url, takesBody }: { url: string; takesBody: boolean }): ReactNode {
+  const t = useTranslations("tasks.trigger");
+  const body = takesBody ? ` -d '{"event": "deployed"}'` : "";
+  return (
+    <>
+      <div className="space-y-1.5">
+        <CopyField label={t("url")} value={url} />
+        <p role="status" className="text-muted-foreground text-xs">
+          {t("shownOnce")}
+        </p>
+      </div>
+      <CodeBlock label={t("example")} value={`curl -X POST ${url}${body}`} />
+    </>
+  );
+}
+
+function TriggerFacts({ trigger }: { trigger: TriggerUrlView }): ReactNode {
+  const t = useTranslations("tasks.trigger");
+  return (
+    <Facts>
+      <Fact label={t("endsIn")}>
+        <span className="font-mono text-xs">…{trigger.hint}</span>
+      </Fact>
+      <Fact label={t("created")}>
+        <DateTime value={trigger.createdAt} />
+      </Fact>
+      <Fact label={t("lastUsed")}>{trigger.lastUsedAt ? <DateTime value={trigger.lastUsedAt} /> : t("never")}</Fact>
+    </Facts>
+  );
+}
+
+export function TaskTrigger({ task }: { task: TaskView }): ReactNode {
+  const t = useTranslations("tasks.trigger");
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const { may } = useWorkspace();
+  const onError = useErrorToast();
+  const [asking, setAsking] = useState<"replace" | "revoke" | null>(null);
+  const byId = { id: task.id };
+  const query = useQuery(trpc.tasks.trigger.queryOptions(byId));
+  const onSettled = (): Promise<void> => queryClient.invalidateQueries(trpc.tasks.trigger.pathFilter());
+  const create = useMutation(trpc.tasks.createTrigger.mutationOptions({ onError, onSettled, gcTime: 0 }));
+  const revoke = useMutation(
+    trpc.tasks.revokeTrigger.mutationOptions({ onSuccess: () => void toast.success(t("revoked")), onError, onSettled }),
+  );
+  if (!query.data) return <QueryFallback query={query} />;
+
+  const { trigger } = query.data;
+  const mayCreate = may("task:run", task.owner.id);
+  // Not one that has since been revoked or replaced, here or elsewhere.
+  const made = create.data?.trigger.createdAt === trigger?.createdAt ? create.data : undefined;
+
+  return (
+    <div className="space-y-4 px-4 pb-4">
+      <p className="text-muted-foreground">{t(`about.${task.type}`)}</p>
+      {trigger && task.status === "paused" && <Notice tone="warning">{t("paused")}</Notice>}
+      {made && <NewUrl url={new URL(made.url, location.origin).href} takesBody={task.type === "agent"} />}
+      {trigger && <TriggerFacts trigger={trigger} />}
+      {!trigger && !mayCreate && <p>{t("none")}</p>}
+      <div className="flex gap-2 empty:hidden">
+        {mayCreate && (
+          <Button
+            variant={trigger ? "outline" : "default"}
+            size="sm"
+            onClick={() => (trigger ? setAsking("replace") : create.isPending || create.mutate(byId))}
+          >
+            {t(trigger ? "replace" : "create")}
+          </Button>
+        )}
+        {trigger && may("task:pause", task.owner.id) && (
+          <Button variant="ghost" size="sm" className="text-destructive" onClick={() => setAsking("revoke")}>
+            {t("revoke")}
+          </Button>
+        )}
+      </div>
+      {asking && (
+        <ConfirmDialog
+          destructive
+          title={t(`confirm.${asking}`)}
+          description={t("confirm.effect")}
+          confirmLabel={t(asking)}
+          onConfirm={() => (asking === "revoke" ? revoke : create).mutate(byId)}
+          onClose={() => setAsking(null)}
+        />
+      )}
+    </div>
+  );
+}
