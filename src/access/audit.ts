@@ -11,7 +11,6 @@ export type AuditAction = {
 /** Every admin reads these, so they hold names of things and of fields, never a secret or a conversation's text. */
 export type AuditDetails = { from?: string; to?: string; role?: string; fields?: string[] };
 
-/** Call it in the change's own transaction, so that neither exists without the other. */
 export async function recordAudit(
   tx: Transaction,
   actor: Pick<Actor, "workspaceId" | "userId" | "name">,

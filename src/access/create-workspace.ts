@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { User, Workspace } from "@/generated/prisma/client";
-import type { Database } from "@/server/database/client";
+import type { Transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 
 export const DEFAULT_AGENT = "default";
@@ -10,7 +10,7 @@ export function mayCreateWorkspaces(user: Pick<User, "isInstanceAdmin" | "mayCre
   return settings().CARILLON_OPEN_SIGN_UP || user.isInstanceAdmin || user.mayCreateWorkspaces;
 }
 
-export function createWorkspace(tx: Database, ownerId: string, name: string): Promise<Workspace> {
+export function createWorkspace(tx: Transaction, ownerId: string, name: string): Promise<Workspace> {
   return tx.workspace.create({
     data: {
       name,

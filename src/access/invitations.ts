@@ -1,10 +1,11 @@
 import type { Prisma } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
+import { announceAfterCommit } from "@/server/changes";
 import type { Database, Transaction } from "@/server/database/client";
 import { hashToken } from "@/server/tokens";
 import { type AuditAction, recordAudit } from "./audit";
-import { lockMembers } from "./lock-members";
 import { can, type Role } from "./roles";
+import { lockWorkspace } from "./workspace-lock";
 
 export type InvitationPreview = {
   workspaceId: string;
@@ -32,7 +33,7 @@ export async function findInvitation(tx: Database, token: string, now: Date): Pr
   return { workspaceId, workspaceName: workspace.name, workspaceSlug: workspace.slug, role, inviterName: user.name };
 }
 
-/** Someone who is already a member keeps their role and uses nothing up. Announce the change after the commit. */
+/** Someone who is already a member keeps their role and uses nothing up. */
 export async function redeemInvitation(
   tx: Transaction,
   token: string,
@@ -46,7 +47,7 @@ export async function redeemInvitation(
   });
   if (!stored) throw noLongerGood();
   const { workspaceId } = stored;
-  await lockMembers(tx, workspaceId);
+  await lockWorkspace(tx, workspaceId);
 
   const member = await tx.member.findUnique({
     where: { workspaceId_userId: { workspaceId, userId: user.id } },
@@ -66,6 +67,7 @@ export async function redeemInvitation(
   await tx.invitation.update({ where: { tokenHash }, data: { usesLeft: { decrement: 1 } } });
   await tx.member.create({ data: { workspaceId, userId: user.id, role, createdAt: now } });
   await recordAudit(tx, { workspaceId, userId: user.id, name: user.name }, "member.joined", [user], { role });
+  announceAfterCommit(tx, workspaceId);
   return { workspaceId, workspaceSlug };
 }
 

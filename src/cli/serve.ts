@@ -11,7 +11,7 @@ import { type Bots, startBots } from "@/features/bots/server/bots";
 import { forgetConnections } from "@/features/bots/server/leases";
 import { expireAllLeases, handOverLeases } from "@/ledger/leases";
 import { offerBackups } from "@/server/database/backup/live";
-import { type Database, openDatabase } from "@/server/database/open";
+import { type OpenDatabase, openDatabase } from "@/server/database/open";
 import { configureLog, log } from "@/server/log";
 import { loadSettings, localUrl } from "@/server/settings";
 import { StartupError } from "@/server/startup-error";
@@ -102,7 +102,7 @@ async function shutDown(
   listener: Listener,
   driver: Driver | undefined,
   bots: Bots | undefined,
-  database: Database,
+  database: OpenDatabase,
 ): Promise<void> {
   const answered = Promise.race([listener.drain(), sleep(ANSWER_LIMIT_MS)]);
   // Whatever fails or hangs here, the runs are still handed over.

@@ -3,8 +3,9 @@ import { Prisma } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import type { Destination } from "@/lib/destination";
 import type { Transaction } from "@/server/database/client";
+import { signalAfterCommit } from "@/server/signals";
 
-// Filling the outbox. Call these in the transaction that makes the thing to be sent, so that neither exists alone.
+// Fills the outbox in the transaction that makes the thing to be sent, so that neither exists alone.
 
 const CHANNEL_GONE = JSON.stringify({ code: "channelGone" } satisfies Reason);
 
@@ -94,4 +95,5 @@ export async function queueMessage(
            'pending', ${now}, ${now}
     FROM jsonb_to_record(${JSON.stringify(to)}::jsonb) AS place("channelId" uuid, "userId" text, "chatId" text)
     JOIN channels channel ON channel.id = place."channelId" AND channel.workspace_id = ${workspaceId}::uuid`;
+  signalAfterCommit(tx, "work");
 }

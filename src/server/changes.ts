@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import pg from "pg";
-import { db } from "./database/client";
+import { afterCommit, db, type Transaction } from "./database/client";
 import { log } from "./log";
 import { processWide } from "./process-wide";
 
@@ -21,10 +21,14 @@ const hub = processWide("changes", () => ({
   isShared: false,
 }));
 
-/** Call it after the commit. Changes close together become one. */
+/** Changes close together become one. */
 export function announceChange(workspaceId: string): void {
   if (hub.pending.size === 0) setTimeout(flush, GATHER_MS).unref();
   hub.pending.add(workspaceId);
+}
+
+export function announceAfterCommit(tx: Transaction, workspaceId: string): void {
+  afterCommit(tx, () => announceChange(workspaceId));
 }
 
 /** Returns the function that stops watching. */

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { afterCommit, type Transaction } from "./database/client";
 import { processWide } from "./process-wide";
 
 type Signals = {
@@ -9,5 +10,9 @@ type Signals = {
   channels: [];
 };
 
-/** Shortcuts within one process, sent after the commit. The database holds the truth, so a lost one only costs time. */
+/** Shortcuts within one process. The database holds the truth, so a lost one only costs time. */
 export const signals = processWide("signals", () => new EventEmitter<Signals>());
+
+export function signalAfterCommit(tx: Transaction, signal: "work" | "channels"): void {
+  afterCommit(tx, () => signals.emit(signal));
+}

@@ -7,9 +7,7 @@ import { pauseHopeless, takePauseAlerts } from "@/features/tasks/server/pause-fa
 import type { Reason } from "@/i18n/reasons";
 import type { LockedTx } from "@/ledger/lock";
 import { withQueue } from "@/ledger/lock";
-import { announceChange } from "@/server/changes";
 import { db, type Transaction } from "@/server/database/client";
-import { signals } from "@/server/signals";
 
 const BATCH = 500;
 // So that one call ends, however fast more comes.
@@ -25,9 +23,7 @@ export async function review(now: Date): Promise<void> {
   for (let batch = 0; batch < MOST_BATCHES; batch += 1) {
     const backlog = await findBacklog(now);
     if (!backlog) return;
-    const told = await withQueue((tx) => reviewBatch(tx, backlog, now));
-    for (const { workspaceId } of told) announceChange(workspaceId);
-    if (told.length > 0) signals.emit("work");
+    await withQueue((tx) => reviewBatch(tx, backlog, now));
   }
 }
 
@@ -54,7 +50,7 @@ async function findBacklog(now: Date): Promise<Backlog | undefined> {
   return rows.find((backlog) => Object.values(backlog).includes(true));
 }
 
-async function reviewBatch(tx: LockedTx, backlog: Backlog, now: Date): Promise<{ workspaceId: string }[]> {
+async function reviewBatch(tx: LockedTx, backlog: Backlog, now: Date): Promise<void> {
   const signs = [
     ...(backlog.runs ? await takeRunSigns(tx, BATCH) : []),
     ...(backlog.deliveries ? await takeDeliverySigns(tx, BATCH) : []),
@@ -63,10 +59,7 @@ async function reviewBatch(tx: LockedTx, backlog: Backlog, now: Date): Promise<{
   const alerts = [...(await applySigns(tx, signs)), ...(backlog.pauses ? await takePauseAlerts(tx) : [])];
   await raiseAlerts(tx, alerts, now);
   await pauseHopeless(tx, signs, now);
-
-  const approvals = backlog.approvals ? await takeApprovals(tx) : [];
-  await forwardItems(tx, approvals, now);
-  return [...alerts, ...approvals];
+  if (backlog.approvals) await forwardItems(tx, await takeApprovals(tx), now);
 }
 
 /** They are in the inbox already, so only the alert channel has yet to hear. */

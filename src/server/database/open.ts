@@ -13,15 +13,15 @@ import { PREPARE_SESSION } from "./session-settings";
 
 type Work<Result> = (client: pg.PoolClient) => Promise<Result>;
 
-export type Database = { lend<Result>(work: Work<Result>): Promise<Result>; close(): Promise<void> };
-type Connected = Database & { pool: pg.Pool; embedded: EmbeddedDatabase | null };
+export type OpenDatabase = { lend<Result>(work: Work<Result>): Promise<Result>; close(): Promise<void> };
+type Connected = OpenDatabase & { pool: pg.Pool; embedded: EmbeddedDatabase | null };
 
 // A frozen server must not keep the queue's lock, and compiling a query costs more than running any of ours.
 const SHARED_SERVER = "SET idle_in_transaction_session_timeout = '20s'; SET jit = off";
 const SERVER_POOL = { max: 10, connectionTimeoutMillis: 20_000, keepAlive: true, keepAliveInitialDelayMillis: 10_000 };
 
 /** Connects, checks the secret, migrates and makes `db()` usable. `root` is the folder that holds `prisma` and `dist`. */
-export async function openDatabase(settings: Settings, root: string): Promise<Database> {
+export async function openDatabase(settings: Settings, root: string): Promise<OpenDatabase> {
   const { pool, embedded, lend, close } = await connect(settings, root);
   await lend(async (client) => {
     // First, so that a start that is refused leaves the database as the last version knew it.

@@ -13,7 +13,7 @@ import { explainReason } from "@/i18n/reasons";
 import { openBackup } from "@/server/database/backup/format";
 import { restoreBackup } from "@/server/database/backup/restore";
 import { db } from "@/server/database/client";
-import { type Database, openDatabase, withConnection } from "@/server/database/open";
+import { type OpenDatabase, openDatabase, withConnection } from "@/server/database/open";
 import { log } from "@/server/log";
 import { unseal } from "@/server/sealing";
 import { loadSettings } from "@/server/settings";
@@ -53,7 +53,7 @@ it("has a dump of this version: `npm run dump` makes it", () => {
 
 describe.each(dumps)("the dump %s", (name) => {
   const file = path.join(DUMPS_FOLDER, name);
-  let database: Database;
+  let database: OpenDatabase;
   /** Every row of every table, as this build's client reads it. */
   let stored: Record<string, ReturnType<typeof JSON.parse>[]>;
 

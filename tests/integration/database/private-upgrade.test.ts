@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, inject, it } from "vitest";
 import { openBackup } from "@/server/database/backup/format";
 import { restoreBackup } from "@/server/database/backup/restore";
 import { db } from "@/server/database/client";
-import { type Database, openDatabase, withConnection } from "@/server/database/open";
+import { type OpenDatabase, openDatabase, withConnection } from "@/server/database/open";
 import { log } from "@/server/log";
 import { loadSettings } from "@/server/settings";
 import { DUMP_ENV, DUMPS_FOLDER } from "../../support/dumps";
@@ -51,7 +51,7 @@ function changedDump() {
   return Readable.from([gzipSync(`${changed.join("\n")}\n`)]);
 }
 
-let database: Database;
+let database: OpenDatabase;
 beforeAll(async () => {
   log.level = "silent";
   const settings = loadSettings({ ...(await freshStorage(inject("database"))), ...DUMP_ENV });

@@ -1,9 +1,9 @@
-import { alertAdmins } from "@/features/alerts/server/admins";
+import { alertAdmins } from "@/features/alerts/server/raise";
 import type { Reason } from "@/i18n/reasons";
 import { changeQueue } from "@/ledger/lock";
 import { ownText } from "@/lib/quote";
-import { announceChange, hasOtherServers } from "@/server/changes";
-import { db } from "@/server/database/client";
+import { hasOtherServers } from "@/server/changes";
+import { db, transaction } from "@/server/database/client";
 import { log } from "@/server/log";
 import { processWide } from "@/server/process-wide";
 import { rewindFires } from "./fires";
@@ -42,9 +42,8 @@ export async function watchClock({ wall, monotonic } = REAL_CLOCKS, watch = this
   } else if (!watch.hasTold) {
     log.error({ tickedAt: new Date(tickedAt) }, "This server's clock is behind the engine's last tick. Check it");
     const reason = reasonFor("clockBehind", tickedAt - +now);
-    const told = await changeQueue((tx) => alertAdmins(tx, {}, reason, now));
+    await transaction((tx) => alertAdmins(tx, { reason }, now));
     watch.hasTold = true;
-    for (const { workspaceId } of told) announceChange(workspaceId);
   }
 }
 
@@ -69,19 +68,18 @@ async function gatherEvidence(now: Date): Promise<Evidence> {
 }
 
 async function rewind(clock: () => Date): Promise<void> {
-  const told = await changeQueue(async (tx) => {
+  await changeQueue(async (tx) => {
     const tickedAt = +((await tx.enginePulse.findFirst())?.tickedAt ?? 0);
     const now = clock();
     const aheadMs = tickedAt - +now;
     // Another server got there first.
-    if (aheadMs <= TOLERANCE_MS) return [];
+    if (aheadMs <= TOLERANCE_MS) return;
     await rewindFires(tx, now, aheadMs);
     await rewindStamps(tx, now, aheadMs);
     await tx.enginePulse.updateMany({
       data: { tickedAt: now, steppedBackAt: now, steppedBackSeconds: aheadMs / 1000 },
     });
     log.warn({ from: new Date(tickedAt), to: now }, "The clock went back. Tasks follow it from here");
-    return alertAdmins(tx, {}, reasonFor("clockWentBack", aheadMs), now);
+    await alertAdmins(tx, { reason: reasonFor("clockWentBack", aheadMs) }, now);
   });
-  for (const { workspaceId } of told) announceChange(workspaceId);
 }

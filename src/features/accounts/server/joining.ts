@@ -1,6 +1,5 @@
 import type { UserCaller } from "@/access/caller";
 import { findInvitation, type InvitationPreview, redeemInvitation } from "@/access/invitations";
-import { announceChange } from "@/server/changes";
 import { db, transaction } from "@/server/database/client";
 import { hashToken } from "@/server/tokens";
 import type { ByToken } from "../schema";
@@ -23,7 +22,6 @@ export async function acceptInvitation(
   { token }: ByToken,
 ): Promise<{ workspaceSlug: string }> {
   const user = await db().user.findUniqueOrThrow({ where: { id: userId } });
-  const { workspaceId, workspaceSlug } = await transaction((tx) => redeemInvitation(tx, token, user, clock()));
-  announceChange(workspaceId);
+  const { workspaceSlug } = await transaction((tx) => redeemInvitation(tx, token, user, clock()));
   return { workspaceSlug };
 }

@@ -5,9 +5,8 @@ import { findZone } from "@/features/schedules/rules";
 import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
-import { announceChange } from "@/server/changes";
 import type { Database } from "@/server/database/client";
-import { db, exclusively, type Transaction } from "@/server/database/client";
+import { db, exclusively, type Holding } from "@/server/database/client";
 import { checkName } from "@/server/limits";
 import { spend } from "@/server/rate-limit";
 import { settings } from "@/server/settings";
@@ -38,7 +37,7 @@ export async function signUp({ locale, visitor, clock }: AnonymousCaller, input:
 
   const passwordHash = input.password === undefined ? null : await hashPassword(input.password);
   // One at a time, or two people could both be the first.
-  const account = await exclusively("signUp", async (tx) => {
+  return exclusively("signUp", async (tx) => {
     const isFirst = (await checkAdmission(tx, input.invitation, visitor, now)) === "first";
     if (await tx.user.findUnique({ where: { email: input.email } })) {
       throw new AppError("conflict", "accounts.errors.emailTaken", { field: "email" });
@@ -47,8 +46,6 @@ export async function signUp({ locale, visitor, clock }: AnonymousCaller, input:
     const invitation = isFirst ? undefined : input.invitation;
     return createAccount(tx, { ...input, invitation, passwordHash, locale, isInstanceAdmin: isFirst }, now);
   });
-  announceChange(account.workspaceId);
-  return account;
 }
 
 async function checkAdmission(
@@ -76,7 +73,11 @@ type AccountFields = Omit<Newcomer, "password"> & {
 };
 
 /** Someone invited joins that workspace, and anyone else gets one of their own. */
-export async function createAccount(tx: Transaction, fields: AccountFields, now = new Date()): Promise<NewAccount> {
+export async function createAccount(
+  tx: Holding<"signUp">,
+  fields: AccountFields,
+  now = new Date(),
+): Promise<NewAccount> {
   const { name, email, passwordHash, isInstanceAdmin, identity, invitation, locale = "en" } = fields;
   const timezone = fields.timezone ? findZone(fields.timezone) : null;
   const user = await tx.user.create({

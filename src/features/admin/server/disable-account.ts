@@ -1,6 +1,6 @@
 import { recordAudit } from "@/access/audit";
 import type { UserCaller } from "@/access/caller";
-import { lockMembers } from "@/access/lock-members";
+import { lockWorkspace } from "@/access/workspace-lock";
 import { loadUser } from "@/features/accounts/server/users";
 import { dropInvitations, type Member, standDown, subjectOf } from "@/features/team/server/members";
 import { changeQueueStopping, type StopRuns } from "@/features/team/server/stop-runs";
@@ -8,7 +8,7 @@ import { Prisma, type User } from "@/generated/prisma/client";
 import type { LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
-import { announceChange } from "@/server/changes";
+import { announceAfterCommit } from "@/server/changes";
 import { db, transaction } from "@/server/database/client";
 import { log } from "@/server/log";
 
@@ -28,12 +28,12 @@ export async function inEachWorkspace(admin: UserCaller, user: User, now: Date, 
   const { name } = await db().user.findUniqueOrThrow({ where: { id: admin.userId } });
   for (const { workspaceId } of await db().member.findMany({ where: { userId: user.id } })) {
     await changeQueueStopping(now, async (tx, stopRuns) => {
-      await lockMembers(tx, workspaceId);
+      await lockWorkspace(tx, workspaceId);
       const member = await tx.member.findFirst({ where: { workspaceId, userId: user.id } });
       if (member)
         await change(tx, { ...member, name: user.name }, { workspaceId, userId: admin.userId, name }, stopRuns);
+      announceAfterCommit(tx, workspaceId);
     });
-    announceChange(workspaceId);
   }
 }
 

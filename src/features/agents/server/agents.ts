@@ -1,7 +1,7 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import { DEFAULT_AGENT } from "@/access/create-workspace";
-import { lockMembers } from "@/access/lock-members";
+import { lockWorkspace } from "@/access/workspace-lock";
 import type { Prisma } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
@@ -48,7 +48,7 @@ export async function listAgents({ workspaceId }: Actor, input: PageRequest): Pr
 export function createAgent(actor: Actor, { plan, ...input }: NewAgent): Promise<AgentView> {
   return transaction(async (tx) => {
     authorize(actor, "agents:manage");
-    await lockMembers(tx, actor.workspaceId);
+    await lockWorkspace(tx, actor.workspaceId);
     const { modelId } = await loadAgent(tx, actor, DEFAULT_AGENT);
     const fields = { ...input, modelId: input.modelId === undefined ? modelId : input.modelId };
     await checkAgent(tx, actor, fields);
@@ -63,7 +63,7 @@ export function createAgent(actor: Actor, { plan, ...input }: NewAgent): Promise
 
 export function updateAgent(actor: Actor, { id, plan, ...changes }: UpdateAgent): Promise<AgentView> {
   return transaction(async (tx) => {
-    await lockMembers(tx, actor.workspaceId);
+    await lockWorkspace(tx, actor.workspaceId);
     const before = await loadAgent(tx, actor, id);
     authorize(actor, "agents:manage");
     const { name = before.name, modelId = before.modelId, fallbackModelId = before.fallbackModelId } = changes;
@@ -91,7 +91,7 @@ export async function countAgentUse(actor: Actor, { id }: ById): Promise<AgentUs
 export function deleteAgent(actor: Actor, { id }: ById): Promise<AgentView> {
   // Under the queue's lock, so that no run starts, and no task is saved, with an agent that is about to go.
   return exclusively("queue", async (tx) => {
-    await lockMembers(tx, actor.workspaceId);
+    await lockWorkspace(tx, actor.workspaceId);
     const agent = await loadAgent(tx, actor, id);
     authorize(actor, "agents:manage");
     if (agent.name === DEFAULT_AGENT) throw new AppError("invalid", "agents.errors.defaultStays");

@@ -1,6 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
-import { lockMembers } from "@/access/lock-members";
+import { lockWorkspace } from "@/access/workspace-lock";
 import type { Model } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
@@ -34,7 +34,7 @@ export function createModel(actor: Actor, input: NewModel): Promise<ModelView> {
   return transaction(async (tx) => {
     authorize(actor, "agents:manage");
     const { workspaceId } = actor;
-    await lockMembers(tx, workspaceId);
+    await lockWorkspace(tx, workspaceId);
     const data = modelFields(actor, input);
     await checkNameIsFree(tx, data);
     const model = await tx.model.create({ data });
@@ -49,7 +49,7 @@ export function createModel(actor: Actor, input: NewModel): Promise<ModelView> {
 
 export function updateModel(actor: Actor, { id, ...changes }: UpdateModel): Promise<ModelView> {
   return transaction(async (tx) => {
-    await lockMembers(tx, actor.workspaceId);
+    await lockWorkspace(tx, actor.workspaceId);
     const stored = await loadModel(tx, actor, id);
     authorize(actor, "agents:manage");
     const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
@@ -64,7 +64,7 @@ export function updateModel(actor: Actor, { id, ...changes }: UpdateModel): Prom
 /** Agents that used it are left with the instance's model, or else their fallback. */
 export function deleteModel(actor: Actor, { id }: ById): Promise<ModelView> {
   return transaction(async (tx) => {
-    await lockMembers(tx, actor.workspaceId);
+    await lockWorkspace(tx, actor.workspaceId);
     const model = await loadModel(tx, actor, id);
     authorize(actor, "agents:manage");
     await tx.model.delete({ where: { id: model.id } });

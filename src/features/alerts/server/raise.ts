@@ -1,19 +1,14 @@
 import { v7 as uuid } from "uuid";
+import { rolesThatMay } from "@/access/roles";
+import { announceAfterCommit } from "@/server/changes";
 import type { Transaction } from "@/server/database/client";
 import type { Alert } from "../rules";
 import { forwardItems } from "./forward";
 
-/**
- * Tells a member, in the inbox and on their alert channel. Someone who has left is told nothing.
- * After the commit, call `announceChange` and signal `work`.
- */
-export function raiseAlert(tx: Transaction, alert: Alert, now: Date): Promise<void> {
-  return raiseAlerts(tx, [alert], now);
-}
-
-/** Keeps their order, since ids made in turn sort in turn. */
+/** Tells members, in the inbox and on their alert channels. Someone who has left is told nothing. */
 export async function raiseAlerts(tx: Transaction, alerts: Alert[], now: Date): Promise<void> {
   if (alerts.length === 0) return;
+  // Ids made in turn sort in turn, so the alerts keep their order.
   const items = alerts.map((alert) => ({ ...alert, id: uuid() }));
   await tx.$executeRaw`
     INSERT INTO inbox_items (id, workspace_id, user_id, kind, reason, task_id, run_id, created_at)
@@ -22,4 +17,20 @@ export async function raiseAlerts(tx: Transaction, alerts: Alert[], now: Date): 
       AS item(id uuid, "workspaceId" uuid, "userId" uuid, reason jsonb, "taskId" uuid, "runId" uuid)
     JOIN members member ON member.workspace_id = item."workspaceId" AND member.user_id = item."userId"`;
   await forwardItems(tx, items, now);
+  for (const { workspaceId } of alerts) announceAfterCommit(tx, workspaceId);
+}
+
+/** Tells the admins of one workspace, or with none given, those of every workspace and of the instance. */
+export async function alertAdmins(
+  tx: Transaction,
+  { workspaceId, ...alert }: Omit<Alert, "workspaceId" | "userId"> & { workspaceId?: string },
+  now: Date,
+): Promise<void> {
+  const isAdmin = { role: { in: rolesThatMay("workspace:configure") } };
+  const admins = await tx.member.findMany({
+    where: workspaceId ? { workspaceId, ...isAdmin } : { OR: [isAdmin, { user: { isInstanceAdmin: true } }] },
+    select: { workspaceId: true, userId: true },
+  });
+  const alerts = admins.map((admin) => ({ ...admin, ...alert }));
+  await raiseAlerts(tx, alerts, now);
 }

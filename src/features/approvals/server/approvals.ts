@@ -6,7 +6,7 @@ import type { Locale } from "@/i18n/locales";
 import { AppError } from "@/lib/errors";
 import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
-import { signals } from "@/server/signals";
+import { signalAfterCommit } from "@/server/signals";
 import { PLAN_REQUEST } from "../plan-request";
 import { explainPrivateRead, type PrivateRead } from "../private-read";
 import { READ_GRANT } from "../read-grant";
@@ -24,14 +24,11 @@ export async function listApprovals(caller: Caller, { runId }: RunApprovals): Pr
   return run.approvals.map((approval) => toApprovalView(approval, run, caller.locale, now));
 }
 
-export async function decideApproval(caller: Caller, input: Decide): Promise<ApprovalView> {
+export function decideApproval(caller: Caller, input: Decide): Promise<ApprovalView> {
   const now = caller.clock();
-  const decided = await transaction((tx) => decideWithin(tx, caller, input, now));
-  signals.emit("work");
-  return decided;
+  return transaction((tx) => decideWithin(tx, caller, input, now));
 }
 
-/** After the commit, signal `work`. */
 export async function decideWithin(
   tx: Transaction,
   actor: Actor,
@@ -65,11 +62,10 @@ export async function decideWithin(
     data: { decision, isStanding: choice === "always" && !run.task },
   });
   if (woken.count === 0 || settled.count === 0) throw new AppError("conflict", "approvals.errors.closed");
+  signalAfterCommit(tx, "work");
 
   await tx.inboxItem.updateMany({ where: { approvalId: approval.id, readAt: null }, data: { readAt: now } });
   if ((choice === "always" || choice === "anywhere") && run.task && tool !== PLAN_REQUEST) {
-    // The task may have been taken over since the run began.
-    authorize(actor, "task:edit", run.task);
     await grantTools(tx, actor, run.task, [
       { tool: privateRead ? READ_GRANT : tool, scope: choice === "anywhere" ? "" : scope },
     ]);

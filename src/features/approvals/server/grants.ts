@@ -1,9 +1,10 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Grant } from "@/generated/prisma/client";
+import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
-import { db, exclusively, type Transaction, transaction } from "@/server/database/client";
+import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import type { GrantView, NewGrants, TaskGrants } from "../schema";
 
@@ -22,24 +23,23 @@ export async function listGrants({ workspaceId }: Actor, { taskId }: TaskGrants)
 
 /** Returns all of the task's grants. Under the queue's lock, so that the task can't be taken over meanwhile. */
 export async function addGrants(actor: Actor, { taskId, grants }: NewGrants): Promise<GrantView[]> {
-  await exclusively("queue", async (tx) => {
+  await withQueue(async (tx) => {
     const task = await tx.task.findFirst({
       where: { id: asUuid(taskId), workspaceId: actor.workspaceId, status: { not: "deleted" } },
     });
     if (!task) throw new AppError("not_found", "tasks.errors.notFound");
-    authorize(actor, "task:edit", task);
     await grantTools(tx, actor, task, grants);
   });
   return listGrants(actor, { taskId });
 }
 
-/** The caller has checked that the actor owns the task. */
 export async function grantTools(
   tx: Transaction,
   actor: Actor,
-  task: { id: string; name: string },
+  task: { id: string; name: string; ownerId: string },
   grants: NewGrants["grants"],
 ): Promise<void> {
+  authorize(actor, "task:edit", task);
   const data = grants.map((grant) => ({ ...grant, taskId: task.id }));
   for (const added of await tx.grant.createManyAndReturn({ data, skipDuplicates: true }))
     await recordAudit(tx, actor, "task.granted", [task], { to: grantName(added) });

@@ -1,7 +1,7 @@
 import { recordAudit } from "@/access/audit";
 import type { Departure } from "@/adapters/adapter";
 import { dropFromTopic } from "@/features/conversations/server/topic-members";
-import { withQueue } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
 import { closeEvent, type Pending } from "./events";
 
 /** Whoever leaves a group leaves its topic, even as its last member. Speaking there again brings them back. */
@@ -9,7 +9,7 @@ export function handleDeparture(event: Pending<Departure>, now: Date): Promise<v
   const { channel, message } = event;
   const channelId = channel.id;
   const ids = { in: message.leaverIds };
-  return withQueue(async (tx) => {
+  return changeQueue(async (tx) => {
     await closeEvent(tx, event, {}, now);
     const leavers = await tx.topicMember.findMany({
       where: {

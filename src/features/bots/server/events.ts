@@ -4,6 +4,7 @@ import { type Channel, Prisma } from "@/generated/prisma/client";
 import { queueMessage } from "@/ledger/outbox";
 import type { Destination } from "@/lib/destination";
 import { storableText } from "@/lib/storable-text";
+import { announceAfterCommit } from "@/server/changes";
 import { db, type Transaction } from "@/server/database/client";
 import { processWide } from "@/server/process-wide";
 import { settings } from "@/server/settings";
@@ -70,7 +71,7 @@ export function addressOf({ channel, message }: Pending): Destination {
 /** `answer` is Markdown. */
 type Ending = { answer?: string; refusal?: string };
 
-/** Call it in the transaction that acts on the event. Only one such transaction can commit. */
+/** Of the transactions that act on one event, this lets only one commit. */
 export async function closeEvent(
   tx: Transaction,
   event: Pending,
@@ -80,6 +81,7 @@ export async function closeEvent(
   const data = { message: Prisma.DbNull, refusal };
   if ((await tx.inboundEvent.updateMany({ where: whilePending(event), data })).count === 0) throw new AlreadyHandled();
   const { workspaceId } = event.channel;
+  announceAfterCommit(tx, workspaceId);
   if (answer) await queueMessage(tx, { workspaceId, kind: "reply", to: addressOf(event), text: answer }, now);
 }
 

@@ -1,9 +1,7 @@
 import { LOCALES } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
-import { announceChange } from "@/server/changes";
 import { transaction } from "@/server/database/client";
 import { log } from "@/server/log";
-import { signals } from "@/server/signals";
 import { handleDeparture } from "./departures";
 import { AlreadyHandled, closeEvent, type Pending, pendingEvents, recordFault } from "./events";
 import { handleMessage } from "./handle";
@@ -28,8 +26,6 @@ export async function handlePending(clock: () => Date = () => new Date()): Promi
 async function tryToHandle(event: Pending, now: Date): Promise<boolean> {
   try {
     await (event.faults < MAX_FAULTS ? handleEvent(event, now) : giveUp(event, now));
-    signals.emit("work");
-    announceChange(event.channel.workspaceId);
     return true;
   } catch (err) {
     if (err instanceof AlreadyHandled) return true;

@@ -7,7 +7,7 @@ import type { Sent } from "@/features/conversations/schema";
 import { sendMessage } from "@/features/conversations/server/chat";
 import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
-import { withQueue } from "@/ledger/lock";
+import { changeQueue, withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { type Transaction, transaction } from "@/server/database/client";
 import { describeError } from "@/server/describe-error";
@@ -51,7 +51,7 @@ async function link(event: PendingMessage, code: string, written: Locale, now: D
   const { channel, message } = event;
   const owner = await findCodeOwner(channel.workspaceId, code, written, now);
   if (!owner || !can(owner, "chat")) return false;
-  return withQueue(async (tx) => {
+  return changeQueue(async (tx) => {
     if (!(await redeemCode(tx, owner, code, channel, message.sender, now))) return false;
     // So that a task can be sent to this chat straight away.
     await enterChat(tx, owner, event, now);

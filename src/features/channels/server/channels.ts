@@ -1,24 +1,24 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
-import { lockedActor } from "@/access/lock-members";
 import { can } from "@/access/roles";
+import { lockedActor } from "@/access/workspace-lock";
 import type { Adapter } from "@/adapters/adapter";
 import { ADAPTERS, adapterOf } from "@/adapters/adapters";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { AppError } from "@/lib/errors";
 import { type Transaction, transaction } from "@/server/database/client";
 import { checkName } from "@/server/limits";
-import { signals } from "@/server/signals";
+import { signalAfterCommit } from "@/server/signals";
 import type { ChannelView, NewChannel, UpdateChannel } from "../schema";
 import { mergeSettings, sealSettings, storedSettings } from "./config";
 import { retryNow } from "./delivery-actions";
 import { loadManagedChannel, WITH_CONNECTION } from "./load";
 import { toChannelView } from "./read";
 
-export async function createChannel(caller: Actor, input: NewChannel): Promise<ChannelView> {
+export function createChannel(caller: Actor, input: NewChannel): Promise<ChannelView> {
   const { kind, name, shared: wantsShared, agentId, ...settings } = input;
-  const view = await transaction(async (tx) => {
+  return transaction(async (tx) => {
     const actor = await lockedActor(tx, caller);
     authorize(actor, "channels:own");
     const adapter = requireAdapter(kind);
@@ -41,16 +41,15 @@ export async function createChannel(caller: Actor, input: NewChannel): Promise<C
       include: WITH_CONNECTION,
     });
     await recordAudit(tx, actor, "channel.created", [channel]);
+    signalAfterCommit(tx, "channels");
     return toChannelView(tx, actor, channel);
   });
-  signals.emit("channels");
-  return view;
 }
 
-export async function updateChannel(caller: Caller, input: UpdateChannel): Promise<ChannelView> {
+export function updateChannel(caller: Caller, input: UpdateChannel): Promise<ChannelView> {
   const now = caller.clock();
   const { id, name, agentId, ...settings } = input;
-  const view = await transaction(async (tx) => {
+  return transaction(async (tx) => {
     const actor = await lockedActor(tx, caller);
     const stored = await loadManagedChannel(tx, actor, id);
     const adapter = requireAdapter(stored.kind);
@@ -75,11 +74,9 @@ export async function updateChannel(caller: Caller, input: UpdateChannel): Promi
       include: WITH_CONNECTION,
     });
     await recordAudit(tx, actor, "channel.edited", [channel]);
+    signalAfterCommit(tx, "channels");
     return toChannelView(tx, actor, channel);
   });
-  signals.emit("channels");
-  signals.emit("work");
-  return view;
 }
 
 function requireAdapter(kind: string): Adapter {

@@ -1,6 +1,6 @@
 import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
-import { lockedActor } from "@/access/lock-members";
+import { lockedActor } from "@/access/workspace-lock";
 import type { Prisma } from "@/generated/prisma/client";
 import type { ById } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";

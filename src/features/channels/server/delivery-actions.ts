@@ -6,17 +6,21 @@ import type { Reason } from "@/i18n/reasons";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import type { ById } from "@/lib/schemas";
-import type { Database } from "@/server/database/client";
-import { db } from "@/server/database/client";
+import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
-import { signals } from "@/server/signals";
+import { signalAfterCommit } from "@/server/signals";
 import type { DeliveryView } from "../schema";
 import { viewDelivery, WITH_CHANNEL } from "./deliveries";
 
 const AFRESH = { faults: 0, failingSince: null, turn: "in_order" } as const;
 
-/** A run's result, or one of the actor's own alerts. */
-async function loadDelivery(actor: Actor, id: string, permission: Permission): Promise<Delivery> {
+/** Changes the delivery of a run's result, or of one of the actor's own alerts. */
+async function changeDelivery(
+  actor: Actor,
+  id: string,
+  permission: Permission,
+  change: (tx: Transaction, delivery: Delivery) => Promise<void>,
+): Promise<DeliveryView> {
   const { workspaceId, userId } = actor;
   const delivery = await db().delivery.findFirst({
     where: { id: asUuid(id), workspaceId, OR: [{ kind: "result" }, { inboxItem: { userId } }] },
@@ -24,52 +28,49 @@ async function loadDelivery(actor: Actor, id: string, permission: Permission): P
   });
   if (!delivery) throw new AppError("not_found", "channels.errors.deliveryNotFound");
   authorize(actor, permission, (delivery.kind === "result" && delivery.run) || { ownerId: userId });
-  return delivery;
-}
-
-async function viewAfterChange(actor: Actor, { id }: Delivery): Promise<DeliveryView> {
-  const changed = await db().delivery.findUniqueOrThrow({ where: { id }, include: WITH_CHANNEL });
-  signals.emit("work");
+  const changed = await transaction(async (tx) => {
+    await change(tx, delivery);
+    signalAfterCommit(tx, "work");
+    return tx.delivery.findUniqueOrThrow({ where: { id: delivery.id }, include: WITH_CHANNEL });
+  });
   return viewDelivery(actor, changed);
 }
 
 /** Queues it again, from the part that did not arrive. Only the run's owner may, since it speaks for them. */
-export async function resendDelivery(caller: Caller, { id }: ById): Promise<DeliveryView> {
+export function resendDelivery(caller: Caller, input: ById): Promise<DeliveryView> {
   const now = caller.clock();
-  const delivery = await loadDelivery(caller, id, "task:run");
-  if (!delivery.channelId) throw new AppError("conflict", "reasons.channelGone");
-  const { count } = await db().delivery.updateMany({
-    where: { id: delivery.id, status: { in: ["failed", "unknown", "cancelled"] } },
-    data: { ...AFRESH, status: "pending", availableAt: now, resentAt: now, finishedAt: null, reviewed: false },
+  return changeDelivery(caller, input.id, "task:run", async (tx, { id, channelId }) => {
+    if (!channelId) throw new AppError("conflict", "reasons.channelGone");
+    const { count } = await tx.delivery.updateMany({
+      where: { id, status: { in: ["failed", "unknown", "cancelled"] } },
+      data: { ...AFRESH, status: "pending", availableAt: now, resentAt: now, finishedAt: null, reviewed: false },
+    });
+    if (count === 0) throw new AppError("conflict", "channels.errors.notResendable");
   });
-  if (count === 0) throw new AppError("conflict", "channels.errors.notResendable");
-  return viewAfterChange(caller, delivery);
 }
 
 /** Ends a pending delivery's wait, and puts it ahead of the rest. */
-export async function sendDeliveryNow(caller: Caller, { id }: ById): Promise<DeliveryView> {
+export function sendDeliveryNow(caller: Caller, input: ById): Promise<DeliveryView> {
   const now = caller.clock();
-  const delivery = await loadDelivery(caller, id, "run:cancel");
-  const { count } = await db().delivery.updateMany({
-    where: { id: delivery.id, status: "pending" },
-    data: { turn: "first", availableAt: now },
+  return changeDelivery(caller, input.id, "run:cancel", async (tx, { id, channelId, lane }) => {
+    const data = { turn: "first", availableAt: now } as const;
+    const { count } = await tx.delivery.updateMany({ where: { id, status: "pending" }, data });
+    if (count === 0) throw new AppError("conflict", "channels.errors.notPending");
+    if (channelId) await endPause(tx, channelId, lane, now);
   });
-  if (count === 0) throw new AppError("conflict", "channels.errors.notPending");
-  if (delivery.channelId) await endPause(db(), delivery.channelId, delivery.lane, now);
-  return viewAfterChange(caller, delivery);
 }
 
-export async function cancelDelivery(caller: Caller, { id }: ById): Promise<DeliveryView> {
-  const delivery = await loadDelivery(caller, id, "run:cancel");
+export function cancelDelivery(caller: Caller, input: ById): Promise<DeliveryView> {
   const reason: Reason = { code: "deliveryCancelled", values: { name: ownText(caller.name) } };
-  const count = await cancelPending(db(), { id: delivery.id }, reason, caller.clock());
-  if (count === 0 && delivery.status !== "cancelled") throw new AppError("conflict", "channels.errors.notPending");
-  return viewAfterChange(caller, delivery);
+  return changeDelivery(caller, input.id, "run:cancel", async (tx, { id, status }) => {
+    const count = await cancelPending(tx, { id }, reason, caller.clock());
+    if (count === 0 && status !== "cancelled") throw new AppError("conflict", "channels.errors.notPending");
+  });
 }
 
-/** A part that is on its way can't be called back, and is still recorded if it arrives. Signal `work` afterwards. */
+/** A part that is on its way can't be called back, and is still recorded if it arrives. */
 export async function cancelPending(
-  tx: Database,
+  tx: Transaction,
   where: Prisma.DeliveryWhereInput,
   reason: Reason,
   now: Date,
@@ -79,20 +80,22 @@ export async function cancelPending(
     // Somebody chose this, so it raises no alert.
     data: { ...AFRESH, status: "cancelled", reason, availableAt: null, finishedAt: now, reviewed: true },
   });
+  signalAfterCommit(tx, "work");
   return count;
 }
 
 /** Retries a channel's deliveries at once and in order, for when there is reason to think that it works again. */
-export async function retryNow(tx: Database, channelId: string, now: Date): Promise<void> {
+export async function retryNow(tx: Transaction, channelId: string, now: Date): Promise<void> {
   const { count } = await tx.delivery.updateMany({
     where: { channelId, status: "pending", faults: { gt: 0 } },
     data: { ...AFRESH, availableAt: now },
   });
   if (count > 0) await endPause(tx, channelId, undefined, now);
+  signalAfterCommit(tx, "work");
 }
 
 /** Ends the pause that a service asked for, in one of a channel's lanes or in all. */
-async function endPause(tx: Database, channelId: string, lane: string | undefined, now: Date): Promise<void> {
+async function endPause(tx: Transaction, channelId: string, lane: string | undefined, now: Date): Promise<void> {
   await tx.channel.updateMany({ where: { id: channelId, pausedUntil: { gt: now } }, data: { pausedUntil: null } });
   await tx.deliveryLane.updateMany({
     where: { channelId, lane, leaseToken: null, availableAt: { gt: now } },

@@ -3,8 +3,7 @@ import type { Caller } from "@/access/caller";
 import type { Message } from "@/adapters/adapter";
 import { translate } from "@/i18n/messages";
 import type { Destination } from "@/lib/destination";
-import { db } from "@/server/database/client";
-import { signals } from "@/server/signals";
+import { db, transaction } from "@/server/database/client";
 import type { TestChannel, TestResult } from "../schema";
 import { openChannel } from "./config";
 import { retryNow } from "./delivery-actions";
@@ -36,7 +35,6 @@ export async function sendTest(caller: Caller, to: Destination): Promise<TestRes
     const verdict = outcome.status === "unknown" ? "unknown" : "failed";
     return { ok: false, message: translate(caller.locale, `channels.test.${verdict}`, { detail: outcome.detail }) };
   }
-  await retryNow(db(), channel.id, now);
-  signals.emit("work");
+  await transaction((tx) => retryNow(tx, channel.id, now));
   return { ok: true, message: translate(caller.locale, "channels.test.sent") };
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
-import { lockedActor } from "@/access/lock-members";
+import { lockedActor } from "@/access/workspace-lock";
 import { getAgent, resolveAgentId, updateAgent } from "@/features/agents/server/agents";
 import { tidy } from "@/features/schedules/time/parse";
 import { ACTIONS } from "@/features/tasks/server/actions";

@@ -4,6 +4,7 @@ import type { Schedule } from "@/features/schedules/schema";
 import { requireZone } from "@/features/schedules/time/zone-names";
 import { insertTask } from "@/features/tasks/server/create";
 import { checkFields } from "@/features/tasks/server/fields";
+import { resolveTarget } from "@/features/tasks/server/target";
 import type { QwenpawJob, Task } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
@@ -56,7 +57,8 @@ export async function insertJob(
   now: Date,
 ): Promise<Task> {
   const target = await targetOf(tx, actor, agentId, job, route);
-  const task = await insertTask(tx, actor, { ...fields, schedule, agentId, target, deliverTo: route.deliverTo }, now);
+  const input = { ...fields, schedule, agentId, deliverTo: route.deliverTo };
+  const task = await insertTask(tx, actor, input, await resolveTarget(tx, actor, target), now);
   const wording = storedWording(task, {
     schedule: writtenScheduleSpec(job.schedule, schedule),
     dispatch: route.obstacle ? undefined : dispatchSpec(job.dispatch),

@@ -1,7 +1,7 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
-import { lockedActor } from "@/access/lock-members";
+import { lockedActor } from "@/access/workspace-lock";
 import { db, transaction } from "@/server/database/client";
 import type { PreviewRetention, Retention, RetentionPreview } from "../schema";
 import { expiredRuns } from "./prune";

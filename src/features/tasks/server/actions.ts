@@ -1,7 +1,7 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
-import { lockedActor } from "@/access/lock-members";
 import { can, type Permission } from "@/access/roles";
+import { lockedActor } from "@/access/workspace-lock";
 import { cancelPending } from "@/features/channels/server/delivery-actions";
 import type { Task } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";

@@ -1,7 +1,7 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
-import { lockedActor } from "@/access/lock-members";
+import { lockedActor } from "@/access/workspace-lock";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { normalizeSchedule } from "@/features/schedules/rules";
 import type { Budget } from "@/features/usage/budget";
@@ -10,7 +10,7 @@ import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { db, type Transaction, transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
-import { signals } from "@/server/signals";
+import { signalAfterCommit } from "@/server/signals";
 import { type NewTask, TASK_DEFAULTS, type TargetInput, type TaskView } from "../schema";
 import { noteAuthor } from "./authorship";
 import { checkFields, refusalZone } from "./fields";
@@ -20,7 +20,7 @@ import { toTaskView } from "./read";
 import { recordRevision } from "./record-revision";
 import { checkRunnable } from "./runnable";
 import { jsonColumn, resolveDestinations, tidyRules, toRunRules } from "./settings";
-import { chatTargetIn, resolveTarget } from "./target";
+import { chatTargetIn, DEFAULT_TARGET, resolveTarget, type StoredTarget } from "./target";
 import { checkWatchable } from "./watchable";
 
 const MAX_TASKS_PER_RUN = 5;
@@ -31,26 +31,22 @@ export async function createTask(caller: Caller, input: NewTask): Promise<TaskVi
   checkFields(input);
   await checkRunnable(caller, { ...input, ...tidyRules(input), budget: budgetOf(input, caller.runId) });
   await checkWatchable(caller, input);
-  async function insert(tx: Transaction): Promise<Task> {
-    const created = await insertTask(tx, caller, input, now, caller.runId);
-    await caller.onMade?.(tx, created);
-    return created;
-  }
-  // The lock stops a conversation or topic from being lost between its check and the insert.
-  const needsLock = input.target && (input.target.mode !== "new" || input.target.topicId);
-  const task = await (needsLock ? withQueue(insert) : transaction(insert));
-  signals.emit("work");
+  const { target } = input;
+  // Only a conversation or topic could be lost between its check and the insert, so other tasks skip the queue's lock.
+  const task = await (target && (target.mode !== "new" || target.topicId)
+    ? withQueue(async (tx) => insertTask(tx, caller, input, await resolveTarget(tx, caller, target), now))
+    : transaction((tx) => insertTask(tx, caller, input, DEFAULT_TARGET, now)));
   return toTaskView(caller, task);
 }
 
-/** Needs the queue's lock if the target names a conversation or topic. */
 export async function insertTask(
   tx: Transaction,
-  actor: Actor,
-  input: NewTask,
+  actor: Actor & Pick<Caller, "runId" | "onMade">,
+  input: Omit<NewTask, "target">,
+  target: StoredTarget,
   now: Date,
-  createdByRunId?: string,
 ): Promise<Task> {
+  const createdByRunId = actor.runId;
   checkFields(input);
   const schedule = normalizeSchedule(input.schedule, actor.timezone);
   const runRules = toRunRules(tidyRules(input));
@@ -82,7 +78,7 @@ export async function insertTask(
       anchorAt: now,
       nextRunAt,
       status: input.enabled === false ? "paused" : "active",
-      ...(await resolveTarget(tx, actor, input.target ?? { mode: "new" })),
+      ...target,
       deliverTo: jsonColumn(await resolveDestinations(tx, actor, input.deliverTo ?? [])),
       runRules: jsonColumn(runRules),
       budget: jsonColumn(budgetOf(input, createdByRunId)),
@@ -98,6 +94,8 @@ export async function insertTask(
   await noteAuthor(tx, null, created, createdByRunId);
   await recordRevision(tx, actor, created, now);
   await recordAudit(tx, actor, "task.created", [created]);
+  await actor.onMade?.(tx, created);
+  signalAfterCommit(tx, "work");
   return created;
 }
 

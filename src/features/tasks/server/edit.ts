@@ -4,7 +4,6 @@ import { resolveAgentId } from "@/features/agents/server/agents";
 import { normalizeSchedule } from "@/features/schedules/rules";
 import type { Task } from "@/generated/prisma/client";
 import type { LockedTx } from "@/ledger/lock";
-import type { Transaction } from "@/server/database/client";
 import type { UpdateTask } from "../schema";
 import { refusalZone } from "./fields";
 import { revise } from "./record-revision";
@@ -30,7 +29,7 @@ export async function editTask(tx: LockedTx, actor: Actor, task: Task, input: Up
 }
 
 async function editSettings(
-  tx: Transaction,
+  tx: LockedTx,
   actor: Actor,
   task: Task,
   input: UpdateTask,

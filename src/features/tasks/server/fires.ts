@@ -1,4 +1,5 @@
 import { v7 as uuid } from "uuid";
+import { lockWorkspace } from "@/access/workspace-lock";
 import { firstFire, readSchedule } from "@/features/schedules/rules";
 import type { Schedule } from "@/features/schedules/schema";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
@@ -15,10 +16,7 @@ export type TaskFires = FirePlan & { taskId: string };
 
 const SUPERSEDED: Reason = { code: "superseded" };
 
-/**
- * A new schedule's first fire, or its refusal. Needs the lock on the queue or on the workspace's members, so that the
- * work calendar can't change before the task is saved.
- */
+/** A new schedule's first fire, or its refusal. */
 export async function firstFireIn(
   tx: Transaction,
   workspaceId: string,
@@ -27,6 +25,8 @@ export async function firstFireIn(
   viewerZone: string,
   anchorAt = now,
 ): Promise<Date> {
+  // So that the work calendar can't change before the task is saved.
+  if ("workdays" in schedule && schedule.workdays) await lockWorkspace(tx, workspaceId);
   return firstFire(schedule, now, anchorAt, viewerZone, await calendarFor(tx, { workspaceId, schedule }));
 }
 

@@ -1,26 +1,28 @@
 import type { Actor } from "@/access/actor";
 import { loadConversation, loadTopic, resolveTopicId, visibleTo } from "@/access/conversations";
 import type { Chat, Prisma, Task } from "@/generated/prisma/client";
+import type { LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { Database, Transaction } from "@/server/database/client";
 import type { TargetInput } from "../schema";
 
 const TARGET_FIELDS = ["targetMode", "conversationId", "topicId", "chatId"] as const;
-type StoredTarget = Pick<Task, (typeof TARGET_FIELDS)[number]>;
+export type StoredTarget = Pick<Task, (typeof TARGET_FIELDS)[number]>;
 type Place = { conversationId?: string | null; topicId?: string | null };
+
+export const DEFAULT_TARGET: StoredTarget = { targetMode: "new", conversationId: null, topicId: null, chatId: null };
 
 /** `present` is where the task runs now. A `channel` target that names no place looks for its chat there. */
 export async function resolveTarget(
-  tx: Transaction,
+  tx: LockedTx,
   owner: Actor,
   target: TargetInput,
   present: Place = {},
 ): Promise<StoredTarget> {
-  const nowhere = { conversationId: null, topicId: null, chatId: null };
   switch (target.mode) {
     case "new": {
       const topicId = await resolveTopicId(tx, owner, target.topicId, "target.topicId");
-      return { ...nowhere, targetMode: "new", topicId };
+      return { ...DEFAULT_TARGET, topicId };
     }
     case "fixed": {
       const field = "target.conversationId";
@@ -28,20 +30,20 @@ export async function resolveTarget(
       if (conversation.creatorId !== owner.userId)
         throw new AppError("invalid", "conversations.errors.notYours", { field });
       await resolveTopicId(tx, owner, conversation.topicId, field);
-      return { ...nowhere, targetMode: "fixed", conversationId: conversation.id };
+      return { ...DEFAULT_TARGET, targetMode: "fixed", conversationId: conversation.id };
     }
     case "channel": {
       const chat = await chatAt(tx, owner, target.conversationId || target.topicId ? target : present);
       if (!chat) throw new AppError("invalid", "channels.errors.notBound", { field: "target.mode" });
       await resolveTopicId(tx, owner, chat.topicId, "target.mode");
-      return { ...nowhere, targetMode: "channel", conversationId: chat.conversationId, chatId: chat.id };
+      return { ...DEFAULT_TARGET, targetMode: "channel", conversationId: chat.conversationId, chatId: chat.id };
     }
   }
 }
 
 /** What to store for an edit, or null if the task already has that target. */
 export async function changedTarget(
-  tx: Transaction,
+  tx: LockedTx,
   owner: Actor,
   task: Task,
   target: TargetInput,

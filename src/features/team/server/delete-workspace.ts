@@ -1,6 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
-import { lockedActor } from "@/access/lock-members";
+import { lockedActor } from "@/access/workspace-lock";
 import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { Page, PageRequest } from "@/lib/schemas";

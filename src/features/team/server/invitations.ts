@@ -2,7 +2,7 @@ import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
 import { stillOpen } from "@/access/invitations";
-import { lockedActor } from "@/access/lock-members";
+import { lockedActor } from "@/access/workspace-lock";
 import type { Invitation } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";

@@ -1,9 +1,9 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
-import { lockedActor } from "@/access/lock-members";
-import { can, type Role, rolesThatMay } from "@/access/roles";
-import { raiseAlerts } from "@/features/alerts/server/raise";
+import { can, type Role } from "@/access/roles";
+import { lockedActor } from "@/access/workspace-lock";
+import { alertAdmins } from "@/features/alerts/server/raise";
 import { handOnGroupChats } from "@/features/conversations/server/topic-members";
 import { autoPause } from "@/features/tasks/server/auto-pause";
 import type { LockedTx } from "@/ledger/lock";
@@ -93,17 +93,10 @@ export async function standDown(tx: LockedTx, member: Member, stopRuns: StopRuns
   const count = await autoPause(tx, { ...owned, isHeartbeat: false }, gone, now);
   // The admins heard of a viewer's tasks when that person became one.
   if (!can(member, "task:run")) return;
-  const admins = await tx.member.findMany({ where: { workspaceId, role: { in: rolesThatMay("task:takeOver") } } });
   const reason = { code: "tasksNeedOwner", values: { name, count, ownerId: ownText(ownerId) } } as const;
-  const news = [
-    ...(count > 0 ? [{ reason }] : []),
-    ...beats.map(({ id }) => ({ taskId: id, reason: { code: "heartbeatNeedsOwner", values: { name } } as const })),
-  ];
-  await raiseAlerts(
-    tx,
-    admins.flatMap(({ userId }) => news.map((alert) => ({ ...alert, workspaceId, userId }))),
-    now,
-  );
+  if (count > 0) await alertAdmins(tx, { workspaceId, reason }, now);
+  for (const { id: taskId } of beats)
+    await alertAdmins(tx, { workspaceId, taskId, reason: { code: "heartbeatNeedsOwner", values: { name } } }, now);
 }
 
 /** Deleted, so that they don't come back to life if their maker is an admin again. */

@@ -2,7 +2,7 @@ import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { UserCaller } from "@/access/caller";
 import { createWorkspace, mayCreateWorkspaces } from "@/access/create-workspace";
-import { lockedActor } from "@/access/lock-members";
+import { lockedActor } from "@/access/workspace-lock";
 import { AppError } from "@/lib/errors";
 import { db, transaction } from "@/server/database/client";
 import { checkName } from "@/server/limits";
@@ -12,7 +12,7 @@ export async function addWorkspace({ userId }: UserCaller, { name }: WorkspaceNa
   const user = await db().user.findUniqueOrThrow({ where: { id: userId } });
   if (!mayCreateWorkspaces(user)) throw new AppError("forbidden", "team.errors.mayNotCreate");
   checkName("name", name);
-  const { slug } = await createWorkspace(db(), userId, name);
+  const { slug } = await transaction((tx) => createWorkspace(tx, userId, name));
   return { slug };
 }
 

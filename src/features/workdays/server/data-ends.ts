@@ -1,9 +1,8 @@
-import { alertAdmins } from "@/features/alerts/server/admins";
+import { alertAdmins } from "@/features/alerts/server/raise";
 import { DAY, dateText } from "@/features/schedules/time/wall-time";
 import { Prisma } from "@/generated/prisma/client";
 import { changeQueue } from "@/ledger/lock";
 import { ownText } from "@/lib/quote";
-import { announceChange } from "@/server/changes";
 import { db } from "@/server/database/client";
 import { NOTICE_DAYS } from "../schema";
 import { editionAt } from "./holidays";
@@ -14,15 +13,13 @@ export async function warnOfDataEnds(now: Date): Promise<void> {
   const isEnding = Prisma.sql`edition = ${await editionAt(now)}
     AND dates ->> 'knownUntil' <= ${dateText(+now + NOTICE_DAYS * DAY)} AND dates ->> 'knownUntil' IS DISTINCT FROM warned_until`;
   if ((await db().$queryRaw<unknown[]>`SELECT true FROM work_calendars WHERE ${isEnding} LIMIT 1`).length === 0) return;
-  const warned = await changeQueue(async (tx) => {
+  await changeQueue(async (tx) => {
     const ending = await tx.$queryRaw<{ workspaceId: string; date: string }[]>`
       UPDATE work_calendars SET warned_until = dates ->> 'knownUntil' WHERE ${isEnding}
       RETURNING workspace_id AS "workspaceId", warned_until AS date`;
     for (const { workspaceId, date } of ending) {
       const values = { date: ownText(date), year: ownText(String(Number.parseInt(date, 10) + 1)) };
-      await alertAdmins(tx, { workspaceId }, { code: "holidayDataEnds", values }, now);
+      await alertAdmins(tx, { workspaceId, reason: { code: "holidayDataEnds", values } }, now);
     }
-    return ending;
   });
-  for (const { workspaceId } of warned) announceChange(workspaceId);
 }

@@ -1,4 +1,4 @@
-import { raiseAlert } from "@/features/alerts/server/raise";
+import { raiseAlerts } from "@/features/alerts/server/raise";
 import { nextFire, readSchedule } from "@/features/schedules/rules";
 import type { WorkCalendar } from "@/features/schedules/work-calendar";
 import { OUTAGE, STILL_PAUSED } from "@/features/tasks/rules";
@@ -75,7 +75,7 @@ export async function moveFires(
     total.moved += moved;
     total.paused += paused;
     const reason: Reason = { code: "tasksWithoutWorkingDay", values: { count: paused } };
-    if (paused > 0) await raiseAlert(tx, { workspaceId, userId, reason }, now);
+    if (paused > 0) await raiseAlerts(tx, [{ workspaceId, userId, reason }], now);
   }
   return total;
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
-import { lockedActor, lockMembers } from "@/access/lock-members";
+import { lockedActor, lockWorkspace } from "@/access/workspace-lock";
 import { type Preview, previewSchedule } from "@/features/schedules/rules";
 import type { PreviewRequest } from "@/features/schedules/schema";
 import { calendarFor, loadCalendar } from "@/features/schedules/server/work-calendars";
@@ -33,7 +33,7 @@ async function workOut(settings: WorkdaySettings, now: Date): Promise<Required<S
   return { settings, dates: toCalendar(settings, await holidaysFor(settings, now)), edition: await editionAt(now) };
 }
 
-/** Needs the locks on the queue and on the workspace's members. Null if someone else got there first. */
+/** Null if someone else got there first. */
 async function replace(
   tx: LockedTx,
   workspaceId: string,
@@ -41,6 +41,7 @@ async function replace(
   after: Required<Stored>,
   now: Date,
 ): Promise<Moves | null> {
+  await lockWorkspace(tx, workspaceId);
   if (!isDeepStrictEqual(await load(tx, workspaceId), before)) return null;
   await tx.workCalendar.upsert({ where: { workspaceId }, create: { workspaceId, ...after }, update: after });
   return moveFires(tx, workspaceId, { before: before.dates, after: after.dates }, now);
@@ -104,9 +105,6 @@ export async function refreshWorkCalendars(now: Date): Promise<void> {
 async function refresh(workspaceId: string, clock: () => Date): Promise<void> {
   const before = await load(db(), workspaceId);
   const after = await workOut(before.settings, clock());
-  await changeQueue(async (tx) => {
-    await lockMembers(tx, workspaceId);
-    await replace(tx, workspaceId, before, after, clock());
-  });
+  await changeQueue((tx) => replace(tx, workspaceId, before, after, clock()));
   announceChange(workspaceId);
 }

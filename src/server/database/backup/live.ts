@@ -8,7 +8,7 @@ import type { ReadableStream } from "node:stream/web";
 import { log } from "../../log";
 import { StartupError } from "../../startup-error";
 import { hashToken, newToken } from "../../tokens";
-import type { Database } from "../open";
+import type { OpenDatabase } from "../open";
 import { totalOf, writeBackup } from "./write";
 
 // Only one process can open the embedded database, so while a server runs, `carillon backup` asks it. The key for that
@@ -21,7 +21,12 @@ const accessFile = (dataDir: string): string => path.join(dataDir, "server.json"
 const spoolFolder = (dataDir: string): string => path.join(dataDir, "spool");
 
 /** Answers a request that has the key with a backup, and leaves every other to `next`. */
-export function offerBackups(database: Database, dataDir: string, url: string, next: RequestListener): RequestListener {
+export function offerBackups(
+  database: OpenDatabase,
+  dataDir: string,
+  url: string,
+  next: RequestListener,
+): RequestListener {
   const key = newToken();
   rmSync(spoolFolder(dataDir), { recursive: true, force: true });
   mkdirSync(spoolFolder(dataDir), { mode: 0o700 });
@@ -38,7 +43,7 @@ export function offerBackups(database: Database, dataDir: string, url: string, n
 }
 
 /** Through a file, because everything else waits for the one connection, and must not wait for a slow reader too. */
-async function send(database: Database, spool: string, response: ServerResponse): Promise<void> {
+async function send(database: OpenDatabase, spool: string, response: ServerResponse): Promise<void> {
   try {
     const rows = totalOf(await database.lend((client) => writeBackup(client, createWriteStream(spool))));
     log.info({ rows }, "Made a backup");
