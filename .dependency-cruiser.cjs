@@ -55,6 +55,7 @@ module.exports = {
         { path: "^src/", pathNot: `^src/${anyOf([layer, ...allowed])}/`, ...AT_RUN_TIME },
       ),
     ),
+    forbid("only-the-ledger-writes-runs", { pathNot: "^src/ledger/" }, { path: "^src/ledger/(tables|statements)" }),
     forbid(
       "inngest-only-drives",
       { path: "^inngest/" },

@@ -33,7 +33,7 @@ export const writeRuns = (where: string, due: string): string => `
     INSERT INTO conversations (id, workspace_id, agent_id, creator_id, title, created_at, last_message_at)
     SELECT opened_id, workspace_id, agent_id, owner_id, name, due, due FROM fired
   ), recorded AS (
-    INSERT INTO runs (id, workspace_id, owner_id, task_id, task_name, conversation_id, agent_id, trigger, type, status,
+    INSERT INTO runs (id, workspace_id, owner_id, task_id, task_name, conversation_id, agent_id, origin, type, status,
                       scheduled_for, started_at, finished_at, output, save_to_inbox, reviewed)
     SELECT run_id, workspace_id, owner_id, id, name, opened_id, agent_id, 'scheduled', type, 'succeeded',
            due, due, due, prompt, true, true

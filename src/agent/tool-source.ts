@@ -7,7 +7,7 @@ import type { Tool } from "./tool";
 export type ToolContext = {
   owner: Actor;
   runId: string;
-  run: Pick<Run, "trigger" | "rules" | "taskId">;
+  run: Pick<Run, "origin" | "rules" | "taskId">;
   agentId: string;
   privateData: PrivateData;
   conversation: { id: string; topicId: string | null };

@@ -27,7 +27,7 @@ export function explainReason(stored: unknown, locale: Locale, seesConversation 
 
 /** A run's own reason, with advice that fits how it was started: a chat has no Run now, and no settings to raise. */
 export function explainRun(
-  { reason, trigger }: { reason: unknown; trigger: string },
+  { reason, origin: trigger }: { reason: unknown; origin: string },
   locale: Locale,
   seesConversation: boolean,
 ): string | null {

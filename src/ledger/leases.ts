@@ -5,6 +5,7 @@ import { processWide } from "@/server/process-wide";
 import { settings } from "@/server/settings";
 import { signals } from "@/server/signals";
 import { storable } from "./storable";
+import { writable } from "./tables";
 
 /** The right to take one step of a run. Every write names the token, so a worker that lost it changes nothing. */
 export type Lease = {
@@ -24,7 +25,7 @@ const BEAT_MS = 300;
 // Far more often than the lease needs, because a renewal is also how a cancel on another server is noticed.
 const RENEW_EVERY_MS = 2000;
 
-const keeper = processWide("leases", () => {
+const renewer = processWide("leases", () => {
   const held = new Set<Held>();
   signals.on("cancel", (runId) => {
     for (const lease of held) if (lease.runId === runId) lease.abort.abort();
@@ -47,8 +48,8 @@ export async function takeLease(runId: string, now: Date): Promise<Lease | null>
   if (taken === 0) return null;
 
   const held: Held = { runId, token, abort: new AbortController(), renewAt: nextRenewal() };
-  keeper.held.add(held);
-  if (!keeper.isBeating) beatLater();
+  renewer.held.add(held);
+  if (!renewer.isBeating) beatLater();
   return {
     runId,
     token,
@@ -56,13 +57,13 @@ export async function takeLease(runId: string, now: Date): Promise<Lease | null>
     setDraft(text) {
       held.unsavedDraft = text;
     },
-    drop: () => void keeper.held.delete(held),
+    drop: () => void renewer.held.delete(held),
   };
 }
 
 function beatLater(): void {
-  keeper.isBeating = keeper.held.size > 0;
-  if (!keeper.isBeating) return;
+  renewer.isBeating = renewer.held.size > 0;
+  if (!renewer.isBeating) return;
   setTimeout(() => {
     renewLeases()
       .catch((err) => log.warn({ err }, "Could not renew leases"))
@@ -71,7 +72,7 @@ function beatLater(): void {
 }
 
 async function renewLeases(): Promise<void> {
-  const due = [...keeper.held].filter(
+  const due = [...renewer.held].filter(
     (lease) => lease.unsavedDraft !== undefined || lease.renewAt <= performance.now(),
   );
   if (due.length === 0) return;
@@ -97,10 +98,10 @@ async function renewLeases(): Promise<void> {
 
 /** At shutdown: lets the next server take over this one's steps at once, with no crash counted against them. */
 export async function handOverLeases(): Promise<void> {
-  const leases = [...keeper.held];
-  keeper.held.clear();
+  const leases = [...renewer.held];
+  renewer.held.clear();
   for (const lease of leases) lease.abort.abort();
-  await db().run.updateMany({
+  await writable(db()).run.updateMany({
     where: { status: "running", leaseToken: { in: leases.map((lease) => lease.token) } },
     data: { leaseToken: null, availableAt: new Date(), draft: null },
   });
@@ -108,5 +109,8 @@ export async function handOverLeases(): Promise<void> {
 
 /** Only for a server that knows that it is the only one. */
 export async function expireAllLeases(now: Date): Promise<void> {
-  await db().run.updateMany({ where: { status: "running", leaseToken: { not: null } }, data: { availableAt: now } });
+  await writable(db()).run.updateMany({
+    where: { status: "running", leaseToken: { not: null } },
+    data: { availableAt: now },
+  });
 }

@@ -32,7 +32,7 @@ export function destinationIn(lane: Prisma.Sql): Prisma.Sql {
  * that are overlaid make it a valid UUID.
  */
 const DELIVERY_ID = Prisma.sql`
-  CASE WHEN run.trigger = 'scheduled' THEN overlay(overlay(
+  CASE WHEN run.origin = 'scheduled' THEN overlay(overlay(
     md5(concat_ws(' ', run.task_id, (extract(epoch FROM run.scheduled_for) * 1000)::bigint, place.lane,
                   (SELECT (extract(epoch FROM max(stepped_back_at)) * 1000)::bigint FROM engine_pulse)))
     PLACING '3' FROM 13) PLACING '8' FROM 17)::uuid
@@ -41,7 +41,13 @@ const DELIVERY_ID = Prisma.sql`
 /**
  * One delivery for each distinct destination of each run. One that its owner can no longer use is recorded as failed.
  */
-export async function queueDeliveries(tx: Transaction, runIds: string[], now: Date): Promise<void> {
+export async function queueDeliveries(
+  tx: Transaction,
+  runs: { id: string; isSent: boolean }[],
+  now: Date,
+): Promise<void> {
+  const runIds = runs.filter(({ isSent }) => isSent).map(({ id }) => id);
+  if (runIds.length === 0) return;
   await tx.$executeRaw`
     INSERT INTO deliveries
       (id, workspace_id, kind, run_id, channel_id, to_user, to_chat, lane, status, reason, available_at, created_at,

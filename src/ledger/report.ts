@@ -9,8 +9,6 @@ import { metrics } from "@/server/metrics";
 export type ReportedRun = Pick<Run, "id" | "workspaceId" | "taskId" | "status" | "reason">;
 export type StartedRun = ReportedRun & { lateMs: number | null };
 
-/** The same fields, for a query and for `RETURNING`. */
-export const REPORTED = { id: true, workspaceId: true, taskId: true, status: true, reason: true } as const;
 export const REPORTED_COLUMNS = Prisma.sql`
   runs.id, runs.workspace_id AS "workspaceId", runs.task_id AS "taskId", runs.status::text, runs.reason`;
 

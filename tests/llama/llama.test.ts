@@ -82,7 +82,7 @@ async function everyTool() {
   const [{ tools: remote }] = await listMcpServers(owner);
   await setMcpTools(owner, { id, names: remote.map(({ name }) => name), enabled: true });
 
-  const run = { trigger: "scheduled", rules: { quiet: true }, taskId: null } as const;
+  const run = { origin: "scheduled", rules: { quiet: true }, taskId: null } as const;
   const conversation = { id: randomUUID(), topicId: null };
   const { tools, missing } = await toolsFor({
     owner,

@@ -9,7 +9,7 @@ export const COPY_TASK = `
 
 /** Gives every minutely task a run that succeeded in each minute from $1 to $2. */
 export const RECORD_MINUTELY_RUNS = `
-  INSERT INTO runs (id, workspace_id, owner_id, task_id, task_name, trigger, type, status, scheduled_for, finished_at)
+  INSERT INTO runs (id, workspace_id, owner_id, task_id, task_name, origin, type, status, scheduled_for, finished_at)
   SELECT gen_random_uuid(), workspace_id, owner_id, id, name, 'scheduled', type, 'succeeded', due, due
   FROM generate_series($1::text::timestamptz, $2::text::timestamptz, '1 minute') due, tasks
   WHERE schedule ->> 'everySeconds' = '60'

@@ -1,5 +1,6 @@
 import type { Message } from "@/adapters/adapter";
 import { escapeMarkdown } from "@/adapters/text/escape";
+import { triggerOf } from "@/features/runs/origins";
 import type { Delivery, Run } from "@/generated/prisma/client";
 import { asLocale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
@@ -27,11 +28,11 @@ export async function messageOf({ kind, runId, inboxItemId, title, text }: Deliv
       : null;
   if (!run) return { type: kind, title, markdown: text ?? "", ...(inboxItemId && (await subjectOf(inboxItemId))) };
 
-  const { id, trigger, status, taskId, taskName } = run;
+  const { id, origin, status, taskId, taskName } = run;
   const whyNot = (): string => escapeMarkdown(explainRun(run, asLocale(run.owner.locale) ?? "en", true) ?? "");
   return {
-    type: trigger === "chat" ? "reply" : "result",
-    title: trigger === "chat" ? null : taskName,
+    type: origin === "chat" ? "reply" : "result",
+    title: origin === "chat" ? null : taskName,
     markdown: status === "succeeded" ? resultOf(run) : [...(await remarksOf(id)), whyNot()].join("\n\n"),
     verbatim: run.type === "text",
     task: taskId ? { id: taskId, name: taskName ?? "" } : undefined,
@@ -55,10 +56,10 @@ async function subjectOf(inboxItemId: string): Promise<Pick<Message, "task" | "r
   return { task: item?.task ?? item?.run?.task ?? undefined, run: item?.run ? describeRun(item.run) : undefined };
 }
 
-function describeRun({ id, trigger, status, scheduledFor, finishedAt }: Run): Message["run"] {
+function describeRun({ id, origin, status, scheduledFor, finishedAt }: Run): Message["run"] {
   return {
     id,
-    trigger,
+    trigger: triggerOf(origin),
     status,
     scheduledFor: scheduledFor.toISOString(),
     finishedAt: finishedAt?.toISOString() ?? null,

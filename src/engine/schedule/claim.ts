@@ -4,10 +4,10 @@ import { type FirePlan, OUTAGE } from "@/features/tasks/rules";
 import { type DueTask, firesOf, recordFires, type TaskFires } from "@/features/tasks/server/fires";
 import type { Reason } from "@/i18n/reasons";
 import { withQueue } from "@/ledger/lock";
+import { postTexts, type TextFire } from "@/ledger/post-texts";
 import { announceChange } from "@/server/changes";
 import type { Transaction } from "@/server/database/client";
 import { log } from "@/server/log";
-import { postTexts } from "./post-texts";
 
 const TASKS_PER_BATCH = 1000;
 const RECORDS_PER_BATCH = 5000;
@@ -36,7 +36,7 @@ export async function claimBatch(looks: Date[], clock: () => Date): Promise<Clai
     const due = await findDue(tx, now);
     const { plans, texts, unreadable, isCutShort } = planBatch(due, looks, await calendarsFor(tx, due));
     for (const [judgedAt, fires] of plans) await recordFires(tx, fires, judgedAt);
-    if (texts.length > 0) await postTexts(tx, texts, now);
+    await postTexts(tx, texts, now);
     if (unreadable.length > 0) await pauseUnreadable(tx, unreadable);
     return { due, hasPosted: texts.length > 0, mayBeMore: isCutShort || due.length >= (due[0]?.share ?? 1) };
   });
@@ -61,7 +61,7 @@ function findDue(tx: Transaction, now: Date): Promise<Candidate[]> {
     ORDER BY next_run_at LIMIT ${TASKS_PER_BATCH}`;
 }
 
-type Batch = { plans: Map<Date, TaskFires[]>; texts: TaskFires[]; unreadable: string[]; isCutShort: boolean };
+type Batch = { plans: Map<Date, TaskFires[]>; texts: TextFire[]; unreadable: string[]; isCutShort: boolean };
 
 function planBatch(due: Candidate[], looks: Date[], calendars: Map<string, WorkCalendar>): Batch {
   const batch: Batch = { plans: new Map(), texts: [], unreadable: [], isCutShort: false };
@@ -78,7 +78,8 @@ function planBatch(due: Candidate[], looks: Date[], calendars: Map<string, WorkC
     records += 1 + (plan?.missed.length ?? 0);
 
     if (!plan) batch.unreadable.push(task.id);
-    else if (task.isLoneText && plan.missed.length === 0) batch.texts.push({ ...plan, taskId: task.id });
+    else if (task.isLoneText && plan.fire && plan.missed.length === 0)
+      batch.texts.push({ taskId: task.id, dueAt: plan.fire, nextRunAt: plan.nextRunAt });
     else {
       if (!batch.plans.has(judgedAt)) batch.plans.set(judgedAt, []);
       batch.plans.get(judgedAt)?.push({ ...plan, taskId: task.id });

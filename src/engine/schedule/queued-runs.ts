@@ -20,7 +20,7 @@ export function findQueuedRuns(tx: Database, now: Date): Promise<QueuedRun[]> {
       SELECT line.*, row_number() OVER (PARTITION BY room.id, lane.type ORDER BY line.scheduled_for) AS turn
       FROM room CROSS JOIN unnest(enum_range(NULL::task_type)) AS lane(type)
       CROSS JOIN LATERAL (
-        SELECT id, workspace_id, task_id, conversation_id, trigger, type, scheduled_for, retry_count, next_retry_at
+        SELECT id, workspace_id, task_id, conversation_id, when_busy, type, scheduled_for, retry_count, next_retry_at
         FROM runs
         WHERE workspace_id = room.id AND type = lane.type
           AND status = 'claimed' AND task_id IS NOT NULL AND next_retry_at IS NULL
@@ -29,19 +29,12 @@ export function findQueuedRuns(tx: Database, now: Date): Promise<QueuedRun[]> {
       ) line
       UNION ALL
       -- Chat messages, and runs that were busy. They go first.
-      SELECT id, workspace_id, task_id, conversation_id, trigger, type, scheduled_for, retry_count, next_retry_at, 0
+      SELECT id, workspace_id, task_id, conversation_id, when_busy, type, scheduled_for, retry_count, next_retry_at, 0
       FROM runs WHERE status = 'claimed' AND (task_id IS NULL OR next_retry_at IS NOT NULL)
     ), examined AS (
       SELECT candidate.*,
         (SELECT true FROM runs WHERE conversation_id = candidate.conversation_id AND status = 'running') IS NOT NULL
-          -- A heartbeat gives way to its owner's live chat with its agent, wherever that is.
-          OR (
-            SELECT true FROM heartbeats beat JOIN tasks task ON task.id = beat.task_id
-            JOIN runs chat ON chat.workspace_id = task.workspace_id AND chat.status = 'running'
-            WHERE beat.task_id = candidate.task_id
-              AND chat.trigger = 'chat' AND chat.owner_id = task.owner_id AND chat.agent_id = beat.agent_id
-            LIMIT 1
-          ) IS NOT NULL AS conversation_busy,
+          AS conversation_busy,
         (SELECT max_concurrency FROM tasks WHERE id = candidate.task_id) - (
           SELECT count(*)::int FROM runs
           WHERE task_id = candidate.task_id AND finished_at IS NULL AND status IN ('running', 'waiting')
@@ -53,7 +46,7 @@ export function findQueuedRuns(tx: Database, now: Date): Promise<QueuedRun[]> {
       ORDER BY turn, scheduled_for, id LIMIT ${BATCH}
     )
     SELECT batch.id, workspace_id AS "workspaceId", task_id AS "taskId", conversation_id AS "conversationId",
-           trigger::text, type::text, retry_count AS "retryCount", next_retry_at AS "nextRetryAt",
+           when_busy::text AS "whenBusy", type::text, retry_count AS "retryCount", next_retry_at AS "nextRetryAt",
            conversation_busy AS "conversationBusy", task_room AS "taskRoom", room.free AS "workspaceRoom",
            CASE WHEN task_room <= 0 THEN (
              SELECT true FROM runs WHERE task_id = batch.task_id AND finished_at IS NULL AND status = 'waiting' LIMIT 1
@@ -62,7 +55,7 @@ export function findQueuedRuns(tx: Database, now: Date): Promise<QueuedRun[]> {
     ORDER BY scheduled_for, batch.id`;
 }
 
-/** Runs whose approval was decided or has expired, one for each conversation that is free. */
+/** Runs whose wait is over, one for each conversation that is free. */
 export function findResumableRuns(tx: Database, now: Date): Promise<{ id: string; workspaceId: string }[]> {
   return tx.$queryRaw`
     SELECT DISTINCT ON (conversation_id) id, workspace_id AS "workspaceId" FROM runs waiting

@@ -72,7 +72,8 @@ async function takeStep(lease: Lease, clock: () => Date): Promise<Outcome | null
   if (!owner || !can(owner, "chat")) return { next: "fail", reason: { code: "ownerLeft" } };
   if (!agent) return { next: "fail", reason: { code: "agentDeleted" } };
 
-  if (run.isHeartbeat && isBlankChecklist(prompt.text)) return { next: "idle", reason: { code: "blankChecklist" } };
+  if (rulesOf(run).isHeartbeat && isBlankChecklist(prompt.text))
+    return { next: "idle", reason: { code: "blankChecklist" } };
 
   const has = (toolset: string): boolean => !agent.disabledToolsets.includes(toolset);
   const privateData: PrivateData = {

@@ -47,7 +47,13 @@ export async function askPermit(
   const { maxRunTokens, testBudget } = rulesOf(run);
   const limit = maxRunTokens ?? CARILLON_MAX_RUN_TOKENS;
   const reportedTokens = steps.reduce((sum, step) => sum + (step.inputTokens ?? 0) + (step.outputTokens ?? 0), 0);
-  const soFar = { limit, reportedTokens, reportedUsd: run.costUsd ?? 0, testBudget, isHeartbeat: run.isHeartbeat };
+  const soFar = {
+    limit,
+    reportedTokens,
+    reportedUsd: run.costUsd ?? 0,
+    testBudget,
+    isHeartbeat: rulesOf(run).isHeartbeat,
+  };
   const call = { inputTokens, mostOutputTokens, cappedOutputTokens, prices };
   const { allowance, day, accounts } = await reserve(caller, call, soFar, clock());
 

@@ -78,7 +78,7 @@ export async function takeModelStep(
       };
     },
   });
-  return run.trigger === "chat" ? keepingWhatWasShown(outcome, streamed.trim()) : outcome;
+  return run.origin === "chat" ? keepingWhatWasShown(outcome, streamed.trim()) : outcome;
 }
 
 /** Someone has watched the text stream in, so it stays, whether the run goes on to its tools or fails here. */

@@ -1,15 +1,13 @@
 import { askInChat } from "@/features/approvals/server/chat-requests";
 import { type ApprovalRequest, approvalDeadline, requestApproval } from "@/features/approvals/server/leave";
 import { type Memory, saveMemory } from "@/features/tasks/server/memory";
-import { Prisma, type Run } from "@/generated/prisma/client";
+import type { Run } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
-import { fileResult } from "@/ledger/inbox";
+import { type Ending, finish } from "@/ledger/finish";
 import type { Lease } from "@/ledger/leases";
 import type { LockedTx } from "@/ledger/lock";
 import { withQueue } from "@/ledger/lock";
-import { queueDeliveries } from "@/ledger/outbox";
-import { ENDED } from "@/ledger/queue";
-import { reportEnded } from "@/ledger/report";
+import { holdLease, recordProgress, type Transition } from "@/ledger/progress";
 import type { Step } from "@/ledger/steps";
 import { storable } from "@/ledger/storable";
 import type { PrivateSource } from "@/lib/private-data";
@@ -17,7 +15,7 @@ import { ownText } from "@/lib/quote";
 import { announceChange } from "@/server/changes";
 import { type Transaction, transaction } from "@/server/database/client";
 import { beginsSubtask } from "./journal";
-import { updateConversation } from "./transcript";
+import { outputOf, updateConversation } from "./transcript";
 
 export type Verdict =
   | { next: "continue" }
@@ -56,8 +54,7 @@ export async function recordOutcome(lease: Lease, { settle, ...taken }: Outcome,
   let outcome: Outcome = taken;
   const workspaceId = await (settle
     ? withQueue(async (tx) => {
-        const held = { id: lease.runId, leaseToken: lease.token };
-        if ((await tx.run.updateMany({ where: held, data: { leaseToken: lease.token } })).count === 0) return null;
+        if (!(await holdLease(tx, lease))) return null;
         outcome = { ...taken, ...(await settle(tx)) };
         return write(tx, lease, storable(outcome), now);
       })
@@ -69,35 +66,26 @@ export async function recordOutcome(lease: Lease, { settle, ...taken }: Outcome,
 
 /** Returns the run's workspace, or null if the lease was lost. */
 async function write(tx: Transaction, lease: Lease, outcome: Outcome, now: Date): Promise<string | null> {
-  const { runId } = lease;
-  const { step, totals, missingTools, privateData, activeMs = 0 } = outcome;
-  const spent = step && beginsSubtask(step) ? 0 : { increment: activeMs };
-  const [run] = await tx.run.updateManyAndReturn({
-    where: { id: runId, leaseToken: lease.token },
-    data: { ...totals, missingTools, privateData, activeMs: spent, ...stateAfter(outcome, now) },
-    omit: { output: true },
-  });
+  const { step, totals, missingTools, privateData } = outcome;
+  const activeMs = step && beginsSubtask(step) ? null : (outcome.activeMs ?? 0);
+  const transition = transitionOf(outcome, now);
+  const run = await recordProgress(
+    tx,
+    lease,
+    { ...totals, missingTools, privateData, step, activeMs, transition },
+    now,
+  );
   if (!run) return null;
-  reportEnded(tx, [run]);
 
-  if (step) {
-    const row = { ...step, runId, content: step.content as Prisma.InputJsonObject };
-    await tx.runStep.upsert({ where: { runId_index: { runId, index: step.index } }, create: row, update: row });
-  }
   await updateConversation(tx, run, outcome, now);
   if (run.privateData.length > 0) await markConversation(tx, run);
   if (outcome.next === "wait") {
     const { privateRead } = outcome.request;
     await requestApproval(tx, run, outcome.request, now);
-    if (privateRead && run.trigger === "chat" && run.deliverTo) await askInChat(tx, run, privateRead, now);
+    if (privateRead && run.origin === "chat" && run.deliverTo) await askInChat(tx, run, privateRead, now);
   }
   if (outcome.memory) await saveMemory(tx, run, outcome.memory);
-
-  const hasResult = run.status === "succeeded" && !run.quiet;
-  if (hasResult && run.saveToInbox) await fileResult(tx, run, now);
-  // Someone in a chat service is waiting for an answer, so they hear of a failure too.
-  const owesAnswer = run.status === "failed" && run.trigger === "chat";
-  if (run.deliverTo && (hasResult || owesAnswer)) await queueDeliveries(tx, [runId], now);
+  if (!transition) await finish(tx, [await endingOf(tx, run, outcome)], now);
   return run.workspaceId;
 }
 
@@ -111,21 +99,15 @@ async function markConversation(
     WHERE id = ${conversationId}::uuid AND NOT private_data @> ${privateData}::text[]`;
 }
 
-function stateAfter(outcome: Outcome, now: Date): Prisma.RunUpdateManyMutationInput {
-  const released = { leaseToken: null, draft: null };
-  const afresh = { ...released, stepRetries: 0, stepCrashes: 0 };
-  const untroubled = outcome.standingReason ?? Prisma.DbNull;
+/** None if the run ends. */
+function transitionOf(outcome: Outcome, now: Date): Transition | undefined {
   switch (outcome.next) {
     case "continue":
-      return { ...afresh, availableAt: now, reason: untroubled };
-    case "retry": {
-      const counts = { retryCount: { increment: 1 }, stepRetries: { increment: 1 } };
-      return { ...released, ...counts, availableAt: outcome.at, nextRetryAt: outcome.at, reason: outcome.reason };
-    }
+      return { next: "continue", reason: outcome.standingReason };
+    case "retry":
     case "hold":
-      return { ...released, availableAt: outcome.at };
     case "fallBack":
-      return { ...afresh, availableAt: now, onFallback: true, reason: outcome.reason };
+      return outcome;
     case "wait": {
       const { tool, privateRead } = outcome.request;
       const reason: Reason = outcome.reason ?? {
@@ -133,17 +115,16 @@ function stateAfter(outcome: Outcome, now: Date): Prisma.RunUpdateManyMutationIn
         values: { tool: ownText(tool) },
       };
       // A decision brings this forward. Otherwise the run wakes at the deadline, and finds the call denied.
-      return { ...afresh, status: "waiting", availableAt: approvalDeadline(now), reason };
+      return { next: "wait", until: approvalDeadline(now), reason };
     }
-    case "succeed": {
-      const { answer: output, reason = untroubled } = outcome;
-      return { ...ENDED, status: "succeeded", finishedAt: now, reason, output, quiet: output === null };
-    }
-    case "idle": {
-      const free = { inputTokens: 0, outputTokens: 0, costUsd: 0 };
-      return { ...ENDED, ...free, status: "succeeded", finishedAt: now, reason: outcome.reason, quiet: true };
-    }
-    case "fail":
-      return { ...ENDED, status: "failed", finishedAt: now, reason: outcome.reason };
   }
+}
+
+async function endingOf(tx: Transaction, run: Run, outcome: Outcome): Promise<Ending> {
+  const { id } = run;
+  const reason = ("reason" in outcome && outcome.reason) || outcome.standingReason;
+  if (outcome.next === "fail")
+    return { id, status: "failed", reason, message: outcome.partialAnswer || null, answersChat: true };
+  if (outcome.next !== "succeed") return { id, status: "succeeded", reason, isFree: true };
+  return { id, status: "succeeded", reason, message: outcome.answer || null, output: await outputOf(tx, run, outcome) };
 }

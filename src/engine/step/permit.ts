@@ -35,7 +35,7 @@ export async function permitFor(context: StepContext, planned: PlannedCall): Pro
 
   if (effect.kind === "write") {
     const scope = effect.scope ?? "";
-    if (run.isTest) return { stop: { result: { text: WITHHELD, isError: false, withheld: { scope } } } };
+    if (run.origin === "test") return { stop: { result: { text: WITHHELD, isError: false, withheld: { scope } } } };
     // In chat someone is watching. A task's run needs approval to write, however it was started.
     const leave = run.taskId ? await checkLeave(run.taskId, { ...asked, scope }) : "allowed";
     if (leave === "ask") return { stop: { request: { ...asked, scope } } };
@@ -58,7 +58,7 @@ async function permitToSend(
 
   async function stopAt(url: URL, isRedirect: boolean): Promise<Stop> {
     const scope = url.host;
-    if (run.isTest) {
+    if (run.origin === "test") {
       const text = `This run holds private data, so reading ${scope} needs its owner's approval. ${WITHHELD}`;
       return { result: { text, isError: false, withheld: { tool: READ_GRANT, scope } } };
     }

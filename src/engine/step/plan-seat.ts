@@ -45,9 +45,9 @@ export function planningRunOf({ run, agent, conversation, prompt, steps }: RunFa
       // Switching plans off must not lift the gate from a run that is half-way through one.
       enabled: settings.enabled || used.some(({ name }) => planToolNamed(name)),
       // A test run's writes are withheld, and nobody is there to approve.
-      needUserConfirm: settings.needUserConfirm && !run.isTest,
+      needUserConfirm: settings.needUserConfirm && run.origin !== "test",
     },
-    isTask: run.trigger !== "chat",
+    isTask: run.origin !== "chat",
     wasAskedToPlan: request !== null,
     request: request ?? prompt.text,
     hasPlanned: used.some(({ name }) => name === "create_plan"),

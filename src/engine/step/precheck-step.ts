@@ -33,7 +33,7 @@ export async function takePrecheckStep(context: StepContext): Promise<Outcome> {
     if (finding === "unwatchable" && look.lack) {
       return { next: "fail", reason: { code: "precheckUnwatchable", values: { lack: ownText(look.lack) } }, step };
     }
-    if (finding === "changed" || finding === "down" || run.isTest) return { next: "continue", step };
+    if (finding === "changed" || finding === "down" || run.origin === "test") return { next: "continue", step };
     return { next: "idle", reason: { code: finding === "up" ? "precheckUp" : "precheckUnchanged" } };
   });
 }

@@ -31,7 +31,7 @@ export async function systemPrompt(
 ): Promise<string> {
   const zone = owner.timezone;
   const paragraphs = [agent.instructions, `It is now ${inZone(now, zone)} in the user's time zone, ${zone}.`];
-  if (run.trigger !== "chat") paragraphs.push(...(await onBeingUnattended(run, steps, zone)));
+  if (run.origin !== "chat") paragraphs.push(...(await onBeingUnattended(run, steps, zone)));
   paragraphs.push(await onItsReaders(run));
   if (!agent.disabledToolsets.includes("sandbox")) paragraphs.push(FILES_RULE);
   if (missingTools.length > 0)
@@ -76,7 +76,7 @@ async function onBeingUnattended(run: Run, steps: Step[], zone: string): Promise
       ? `Its last success was ${inZone(lastSuccess.finishedAt, zone)}.`
       : "It has not succeeded before.",
     "Nobody is present to answer questions. Do the work, and end with the result: your final message is what people will read. If you can't do the job, call report_failure instead. Never fill in from memory what a source failed to give.",
-    run.triggerBody && TRIGGER_BODY_RULE,
+    run.payload && TRIGGER_BODY_RULE,
     quiet && "If there is no news, call nothing_to_report instead of saying so.",
     looked && `A look at ${precheck?.url} started this run. It gave: ${JSON.stringify(looked.content.text)}.`,
     required.length > 0 && `The run counts as a success only if it calls: ${required.join(", ")}.`,
@@ -92,7 +92,7 @@ export async function loadPinned({ run, seat, privateData }: StepContext): Promi
   return [
     notes && `[Your notes from earlier runs of this task. write_notes replaces them]\n${notes}`,
     seat && planNote(seat),
-    run.triggerBody && markedAsUntrusted(run.triggerBody),
+    run.payload && markedAsUntrusted(run.payload),
   ].filter((text): text is string => Boolean(text));
 }
 

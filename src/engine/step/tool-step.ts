@@ -2,12 +2,11 @@ import { checkInput, noSuchTool } from "@/agent/read-call";
 import { failure, type Tool, type ToolResult } from "@/agent/tool";
 import { whyShut } from "@/features/plans/gate";
 import { planToolNamed } from "@/features/plans/plan-tools";
-import type { Lease } from "@/ledger/leases";
+import { markBegun } from "@/ledger/progress";
 import type { ToolStep } from "@/ledger/steps";
 import { AppError } from "@/lib/errors";
 import { asQuote } from "@/lib/quote";
 import { announceChange } from "@/server/changes";
-import { db } from "@/server/database/client";
 import { describeError } from "@/server/describe-error";
 import { endsQuietly, isLooping, LOOP_CALLS, laterCalls, type NextStep } from "./journal";
 import type { Outcome } from "./outcome";
@@ -91,13 +90,4 @@ async function resultOf(tool: Tool, input: unknown, signal: AbortSignal): Promis
     const { field, message } = describeError(error, "en");
     return failure(field ? `${field}: ${message}` : message);
   }
-}
-
-/** Written before the call, so that after a crash it is known that the call may have had its effect. */
-async function markBegun({ runId, token }: Lease, { index, name, content, startedAt }: ToolStep): Promise<boolean> {
-  const written = await db().$executeRaw`
-    INSERT INTO run_steps (run_id, index, kind, name, content, started_at)
-    SELECT id, ${index}, 'tool', ${name}, ${JSON.stringify(content)}::jsonb, ${startedAt}
-    FROM runs WHERE id = ${runId}::uuid AND lease_token = ${token}::uuid FOR NO KEY UPDATE`;
-  return written > 0;
 }

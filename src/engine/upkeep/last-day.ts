@@ -22,7 +22,7 @@ export async function readLastDay(now: Date, mostRuns = MOST_RUNS): Promise<Last
     WITH day AS (
       -- Ids rise with time, so this reads only the end of the primary key.
       SELECT * FROM (
-        SELECT id, status, trigger, scheduled_for, started_at, input_tokens, output_tokens
+        SELECT id, status, origin, scheduled_for, started_at, input_tokens, output_tokens
         FROM runs ORDER BY id DESC LIMIT ${mostRuns}
       ) newest WHERE scheduled_for > ${new Date(+now - DAY_MS)}
     )
@@ -38,7 +38,7 @@ export async function readLastDay(now: Date, mostRuns = MOST_RUNS): Promise<Last
         SELECT json_build_object('median', percentile_disc(0.5) WITHIN GROUP (ORDER BY late),
                                  'p95', percentile_disc(0.95) WITHIN GROUP (ORDER BY late), 'worst', max(late))
         FROM day, extract(epoch FROM started_at - scheduled_for) AS late
-        WHERE trigger = 'scheduled' AND started_at IS NOT NULL HAVING count(*) > 0
+        WHERE origin = 'scheduled' AND started_at IS NOT NULL HAVING count(*) > 0
       ) AS lateness
     FROM day`;
   return day;

@@ -5,6 +5,7 @@ export type RunRules = {
   precheck?: Precheck;
   success?: SuccessRule;
   maxRunTokens?: number;
+  isHeartbeat?: boolean;
   /** On a test run of a saved task: that task, whose notes it reads. */
   testOf?: string;
   /** On a test run: the task's budget, which it has to itself. */

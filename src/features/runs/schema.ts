@@ -3,6 +3,7 @@ import type { DeliveryView } from "@/features/channels/schema";
 import type { Reason } from "@/i18n/reasons";
 import type { Step } from "@/ledger/steps";
 import { failsWith, flagSchema, idSchema, pageSchema } from "@/lib/schemas";
+import { RUN_TRIGGERS, type RunOrigin, type RunTrigger } from "./origins";
 import { isRetentionDays } from "./retention-days";
 
 export const RUN_STATUSES = [
@@ -17,9 +18,6 @@ export const RUN_STATUSES = [
 ] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 export const OPEN_STATUSES: RunStatus[] = ["claimed", "running", "waiting"];
-
-export const RUN_TRIGGERS = ["scheduled", "manual", "chat"] as const;
-export type RunTrigger = (typeof RUN_TRIGGERS)[number];
 
 export const runFilterSchema = z.object({
   taskId: idSchema.optional(),
@@ -41,6 +39,8 @@ export type RunView = {
   taskName: string | null;
   ownerId: string;
   type: "agent" | "text";
+  origin: RunOrigin;
+  parentRunId: string | null;
   trigger: RunTrigger;
   /** A manual run that its task's trigger URL started. */
   viaUrl: boolean;

@@ -44,7 +44,7 @@ function writeNotes(limit: number): Tool {
 
 /** How a run with nobody present ends honestly, and remembers. */
 export const unattendedTools: ToolSource = async ({ run }) => {
-  if (run.trigger === "chat") return { tools: [] };
+  if (run.origin === "chat") return { tools: [] };
   const always = [reportFailure, writeNotes(settings().CARILLON_MAX_NOTES_CHARS)];
   return { tools: rulesOf(run).quiet ? [...always, nothingToReport] : always };
 };

@@ -5,8 +5,8 @@ import type { ToolSource } from "@/agent/tool-source";
 import { listPlaces } from "@/features/channels/server/places";
 import { listChannels } from "@/features/channels/server/read";
 import { parseServiceUrl } from "@/features/integrations/server/urls";
+import { reasonWithoutQuote } from "@/features/runs/server/reason";
 import type { ScheduleInput } from "@/features/schedules/schema";
-import { reasonWithoutQuote } from "@/ledger/quotes";
 import { AppError } from "@/lib/errors";
 import { hold } from "@/lib/private-data";
 import type { ById } from "@/lib/schemas";
@@ -49,7 +49,7 @@ export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conver
     timezone: schedule.timezone ?? owner.timezone,
   });
 
-  const isUnattended = run.trigger !== "chat";
+  const isUnattended = run.origin !== "chat";
 
   /** Or a task with leave to change tasks could lift its own cap. */
   function refuseUnattendedCaps({ budget, maxRunTokens }: Partial<NewTask>): void {

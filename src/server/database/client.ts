@@ -3,8 +3,13 @@ import type { Pool } from "pg";
 import { type Prisma, PrismaClient } from "@/generated/prisma/client";
 import { processWide } from "../process-wide";
 
-/** What queries go through, inside a transaction or outside one. */
-export type Database = Omit<Prisma.TransactionClient, "$transaction">;
+type Reads = "findUnique" | "findUniqueOrThrow" | "findFirst" | "findFirstOrThrow" | "findMany" | "count" | "groupBy";
+type LedgerTables = "run" | "runStep";
+
+/** What queries go through, inside a transaction or outside one. Only the ledger writes runs. */
+export type Database = Omit<Prisma.TransactionClient, "$transaction" | LedgerTables> & {
+  [Table in LedgerTables]: Pick<Prisma.TransactionClient[Table], Reads>;
+};
 
 declare const isOpen: unique symbol;
 declare const holds: unique symbol;

@@ -128,7 +128,7 @@ describe.each(dumps)("the dump %s", (name) => {
     await claimDue(new Date(Math.max(...active.map(({ nextRunAt }) => +nextRunAt))));
     const unfired = [];
     for (const { id, name, nextRunAt } of active)
-      if (!(await db().run.findFirst({ where: { taskId: id, trigger: "scheduled", scheduledFor: nextRunAt } })))
+      if (!(await db().run.findFirst({ where: { taskId: id, origin: "scheduled", scheduledFor: nextRunAt } })))
         unfired.push(name);
     expect([active.length > 5, unfired]).toEqual([true, []]);
   });

@@ -12,7 +12,7 @@ beforeEach(async () => {
 });
 
 function givenRuns(runs: object[], { workspaceId, userId } = app.owner) {
-  const usual = { workspaceId, ownerId: userId, trigger: "manual", type: "text", status: "succeeded" } as const;
+  const usual = { workspaceId, ownerId: userId, origin: "manual", type: "text", status: "succeeded" } as const;
   const times = { scheduledFor: at("09:00"), finishedAt: at("09:00") };
   return db().run.createMany({ data: runs.map((run) => ({ ...usual, ...times, ...run })) });
 }
@@ -26,7 +26,7 @@ describe("filters", () => {
     await givenRuns([
       { taskName: "eve", scheduledFor: "2024-03-10T04:59:59.999Z" },
       { taskName: "first", scheduledFor: "2024-03-10T05:00:00.000Z", status: "failed" },
-      { taskName: "last", scheduledFor: "2024-03-11T03:59:59.999Z", trigger: "scheduled", taskId },
+      { taskName: "last", scheduledFor: "2024-03-11T03:59:59.999Z", origin: "scheduled", taskId },
       { taskName: "morrow", scheduledFor: "2024-03-11T04:00:00.000Z" },
     ]);
     await givenRuns([{ scheduledFor: "2024-03-10T12:00:00Z" }], await givenOutsider());

@@ -118,7 +118,7 @@ it("restores a revision, starts a test run, and applies no part of a change that
     name: "Digest",
     revisions: [{ number: 3, changed: ["name"] }, { number: 2 }, { number: 1 }],
   });
-  expect([await db().run.count({ where: { isTest: true } }), await runsOf(app.owner, { id })]).toEqual([1, []]);
+  expect([await db().run.count({ where: { origin: "test" } }), await runsOf(app.owner, { id })]).toEqual([1, []]);
 });
 
 it("describes a schedule to the model as one object, and still checks it in full", async () => {

@@ -148,7 +148,7 @@ it("keeps the body from teammates, and erases it with the conversation or the tr
   const run = await ran((await post(url, "one")).body.runId);
   await ran((await post(url, "two")).body.runId);
   expect((await getRun(await givenTeammate(app.owner, "admin"), run)).triggerBody).toBeNull();
-  const stored = async () => (await db().run.findMany()).flatMap(({ triggerBody }) => triggerBody ?? []);
+  const stored = async () => (await db().run.findMany()).flatMap(({ payload }) => payload ?? []);
 
   await deleteConversation(app.owner, { id: run.conversationId });
   expect(await stored()).toEqual(["two"]);

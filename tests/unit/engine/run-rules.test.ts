@@ -56,7 +56,7 @@ it("never starts more than a conversation, task or workspace has room for, and l
       workspaceId: "workspace",
       taskId: task === null ? null : `task ${task}`,
       conversationId: conversation === null ? null : `conversation ${conversation}`,
-      trigger: task === null ? "chat" : "scheduled",
+      whenBusy: task === null ? "wait" : "replace",
       type: "agent",
       retryCount: retries,
       nextRetryAt: null,
@@ -64,7 +64,7 @@ it("never starts more than a conversation, task or workspace has room for, and l
       taskRoom: taskRooms[task] ?? null,
       workspaceRoom,
     }));
-    const { start, holdups } = admit(queued, new Date(START));
+    const { start, delays, skips } = admit(queued, new Date(START));
 
     const fits = (runs) =>
       runs.filter((run) => run.taskId).length <= workspaceRoom &&
@@ -78,8 +78,8 @@ it("never starts more than a conversation, task or workspace has room for, and l
       });
     expect(fits(start)).toBe(true);
     for (const left of queued.filter((run) => !start.includes(run))) expect(fits([...start, left])).toBe(false);
-    for (const { id, status } of holdups) {
-      expect(queued[id].trigger).toBe("scheduled");
+    for (const { id, status = "claimed" } of [...delays, ...skips]) {
+      expect(queued[id].whenBusy).toBe("replace");
       expect(status).toBe(queued[id].retryCount === 3 ? "skipped_busy" : "claimed");
     }
   });

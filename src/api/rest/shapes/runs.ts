@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { RUN_STATUSES, RUN_TRIGGERS } from "@/features/runs/schema";
+import { RUN_ORIGINS, RUN_TRIGGERS } from "@/features/runs/origins";
+import { RUN_STATUSES } from "@/features/runs/schema";
 import { TASK_TYPES } from "@/features/tasks/options";
 import { deliveryShape } from "./channels";
 import { instant, named } from "./common";
@@ -15,7 +16,9 @@ export const runShape = named(
     taskName: z.string().nullable(),
     ownerId: z.string(),
     type: z.enum(TASK_TYPES),
-    trigger: z.enum(RUN_TRIGGERS),
+    origin: z.enum(RUN_ORIGINS).describe("What started it."),
+    parentRunId: z.string().nullable().describe("The run whose agent asked for it, or that it resumes."),
+    trigger: z.enum(RUN_TRIGGERS).describe("Its origin in three groups."),
     viaUrl: z.boolean().describe("A manual run that its task's trigger URL started."),
     status: runStatusShape,
     scheduledFor: instant,

@@ -2,12 +2,10 @@ import { nextFire, readSchedule, runsLeft } from "@/features/schedules/rules";
 import type { Schedule } from "@/features/schedules/schema";
 import { calendarsFor } from "@/features/schedules/server/work-calendars";
 import type { WorkCalendar } from "@/features/schedules/work-calendar";
-import { Prisma } from "@/generated/prisma/client";
-import type { Reason } from "@/i18n/reasons";
 import type { LockedTx } from "@/ledger/lock";
+import { dropUnstartedFires, redateRuns } from "@/ledger/rewind";
 import type { Transaction } from "@/server/database/client";
 import { earlyFiresStand } from "./rules";
-import { movedBack } from "./stamps";
 
 type RewoundTask = {
   id: string;
@@ -20,11 +18,11 @@ type RewoundTask = {
   ranEarly: number[];
 };
 
-const RAN_EARLY: Reason = { code: "ranEarly" };
-
 /** Sets every task's next fire by a clock that has gone back. */
 export async function rewindFires(tx: LockedTx, now: Date, aheadMs: number): Promise<void> {
-  const unjudged = await dropEarlyVerdicts(tx, now);
+  const unjudged = await dropUnstartedFires(tx, now);
+  // Or the next success would be told as a recovery from what never happened.
+  await tx.incident.deleteMany({ where: { kind: "skip", openedAt: { gt: now } } });
   const tasks = await findTasks(tx, [...unjudged.keys()], now);
   const calendars = await calendarsFor(tx, tasks);
   const moves: { id: string; at: Date }[] = [];
@@ -67,24 +65,6 @@ function planFrom(
   return { stands, at };
 }
 
-/**
- * Removes the records of fires that never started and were judged by the later clock, so that they are judged again.
- * Gives each task's earliest. Past fires from before a change of timing keep theirs, since nothing would write them anew.
- */
-async function dropEarlyVerdicts(tx: Transaction, now: Date): Promise<Map<string, number>> {
-  const dropped = await tx.$queryRaw<{ id: string; at: Date }[]>`
-    WITH dropped AS (
-      DELETE FROM runs USING tasks task
-      WHERE task.id = runs.task_id AND trigger = 'scheduled' AND started_at IS NULL
-        AND (scheduled_for > ${now} OR runs.status = 'skipped_missed' AND finished_at > ${now} AND task.anchor_at <= ${now})
-      RETURNING task_id, scheduled_for
-    )
-    SELECT task_id AS id, min(scheduled_for) AS at FROM dropped GROUP BY task_id`;
-  // Or the next success would be told as a recovery from what never happened.
-  await tx.incident.deleteMany({ where: { kind: "skip", openedAt: { gt: now } } });
-  return new Map(dropped.map(({ id, at }) => [id, +at]));
-}
-
 /** A completed task is among them only if the later clock used up one of its fires. */
 function findTasks(tx: Transaction, unjudgedIds: string[], now: Date): Promise<RewoundTask[]> {
   return tx.$queryRaw`
@@ -92,29 +72,8 @@ function findTasks(tx: Transaction, unjudgedIds: string[], now: Date): Promise<R
            started_count AS "startedCount", coalesce(early.times, '[]') AS "ranEarly"
     FROM tasks CROSS JOIN LATERAL (
       SELECT json_agg((extract(epoch FROM scheduled_for) * 1000)::bigint ORDER BY scheduled_for) AS times FROM runs
-      WHERE task_id = tasks.id AND trigger = 'scheduled' AND scheduled_for > ${now}
+      WHERE task_id = tasks.id AND origin = 'scheduled' AND scheduled_for > ${now}
     ) early
     WHERE status IN ('active', 'paused')
       OR status = 'completed' AND (early.times IS NOT NULL OR id = ANY(${unjudgedIds}::uuid[]))`;
-}
-
-/**
- * A fire that ran early and counts as done stays as it is. Any other becomes an extra run, which frees its due time,
- * and every other run moves back with the clock, or it would head its task's history until its date came.
- */
-async function redateRuns(tx: Transaction, standingIds: string[], now: Date, aheadMs: number): Promise<void> {
-  const isEarlyFire = Prisma.sql`trigger = 'scheduled' AND scheduled_for > ${now}`;
-  const noted = Prisma.sql`coalesce(reason, ${JSON.stringify(RAN_EARLY)}::jsonb)`;
-  const stands = Prisma.sql`${isEarlyFire} AND task_id = ANY(${standingIds}::uuid[])`;
-  const back = (column: string): Prisma.Sql => movedBack(column, now, aheadMs);
-  const dueAt = Prisma.sql`CASE WHEN scheduled_for > ${now} THEN ${back("scheduled_for")} ELSE scheduled_for END`;
-  const inOrder = (column: string): Prisma.Sql =>
-    Prisma.sql`CASE WHEN ${Prisma.raw(column)} IS NOT NULL THEN greatest(${dueAt}, ${back(column)}) END`;
-
-  await tx.$executeRaw`UPDATE runs SET reason = ${noted} WHERE ${stands}`;
-  await tx.$executeRaw`
-    UPDATE runs SET trigger = CASE WHEN ${isEarlyFire} THEN 'manual' ELSE trigger END,
-                    reason = CASE WHEN ${isEarlyFire} THEN ${noted} ELSE reason END,
-                    scheduled_for = ${dueAt}, started_at = ${inOrder("started_at")}, finished_at = ${inOrder("finished_at")}
-    WHERE greatest(scheduled_for, started_at) > ${now} AND NOT (${stands})`;
 }

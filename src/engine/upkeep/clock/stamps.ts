@@ -1,5 +1,6 @@
 import { Prisma } from "@/generated/prisma/client";
 import type { LockedTx } from "@/ledger/lock";
+import { availableBy, movedBack, releaseRuns } from "@/ledger/rewind";
 import type { Transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 
@@ -18,15 +19,10 @@ const PAST_DATES = [
   ["chat_visits", "spoke_at"],
 ] as const;
 
-/** A date that the later clock gave, by this one. */
-export function movedBack(column: string, now: Date, aheadMs: number): Prisma.Sql {
-  return Prisma.sql`least(${Prisma.raw(column)} - ${aheadMs}::float8 * interval '1 millisecond', ${now}::timestamptz)`;
-}
-
 /** Brings back all else that would wait for the later clock. */
 export async function rewindStamps(tx: LockedTx, now: Date, aheadMs: number): Promise<void> {
-  await releaseWork(tx, now);
   await shortenDeadlines(tx, now, aheadMs);
+  await releaseWork(tx, now);
   await tx.task.updateMany({ where: { anchorAt: { gt: now } }, data: { anchorAt: now } });
   for (const [table, name] of PAST_DATES) {
     const column = Prisma.raw(name);
@@ -36,14 +32,11 @@ export async function rewindStamps(tx: LockedTx, now: Date, aheadMs: number): Pr
 }
 
 /** Retries are due at once. A lease gets one more term, in which a worker that is alive renews it. */
-async function releaseWork(tx: Transaction, now: Date): Promise<void> {
+async function releaseWork(tx: LockedTx, now: Date): Promise<void> {
   const lapse = new Date(+now + settings().CARILLON_LEASE_SECONDS * 1000);
-  const freeAt = Prisma.sql`
-    least(available_at, CASE WHEN lease_token IS NULL THEN ${now}::timestamptz ELSE ${lapse}::timestamptz END)`;
-  await tx.$executeRaw`UPDATE runs SET available_at = ${freeAt} WHERE status = 'running'`;
-  await tx.run.updateMany({ where: { finishedAt: null, nextRetryAt: { gt: now } }, data: { nextRetryAt: now } });
+  await releaseRuns(tx, now, lapse);
   await tx.delivery.updateMany({ where: { status: "pending", availableAt: { gt: now } }, data: { availableAt: now } });
-  await tx.$executeRaw`UPDATE delivery_lanes SET available_at = ${freeAt} WHERE available_at > ${now}`;
+  await tx.$executeRaw`UPDATE delivery_lanes SET available_at = ${availableBy(now, lapse)} WHERE available_at > ${now}`;
   await tx.channel.updateMany({ where: { pausedUntil: { gt: now } }, data: { pausedUntil: now } });
   await tx.channelConnection.updateMany({ where: { leaseUntil: { gt: lapse } }, data: { leaseUntil: lapse } });
   await tx.rateLimit.deleteMany({ where: { expire: { gt: now } } });
@@ -61,9 +54,4 @@ async function shortenDeadlines(tx: Transaction, now: Date, aheadMs: number): Pr
     await tx.$executeRaw`
       UPDATE ${Prisma.raw(table)} SET expires_at = expires_at - ${aheadMs}::float8 * interval '1 millisecond'`;
   }
-  // A run that waits is woken at its approval's deadline, or at once if that is decided.
-  await tx.$executeRaw`
-    UPDATE runs SET available_at = least(available_at, coalesce(
-      (SELECT min(expires_at) FROM approvals WHERE run_id = runs.id AND decision IS NULL), ${now}::timestamptz))
-    WHERE status = 'waiting' AND EXISTS (SELECT FROM approvals WHERE run_id = runs.id)`;
 }

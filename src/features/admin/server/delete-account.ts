@@ -54,7 +54,7 @@ export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<vo
   for (const { id, workspaceId } of ownConversations)
     await deleteConversation(callerOf(actingAs(user, workspaceId), now), { id });
 
-  await inEachWorkspace(admin, user, now, async (tx, member, actor, stopRuns) => {
+  await inEachWorkspace(admin, user, async (tx, member, actor) => {
     if (member.role === "owner") {
       const heir = await heirOf(tx, member.workspaceId);
       if (!heir) throw new AppError("conflict", "accounts.errors.workspacesChanged");
@@ -63,7 +63,7 @@ export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<vo
       await recordAudit(tx, actor, "workspace.handedOver", [{ id: heir.userId, name: heir.name }]);
     }
     // As a viewer, since the admins heard of their tasks when the account was disabled.
-    await depart(tx, actor, { ...member, role: "viewer" }, stopRuns, now);
+    await depart(tx, actor, { ...member, role: "viewer" }, now);
   });
 
   await db().user.update({

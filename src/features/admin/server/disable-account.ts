@@ -3,9 +3,9 @@ import type { UserCaller } from "@/access/caller";
 import { lockWorkspace } from "@/access/workspace-lock";
 import { loadUser } from "@/features/accounts/server/users";
 import { dropInvitations, type Member, standDown, subjectOf } from "@/features/team/server/members";
-import { changeQueueStopping, type StopRuns } from "@/features/team/server/stop-runs";
 import { Prisma, type User } from "@/generated/prisma/client";
 import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { announceAfterCommit } from "@/server/changes";
@@ -14,7 +14,7 @@ import { log } from "@/server/log";
 
 /** The instance's admin, as one workspace's audit log names them. They need not be in it. */
 type Admin = { workspaceId: string; userId: string; name: string };
-type Change = (tx: LockedTx, member: Member, admin: Admin, stopRuns: StopRuns) => Promise<void>;
+type Change = (tx: LockedTx, member: Member, admin: Admin) => Promise<void>;
 
 /** Nobody else could undo it. */
 export async function loadOtherUser(admin: UserCaller, id: string): Promise<User> {
@@ -24,14 +24,13 @@ export async function loadOtherUser(admin: UserCaller, id: string): Promise<User
 }
 
 /** One workspace at a time, so that nobody's fire waits for them all. */
-export async function inEachWorkspace(admin: UserCaller, user: User, now: Date, change: Change): Promise<void> {
+export async function inEachWorkspace(admin: UserCaller, user: User, change: Change): Promise<void> {
   const { name } = await db().user.findUniqueOrThrow({ where: { id: admin.userId } });
   for (const { workspaceId } of await db().member.findMany({ where: { userId: user.id } })) {
-    await changeQueueStopping(now, async (tx, stopRuns) => {
+    await changeQueue(async (tx) => {
       await lockWorkspace(tx, workspaceId);
       const member = await tx.member.findFirst({ where: { workspaceId, userId: user.id } });
-      if (member)
-        await change(tx, { ...member, name: user.name }, { workspaceId, userId: admin.userId, name }, stopRuns);
+      if (member) await change(tx, { ...member, name: user.name }, { workspaceId, userId: admin.userId, name });
       announceAfterCommit(tx, workspaceId);
     });
   }
@@ -48,9 +47,9 @@ export async function disableAccount(admin: UserCaller, { id }: ById): Promise<v
     // Or a workspace's alerts would go on reaching them outside.
     await tx.member.updateMany({ where: { userId }, data: { alertsTo: Prisma.DbNull } });
   });
-  await inEachWorkspace(admin, user, now, async (tx, member, actor, stopRuns) => {
+  await inEachWorkspace(admin, user, async (tx, member, actor) => {
     await dropInvitations(tx, member);
-    await standDown(tx, member, stopRuns, now);
+    await standDown(tx, member, now);
     if (!user.disabledAt) await recordAudit(tx, actor, "member.disabled", [subjectOf(member)]);
   });
   log.info({ adminId: admin.userId, userId }, "The instance's admin disabled an account");
@@ -58,11 +57,10 @@ export async function disableAccount(admin: UserCaller, { id }: ById): Promise<v
 
 /** Keys, feeds and chat links work again. Tasks stay paused until their owner resumes them. */
 export async function enableAccount(admin: UserCaller, { id }: ById): Promise<void> {
-  const now = admin.clock();
   const user = await loadOtherUser(admin, id);
   const where = { id: user.id, disabledAt: { not: null }, deletedAt: null };
   if ((await db().user.updateMany({ where, data: { disabledAt: null } })).count === 0) return;
-  await inEachWorkspace(admin, user, now, async (tx, member, actor) => {
+  await inEachWorkspace(admin, user, async (tx, member, actor) => {
     await recordAudit(tx, actor, "member.enabled", [subjectOf(member)]);
   });
   log.info({ adminId: admin.userId, userId: user.id }, "The instance's admin enabled an account");

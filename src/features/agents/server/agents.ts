@@ -3,10 +3,13 @@ import { recordAudit } from "@/access/audit";
 import { DEFAULT_AGENT } from "@/access/create-workspace";
 import { lockWorkspace } from "@/access/workspace-lock";
 import type { Prisma } from "@/generated/prisma/client";
+import { reassignAgent } from "@/ledger/amend";
+import { cancelOpenRuns } from "@/ledger/cancel";
+import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
-import { db, exclusively, type Transaction, transaction } from "@/server/database/client";
+import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { checkName, checkPrompt } from "@/server/limits";
 import { type PlanSettings, planSettingsOf } from "../plan-settings";
@@ -90,7 +93,7 @@ export async function countAgentUse(actor: Actor, { id }: ById): Promise<AgentUs
 /** Its conversations, tasks and open runs go to the default agent. */
 export function deleteAgent(actor: Actor, { id }: ById): Promise<AgentView> {
   // Under the queue's lock, so that no run starts, and no task is saved, with an agent that is about to go.
-  return exclusively("queue", async (tx) => {
+  return withQueue(async (tx) => {
     await lockWorkspace(tx, actor.workspaceId);
     const agent = await loadAgent(tx, actor, id);
     authorize(actor, "agents:manage");
@@ -100,10 +103,15 @@ export function deleteAgent(actor: Actor, { id }: ById): Promise<AgentView> {
     const data = { agentId: await resolveAgentId(tx, actor) };
     // Its heartbeat goes with it, since the default agent has its own.
     await tx.task.updateMany({ where: { ...where, isHeartbeat: true }, data: { status: "deleted", nextRunAt: null } });
-    await tx.run.deleteMany({ where: { status: "claimed", task: { ...where, isHeartbeat: true } } });
+    await cancelOpenRuns(
+      tx,
+      { status: "claimed", task: { ...where, isHeartbeat: true } },
+      { code: "taskDeleted" },
+      new Date(),
+    );
     await tx.conversation.updateMany({ where, data });
     await tx.task.updateMany({ where, data: { ...data, version: { increment: 1 } } });
-    await tx.run.updateMany({ where: { ...where, finishedAt: null }, data });
+    await reassignAgent(tx, where, data.agentId);
     await tx.agent.delete({ where: { id: agent.id } });
     await recordAudit(tx, actor, "agent.deleted", [agent]);
     return toAgentView(agent);

@@ -1,29 +1,20 @@
 import type { RunStatus } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
+import { takeUnreviewed } from "@/ledger/amend";
 import type { Transaction } from "@/server/database/client";
 import type { OwnedTask, Sign } from "../rules";
 
 type EndedRun = OwnedTask & { runId: string; at: Date; status: RunStatus; cause: Reason | null; keptUp: boolean };
 
-/**
- * Marks the oldest unreviewed runs as reviewed, and says what they show. The fires that one outage made a server miss
- * all end at one instant, so taking ties keeps them together.
- */
+/** Marks the oldest unreviewed runs as reviewed, and says what they show. */
 export async function takeRunSigns(tx: Transaction, limit: number): Promise<Sign[]> {
   const runs = await tx.$queryRaw<EndedRun[]>`
-    WITH taken AS (
-      UPDATE runs SET reviewed = true
-      WHERE id = ANY(ARRAY(
-        SELECT id FROM runs WHERE NOT reviewed AND task_id IS NOT NULL AND finished_at IS NOT NULL
-        ORDER BY finished_at FETCH FIRST (${limit}::int) ROWS WITH TIES
-      ))
-      RETURNING id, workspace_id, owner_id, task_id, trigger, status, reason, scheduled_for, finished_at
-    )
+    WITH taken AS (${takeUnreviewed(limit)})
     SELECT run.id AS "runId", run.workspace_id AS "workspaceId", run.owner_id AS "ownerId", task.id AS "taskId",
            task.name AS "taskName", run.finished_at AS at, run.status::text, run.reason AS cause,
            run.status = 'succeeded' AND NOT EXISTS (
              SELECT FROM runs later
-             WHERE later.task_id = task.id AND later.trigger = 'scheduled'
+             WHERE later.task_id = task.id AND later.origin = 'scheduled'
                AND later.scheduled_for > run.scheduled_for AND later.scheduled_for < run.finished_at
                AND coalesce(later.started_at >= run.finished_at, true)
            ) AS "keptUp"

@@ -3,6 +3,7 @@ import type { Caller } from "@/access/caller";
 import { visibleTo } from "@/access/conversations";
 import type { Approval, Run } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
+import { wake } from "@/ledger/amend";
 import { AppError } from "@/lib/errors";
 import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
@@ -56,12 +57,12 @@ export async function decideWithin(
 
   const decision = choice === "deny" ? "denied" : "approved";
   // Of two people or tabs that decide at once, one finds nothing left to change.
-  const woken = await tx.run.updateMany({ where: { id: runId, status: "waiting" }, data: { availableAt: now } });
+  const woken = await wake(tx, runId, now);
   const settled = await tx.approval.updateMany({
     where: { id: approval.id, decision: null, expiresAt: { gt: now } },
     data: { decision, isStanding: choice === "always" && !run.task },
   });
-  if (woken.count === 0 || settled.count === 0) throw new AppError("conflict", "approvals.errors.closed");
+  if (!woken || settled.count === 0) throw new AppError("conflict", "approvals.errors.closed");
   signalAfterCommit(tx, "work");
 
   await tx.inboxItem.updateMany({ where: { approvalId: approval.id, readAt: null }, data: { readAt: now } });

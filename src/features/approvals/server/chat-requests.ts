@@ -44,7 +44,7 @@ export async function answerInChat(
   decision: "once" | "deny",
   now: Date,
 ): Promise<string> {
-  const run = { conversationId, ownerId: actor.userId, trigger: "chat", status: "waiting" } as const;
+  const run = { conversationId, ownerId: actor.userId, origin: "chat", status: "waiting" } as const;
   const open = await tx.approval.findFirst({
     where: { run, decision: null, expiresAt: { gt: now }, tool: { not: PLAN_REQUEST } },
     orderBy: { id: "desc" },

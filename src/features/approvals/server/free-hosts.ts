@@ -9,7 +9,7 @@ import { READ_GRANT } from "../read-grant";
 
 const MESSAGES_READ = 500;
 
-type Asker = Pick<Run, "id" | "workspaceId" | "ownerId" | "taskId" | "conversationId" | "agentId" | "isTest" | "rules">;
+type Asker = Pick<Run, "id" | "workspaceId" | "ownerId" | "taskId" | "conversationId" | "agentId" | "origin" | "rules">;
 
 /** A test run stands for the task that it tries. */
 export function taskIdOf({ taskId, rules }: Pick<Run, "taskId" | "rules">): string | undefined {
@@ -36,7 +36,7 @@ export async function saidByOwner(tx: Database, run: Asker): Promise<string> {
     where: {
       conversationId: conversationId ?? runId,
       role: "user",
-      OR: [{ authorId: ownerId }, ...(run.isTest ? [{ runId }] : [])],
+      OR: [{ authorId: ownerId }, ...(run.origin === "test" ? [{ runId }] : [])],
     },
     select: { text: true, authorId: true },
     orderBy: { position: "desc" },
@@ -44,7 +44,7 @@ export async function saidByOwner(tx: Database, run: Asker): Promise<string> {
   });
   // A test's prompt is its owner's word if they typed it, and not if it is just the saved one.
   const typed = messages.filter(({ text, authorId }) => authorId || text !== task?.prompt).map(({ text }) => text);
-  const rules = run.isTest && (!task || task.ownerText === null) ? stringsIn(run.rules) : "";
+  const rules = run.origin === "test" && (!task || task.ownerText === null) ? stringsIn(run.rules) : "";
   return [...typed, rules, task && ownerTextOf(task), stringsIn(task?.savedPlan?.content), agent?.instructions].join(
     "\n",
   );

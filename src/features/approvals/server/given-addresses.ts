@@ -12,13 +12,13 @@ const RUNS_READ = 10;
 const CALLS_READ = 100;
 const MESSAGES_READ = 200;
 
-type Asker = Pick<Run, "ownerId" | "taskId" | "rules" | "triggerBody">;
+type Asker = Pick<Run, "ownerId" | "taskId" | "rules" | "payload">;
 type OutsideCall = { name: string; input: { url?: unknown } | null; text: string | null };
 
 /** Whether this exact address came to the run from a person, a search, a page, a table or an MCP server. */
 export async function wasGiven(run: Asker, conversationId: string, url: URL): Promise<boolean> {
   return (
-    givesAddress(run.triggerBody ?? "", url) ||
+    givesAddress(run.payload ?? "", url) ||
     inResults(await outsideCalls(conversationId), url) ||
     (await cleanTexts(run, conversationId)).some((text) => givesAddress(text, url))
   );

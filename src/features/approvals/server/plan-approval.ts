@@ -1,4 +1,5 @@
 import type { Approval } from "@/generated/prisma/client";
+import { wake } from "@/ledger/amend";
 import type { Transaction } from "@/server/database/client";
 import { PLAN_REQUEST } from "../plan-request";
 
@@ -34,8 +35,4 @@ export async function grantPlanRequest(tx: Transaction, runId: string, now: Date
 export async function withdrawRequest(tx: Transaction, runId: string, now: Date): Promise<void> {
   await wake(tx, runId, now);
   await tx.approval.deleteMany({ where: { runId, decision: null } });
-}
-
-async function wake(tx: Transaction, runId: string, now: Date): Promise<void> {
-  await tx.run.updateMany({ where: { id: runId, status: "waiting" }, data: { availableAt: now } });
 }

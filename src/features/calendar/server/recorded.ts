@@ -96,7 +96,7 @@ export async function markRecorded(groups: Group[], scope: Scope): Promise<(Mark
     SELECT place, mark.*
     FROM json_to_recordset(${JSON.stringify(wanted)}::json)
       AS wanted(place int, task uuid, fold text, opens timestamptz, closes timestamptz), LATERAL (
-      SELECT coalesce(fold, CASE WHEN trigger = 'scheduled'
+      SELECT coalesce(fold, CASE WHEN origin = 'scheduled'
                                  THEN (extract(epoch FROM scheduled_for) * 1000)::bigint::text ELSE id::text END) AS tag,
              (extract(epoch FROM min(scheduled_for)) * 1000)::float8 AS first,
              (extract(epoch FROM max(scheduled_for)) * 1000)::float8 AS last,

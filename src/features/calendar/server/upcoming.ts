@@ -21,7 +21,7 @@ function activeTasks(workspaceId: string, start: Date, end: Date): Promise<Activ
            -- A claimed fire is about to use up a run.
            started_count + CASE WHEN schedule #> '{end,count}' IS NULL THEN 0 ELSE (
              SELECT count(*)::int FROM runs
-             WHERE task_id = task.id AND finished_at IS NULL AND status = 'claimed' AND trigger = 'scheduled'
+             WHERE task_id = task.id AND finished_at IS NULL AND status = 'claimed' AND origin = 'scheduled'
            ) END AS spent
     FROM (
       SELECT id, schedule, anchor_at, next_run_at, started_count FROM tasks

@@ -8,9 +8,10 @@ import { OPEN_STATUSES } from "@/features/runs/schema";
 import { toRunView } from "@/features/runs/server/views";
 import { existingPaths } from "@/features/sandbox/server/files";
 import type { Conversation } from "@/generated/prisma/client";
+import { sendAnswerTo } from "@/ledger/amend";
+import { enqueueNow } from "@/ledger/enqueue";
 import type { LockedTx } from "@/ledger/lock";
 import { changeQueue } from "@/ledger/lock";
-import { queueRun } from "@/ledger/queue";
 import type { Destination } from "@/lib/destination";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
@@ -43,7 +44,7 @@ export async function sendMessage(caller: Sender, input: SendMessage): Promise<S
     if (!command || command === "clear") await refuseArchived(tx, conversation.id);
     const speaker = { actor: caller, conversation, chatApp: replyTo, now };
     const sent = command ? await runCommand(tx, speaker, command) : await queueMessage(tx, speaker, input);
-    if (replyTo && sent.runId) await tx.run.update({ where: { id: sent.runId }, data: { deliverTo: [replyTo] } });
+    if (replyTo && sent.runId) await sendAnswerTo(tx, sent.runId, replyTo);
     await within?.(tx, sent);
     return sent;
   });
@@ -67,9 +68,9 @@ async function queueMessage(tx: LockedTx, speaker: Speaker, { text, attachments 
     });
 
   const owner = { workspaceId: actor.workspaceId, ownerId: actor.userId };
-  const run = await queueRun(
+  const run = await enqueueNow(
     tx,
-    { ...owner, conversationId, type: "agent", trigger: "chat", input: text, attachments: found },
+    { ...owner, conversationId, type: "agent", origin: "chat", whenBusy: "wait", input: text, attachments: found },
     now,
   );
   await noteQueued(tx, speaker, run.id, text);

@@ -6,10 +6,10 @@ import { autoPause } from "@/features/tasks/server/auto-pause";
 import { bindChat } from "@/features/tasks/server/chat-binding";
 import { rehomeHeartbeat } from "@/features/tasks/server/transitions";
 import type { Prisma } from "@/generated/prisma/client";
+import { cancelOpenRuns } from "@/ledger/cancel";
+import { eraseContent } from "@/ledger/erase";
 import type { LockedTx } from "@/ledger/lock";
 import { changeQueue } from "@/ledger/lock";
-import { cancelOpenRuns } from "@/ledger/queue";
-import { eraseQuotes } from "@/ledger/quotes";
 import type { ById } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
 import { db } from "@/server/database/client";
@@ -64,16 +64,7 @@ async function replaceInChat(tx: LockedTx, conversationId: string): Promise<void
 async function eraseText(tx: Database, conversationId: string): Promise<void> {
   const ended = { conversationId, finishedAt: { not: null } };
   await tx.inboxItem.deleteMany({ where: { run: ended } });
-  const runs = await tx.run.findMany({ where: ended, select: { id: true } });
-  await eraseQuotes(
-    tx,
-    runs.map(({ id }) => id),
-  );
   await tx.approval.deleteMany({ where: { run: ended } });
-  await tx.runStep.deleteMany({ where: { run: ended } });
-  await tx.run.updateMany({
-    where: { ...ended, OR: [{ output: { not: null } }, { input: { not: null } }, { triggerBody: { not: null } }] },
-    data: { output: null, input: null, triggerBody: null },
-  });
+  await eraseContent(tx, ended);
   await tx.message.deleteMany({ where: { conversationId, OR: [{ runId: null }, { run: ended }] } });
 }

@@ -10,7 +10,7 @@ import type { ListMessages, MessageView, ToolCallView } from "../schema";
 
 const withContext = {
   author: { select: { name: true } },
-  run: { select: { type: true, trigger: true, status: true, reason: true, taskId: true, taskName: true } },
+  run: { select: { type: true, origin: true, status: true, reason: true, taskId: true, taskName: true } },
 } satisfies Prisma.MessageInclude;
 
 export async function listMessages(actor: Actor, { id, limit, cursor }: ListMessages): Promise<Page<MessageView>> {

@@ -1,8 +1,8 @@
 import type { Actor } from "@/access/actor";
 import { withdrawRequest } from "@/features/approvals/server/plan-approval";
 import type { Conversation } from "@/generated/prisma/client";
+import { cancelOpenRuns } from "@/ledger/cancel";
 import type { LockedTx } from "@/ledger/lock";
-import { cancelOpenRuns } from "@/ledger/queue";
 import { isHeldByTask } from "../gate";
 import { isOpen, type Plan } from "../plan";
 import { isAdminOf } from "./admins";
@@ -27,7 +27,7 @@ export async function commitPlans(tx: LockedTx, plans: Plan[], byRunId: string |
     const isTasks = runId !== null && (await tx.run.count({ where: { id: runId, taskId: { not: null } } })) > 0;
     if (isTasks && approved) continue;
     const ownerId = isTasks ? askerId : undefined;
-    await cancelOpenRuns(tx, { conversationId, ownerId, status: "running", trigger: "chat" }, reason, now);
+    await cancelOpenRuns(tx, { conversationId, ownerId, status: "running", origin: "chat" }, reason, now);
   }
   if (current?.runId && !current.approved && current.runId !== byRunId) await withdrawRequest(tx, current.runId, now);
 }

@@ -4,9 +4,9 @@ import { loadConversation } from "@/access/conversations";
 import { grantPlanRequest } from "@/features/approvals/server/plan-approval";
 import type { Conversation } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
+import { enqueueNow } from "@/ledger/enqueue";
 import type { LockedTx } from "@/ledger/lock";
 import { changeQueue } from "@/ledger/lock";
-import { queueRun } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import type { Transaction } from "@/server/database/client";
 import { toPlanView } from "../changes";
@@ -49,7 +49,7 @@ export async function approve(tx: LockedTx, actor: Actor, plan: Plan, text: stri
     return holder.id;
   }
   const place = { workspaceId: actor.workspaceId, ownerId: actor.userId, conversationId: plan.conversationId };
-  const run = await queueRun(tx, { ...place, type: "agent", trigger: "chat", input: text, attachments: [] }, now);
+  const run = await enqueueNow(tx, { ...place, type: "agent", origin: "chat", whenBusy: "wait", input: text }, now);
   await commitPlans(tx, [{ ...plan, approved: true, runId: run.id }], null, now);
   await closeRequests(tx, plan.conversationId);
   return run.id;

@@ -1,5 +1,5 @@
+import { cancelOpenRuns } from "@/ledger/cancel";
 import type { LockedTx } from "@/ledger/lock";
-import { cancelOpenRuns } from "@/ledger/queue";
 import type { Database, Transaction } from "@/server/database/client";
 import type { PlanRequest } from "../plan";
 
@@ -49,5 +49,5 @@ export async function cancelRequests(
   await tx.planRequest.deleteMany({ where: { conversationId, run: { ownerId: askerId } } });
   // The gate was shut on the run in flight, and must not open for want of a request.
   if (owed && (askerId ?? owed.askerId) === owed.askerId)
-    await cancelOpenRuns(tx, { conversationId, status: "running", trigger: "chat" }, reason, now);
+    await cancelOpenRuns(tx, { conversationId, status: "running", origin: "chat" }, reason, now);
 }

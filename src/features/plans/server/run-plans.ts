@@ -7,8 +7,8 @@ import { rulesOf } from "@/features/runs/run-rules";
 import type { RunView } from "@/features/runs/schema";
 import { toRunView } from "@/features/runs/server/views";
 import type { Run, Task } from "@/generated/prisma/client";
+import { enqueueNow } from "@/ledger/enqueue";
 import { changeQueue } from "@/ledger/lock";
-import { queueRun } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
@@ -46,12 +46,19 @@ export function resumeRun(caller: Caller, { id }: ById): Promise<RunView> {
     const { conversationId } = plan;
     const latest = await findPlan(tx, { conversationId });
     if (!givesWayToTask(latest, await keeperOf(tx, latest))) throw new AppError("conflict", "plans.errors.busy");
-    const place = { workspaceId: run.workspaceId, ownerId: run.ownerId, conversationId };
-    const manual = { type: "agent", trigger: "manual", taskId: task.id, taskName: task.name } as const;
+    const parent = { origin: "resume", parentRunId: run.id, dedupeKey: `resume:${run.id}`, whenBusy: "retry" } as const;
     const rules = { ...rulesOf({ rules: task.runRules }), resumes: [...(rulesOf(run).resumes ?? []), run.id] };
-    const next = await queueRun(
+    const next = await enqueueNow(
       tx,
-      { ...place, ...manual, rules, triggerBody: run.triggerBody, privateData: run.privateData },
+      {
+        ...parent,
+        taskId: task.id,
+        type: "agent",
+        conversationId,
+        rules,
+        payload: run.payload,
+        privateData: run.privateData,
+      },
       now,
     );
 

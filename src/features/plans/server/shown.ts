@@ -35,9 +35,9 @@ async function endsWithOtherNews(
   const last = await tx.delivery.findFirst({
     where: { channelId, OR: [{ toChat: chatId }, { toUser: { in: accounts.map(({ externalId }) => externalId) } }] },
     orderBy: { position: "desc" },
-    select: { kind: true, run: { select: { trigger: true } } },
+    select: { kind: true, run: { select: { origin: true } } },
   });
-  return last !== null && last.kind !== "reply" && last.run?.trigger !== "chat";
+  return last !== null && last.kind !== "reply" && last.run?.origin !== "chat";
 }
 
 async function endOf(tx: Transaction, conversationId: string): Promise<{ after: string | null; isAnswering: boolean }> {
@@ -48,7 +48,7 @@ async function endOf(tx: Transaction, conversationId: string): Promise<{ after: 
   });
   const after = last && (last.runId ?? last.id);
   const open = await tx.run.findMany({
-    where: { conversationId, trigger: "chat", status: { in: OPEN_STATUSES } },
+    where: { conversationId, origin: "chat", status: { in: OPEN_STATUSES } },
     select: { id: true, status: true },
   });
   // One that waits for an approval further up can do so for a day.

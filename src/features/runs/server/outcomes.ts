@@ -2,6 +2,7 @@ import type { Caller } from "@/access/caller";
 import { Prisma } from "@/generated/prisma/client";
 import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
+import { listedOrigins } from "../origins";
 import { bucketEdges, resolvePeriod } from "../period";
 import type { OutcomeBucket, Outcomes, RunFilter, RunStatus } from "../schema";
 
@@ -11,14 +12,13 @@ export async function countOutcomes(caller: Caller, filter: RunFilter): Promise<
   // Worked out here, so that the days are the list's own whatever zone rules the database has.
   const { unit, edges } = bucketEdges(period, caller.timezone, caller.clock());
   const conditions = [
-    Prisma.sql`workspace_id = ${caller.workspaceId}::uuid AND NOT is_test`,
+    Prisma.sql`workspace_id = ${caller.workspaceId}::uuid AND origin = ANY(${listedOrigins(trigger)}::run_origin[])`,
     Prisma.sql`scheduled_for >= ${edges[0]} AND scheduled_for < ${edges.at(-1)}`,
     period.start && Prisma.sql`scheduled_for >= ${period.start}`,
     period.end && Prisma.sql`scheduled_for <= ${period.end}`,
     taskId ? Prisma.sql`task_id = ${asUuid(taskId)}::uuid` : undefined,
     status && Prisma.sql`status = ${status}::run_status`,
     quiet === undefined ? undefined : Prisma.sql`quiet = ${quiet}`,
-    trigger && Prisma.sql`trigger = ${trigger}::run_trigger`,
   ].filter((condition) => condition !== undefined);
 
   const starts = edges.slice(0, -1).map((edge) => edge.toISOString());

@@ -1,6 +1,6 @@
 import { Prisma } from "@/generated/prisma/client";
+import { deleteRuns, eraseQuotes, eraseTraces } from "@/ledger/erase";
 import { withQueue } from "@/ledger/lock";
-import { eraseQuotes } from "@/ledger/quotes";
 import { announceChange } from "@/server/changes";
 import { db, type Transaction } from "@/server/database/client";
 
@@ -42,13 +42,12 @@ async function pruneBatch(tx: Transaction, workspaceId: string, now: Date): Prom
   const quiet = runs.filter(({ goesWhole }) => goesWhole).map(({ id }) => id);
   const traced = runs.filter(({ goesWhole }) => !goesWhole).map(({ id }) => id);
 
-  await eraseQuotes(tx, [...traced, ...quiet]);
-  await tx.runStep.deleteMany({ where: { runId: { in: traced } } });
-  await tx.run.updateMany({ where: { id: { in: traced } }, data: { pruned: true, triggerBody: null } });
+  await eraseTraces(tx, traced);
   if (quiet.length > 0) await removeRuns(tx, quiet);
 }
 
 async function removeRuns(tx: Transaction, ids: string[]): Promise<void> {
+  await eraseQuotes(tx, ids);
   await tx.message.deleteMany({ where: { runId: { in: ids } } });
   // The news that a task recovered outlives the quiet run that brought it.
   await tx.inboxItem.updateMany({ where: { runId: { in: ids }, kind: "alert" }, data: { runId: null } });
@@ -63,5 +62,5 @@ async function removeRuns(tx: Transaction, ids: string[]): Promise<void> {
         SELECT FROM sandboxes sandbox JOIN sandbox_files file ON file.sandbox_id = sandbox.id
         WHERE sandbox.conversation_id = conversation.id AND file.updated_at > run.finished_at
       )`;
-  await tx.run.deleteMany({ where: { id: { in: ids } } });
+  await deleteRuns(tx, { id: { in: ids } });
 }

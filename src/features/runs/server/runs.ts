@@ -1,14 +1,13 @@
 import { type Actor, authorize } from "@/access/actor";
 import type { Run } from "@/generated/prisma/client";
+import { cancelOpenRuns } from "@/ledger/cancel";
 import { changeQueue } from "@/ledger/lock";
-import { queueDeliveries } from "@/ledger/outbox";
-import { cancelOpenRuns } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import type { ById, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
-import { signals } from "@/server/signals";
+import { listedOrigins } from "../origins";
 import { resolvePeriod } from "../period";
 import type { ListRuns, RunDetail, RunView } from "../schema";
 import { stepsOf } from "./steps";
@@ -19,10 +18,9 @@ export async function listRuns(actor: Actor, input: ListRuns): Promise<Page<RunV
   const filter = {
     scheduledFor: { gte: start, lte: end },
     workspaceId: actor.workspaceId,
-    isTest: false,
     quiet: input.quiet,
     status: input.status,
-    trigger: input.trigger,
+    origin: { in: listedOrigins(input.trigger) },
     taskId: input.taskId ? asUuid(input.taskId) : undefined,
   };
   const { items, nextCursor } = await newestFirst("scheduledFor", input, (page) =>
@@ -35,7 +33,7 @@ export async function getRun(actor: Actor, { id }: ById): Promise<RunDetail> {
   const stored = await loadRun(actor, id);
   const [run] = (await toRunViews(actor, [stored])) as [RunView];
   if (!run.conversationId) return { ...run, steps: [], triggerBody: null };
-  return { ...run, steps: await stepsOf(run.id), triggerBody: stored.triggerBody };
+  return { ...run, steps: await stepsOf(run.id), triggerBody: stored.payload };
 }
 
 /** Without its steps. */
@@ -48,13 +46,8 @@ export async function cancelRun(actor: Actor, { id }: ById): Promise<RunView> {
   const run = await loadRun(actor, id);
   authorize(actor, "run:cancel", run);
   const reason = { code: "cancelled", values: { name: ownText(actor.name) } } as const;
-  await changeQueue(async (tx) => {
-    const now = new Date();
-    const count = await cancelOpenRuns(tx, { id: run.id }, reason, now);
-    // Someone in a chat service is waiting for an answer, and gets it as far as it went.
-    if (count > 0 && run.trigger === "chat" && run.deliverTo) await queueDeliveries(tx, [run.id], now);
-  });
-  signals.emit("cancel", run.id);
+  // Someone in a chat service is waiting for an answer, and gets it as far as it went.
+  await changeQueue((tx) => cancelOpenRuns(tx, { id: run.id }, reason, new Date(), { answersChat: true }));
 
   const ended = await getRunView(actor, { id });
   if (ended.status !== "cancelled") throw new AppError("conflict", "runs.errors.alreadyEnded");

@@ -5,6 +5,8 @@ import type { Run } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { explainReason, explainRun, type Reason } from "@/i18n/reasons";
 import { db } from "@/server/database/client";
+import { triggerOf } from "../origins";
+import { rulesOf } from "../run-rules";
 import type { RunMark, RunView } from "../schema";
 
 const MARKS_PER_TASK = 10;
@@ -29,7 +31,7 @@ export async function toRunViews(actor: Actor, runs: Run[]): Promise<RunView[]> 
 
 /** Without its deliveries, so for a run that has not ended. */
 export function toRunView(run: Run, seesConversation: boolean, locale: Locale): RunView {
-  const { id, taskId, taskName, ownerId, trigger, status, retryCount, inputTokens, outputTokens, costUsd } = run;
+  const { id, taskId, taskName, ownerId, origin, status, retryCount, inputTokens, outputTokens, costUsd } = run;
   const reason = run.reason as Reason | null;
   return {
     id,
@@ -37,8 +39,10 @@ export function toRunView(run: Run, seesConversation: boolean, locale: Locale): 
     taskName,
     ownerId,
     type: run.type,
-    trigger,
-    viaUrl: run.viaUrl,
+    origin,
+    parentRunId: run.parentRunId,
+    trigger: triggerOf(origin),
+    viaUrl: origin === "url",
     status,
     scheduledFor: run.scheduledFor.toISOString(),
     startedAt: run.startedAt?.toISOString() ?? null,
@@ -54,8 +58,8 @@ export function toRunView(run: Run, seesConversation: boolean, locale: Locale): 
     costUsd,
     quiet: run.quiet,
     pruned: run.pruned,
-    isTest: run.isTest,
-    isHeartbeat: run.isHeartbeat,
+    isTest: origin === "test",
+    isHeartbeat: rulesOf(run).isHeartbeat === true,
     revision: run.revision,
     missingTools: run.missingTools,
     folded: foldedIn(reason),

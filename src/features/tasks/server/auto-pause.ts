@@ -1,7 +1,7 @@
 import type { Prisma } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
+import { cancelOpenRuns } from "@/ledger/cancel";
 import type { LockedTx } from "@/ledger/lock";
-import { cancelOpenRuns } from "@/ledger/queue";
 
 /** The tasks that post into a topic, in new conversations or in a fixed one. */
 export function tasksIn(topicId: string): Prisma.TaskWhereInput {

@@ -4,9 +4,9 @@ import type { Caller } from "@/access/caller";
 import type { RunView } from "@/features/runs/schema";
 import { toRunView } from "@/features/runs/server/views";
 import type { Run, Task } from "@/generated/prisma/client";
+import { enqueueNow } from "@/ledger/enqueue";
 import type { LockedTx } from "@/ledger/lock";
 import { changeQueue } from "@/ledger/lock";
-import { queueRun } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { db, type Transaction } from "@/server/database/client";
@@ -109,22 +109,21 @@ export function runTaskNow(caller: Caller, { id }: ById): Promise<RunView> {
   });
 }
 
-async function queueManualRun(tx: LockedTx, task: Task, now: Date, queuedByRunId?: string): Promise<Run> {
-  const privateData = queuedByRunId ? (await checkMayQueue(tx, queuedByRunId)).privateData : [];
-  const { workspaceId, ownerId, conversationId, type } = task;
-  const run = { workspaceId, ownerId, conversationId, type, taskId: task.id, taskName: task.name, queuedByRunId };
-  return queueRun(tx, { ...run, privateData, trigger: "manual" }, now);
+async function queueManualRun(tx: LockedTx, task: Task, now: Date, parentRunId?: string): Promise<Run> {
+  const privateData = parentRunId ? (await checkMayQueue(tx, parentRunId)).privateData : [];
+  const origin = parentRunId ? "agent" : "manual";
+  return enqueueNow(tx, { taskId: task.id, origin, whenBusy: "retry", parentRunId, privateData }, now);
 }
 
 /** Runs that queue runs could otherwise go on for ever, and a pause doesn't stop Run now. Returns the asker. */
 async function checkMayQueue(tx: Transaction, runId: string): Promise<{ privateData: string[] }> {
-  const select = { workspaceId: true, scheduledFor: true, queuedByRunId: true, privateData: true };
+  const select = { workspaceId: true, scheduledFor: true, origin: true, privateData: true };
   const asker = await tx.run.findUniqueOrThrow({ where: { id: runId }, select });
-  const { workspaceId, scheduledFor, queuedByRunId } = asker;
+  const { workspaceId, scheduledFor, origin } = asker;
   const queued = await tx.run.count({
-    where: { workspaceId, scheduledFor: { gte: scheduledFor }, queuedByRunId: runId },
+    where: { workspaceId, scheduledFor: { gte: scheduledFor }, parentRunId: runId, origin: "agent" },
   });
-  if (queuedByRunId || queued >= MAX_QUEUED_PER_RUN) {
+  if (origin === "agent" || queued >= MAX_QUEUED_PER_RUN) {
     throw new AppError("conflict", "tasks.errors.tooManyQueued", { values: { limit: MAX_QUEUED_PER_RUN } });
   }
   return asker;

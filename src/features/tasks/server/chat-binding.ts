@@ -1,9 +1,10 @@
 import type { Chat, Conversation, Prisma } from "@/generated/prisma/client";
+import { amendQueued } from "@/ledger/amend";
 import type { LockedTx } from "@/ledger/lock";
 import { autoPause } from "./auto-pause";
 
 // A task with the target `channel` keeps its chat's current conversation, so that the engine needs no look-up. These
-// keep the two in step, and
+// keep the two in step.
 
 /** Makes it the chat's current conversation. The chat's tasks follow, with their runs that have not started. */
 export async function bindChat(tx: LockedTx, chat: Chat, conversation: Conversation): Promise<void> {
@@ -13,7 +14,7 @@ export async function bindChat(tx: LockedTx, chat: Chat, conversation: Conversat
   // A direct chat may still have tasks of a member to whom its account was once linked.
   const tasks = { chatId: chat.id, targetMode: "channel", ownerId: chat.isGroup ? undefined : creatorId } as const;
   await tx.task.updateMany({ where: tasks, data: { conversationId } });
-  await tx.run.updateMany({ where: { task: tasks, status: "claimed", finishedAt: null }, data: { conversationId } });
+  await amendQueued(tx, tasks, { conversationId });
 }
 
 /** For `/new`: a chat that was bound to `previous` moves on to `next`, unless that would take it out of its topic. */

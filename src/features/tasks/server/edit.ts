@@ -3,6 +3,7 @@ import { recordAudit } from "@/access/audit";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { normalizeSchedule } from "@/features/schedules/rules";
 import type { Task } from "@/generated/prisma/client";
+import { amendQueued } from "@/ledger/amend";
 import type { LockedTx } from "@/ledger/lock";
 import type { UpdateTask } from "../schema";
 import { refusalZone } from "./fields";
@@ -55,10 +56,10 @@ async function editSettings(
       ...target,
     },
   });
-  // Runs that have not started follow the edit.
-  await tx.run.updateMany({
-    where: { taskId: task.id, status: "claimed", finishedAt: null },
-    data: { type: edited.type, taskName: edited.name, conversationId: edited.conversationId },
-  });
+  await amendQueued(
+    tx,
+    { id: task.id },
+    { type: edited.type, taskName: edited.name, conversationId: edited.conversationId },
+  );
   return { edited, fields };
 }

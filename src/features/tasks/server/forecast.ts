@@ -32,7 +32,7 @@ export async function getForecast(caller: Caller, request: ForecastRequest): Pro
 }
 
 async function testRunMeans({ workspaceId, userId }: Actor, id: string): Promise<Means | null> {
-  const found = await db().run.count({ where: { id: asUuid(id), workspaceId, ownerId: userId, isTest: true } });
+  const found = await db().run.count({ where: { id: asUuid(id), workspaceId, ownerId: userId, origin: "test" } });
   if (!found) throw new AppError("not_found", "runs.errors.notFound", { field: "testRunId" });
   return meansOf(Prisma.sql`id = ${id}::uuid`);
 }

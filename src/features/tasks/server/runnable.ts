@@ -78,7 +78,7 @@ async function offerTo(owner: Actor, agent: Agent, { quiet, prompt = "" }: Deman
   const context: ToolContext = {
     owner,
     runId: NIL,
-    run: { trigger: "scheduled", rules: { quiet }, taskId: null },
+    run: { origin: "scheduled", rules: { quiet }, taskId: null },
     agentId: agent.id,
     privateData: { sources: new Set() },
     conversation: { id: NIL, topicId: null },

@@ -3,9 +3,9 @@ import type { Caller } from "@/access/caller";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { getRun } from "@/features/runs/server/runs";
 import { translate } from "@/i18n/messages";
+import { enqueueNow } from "@/ledger/enqueue";
+import { eraseQuotes } from "@/ledger/erase";
 import { changeQueue } from "@/ledger/lock";
-import { queueRun } from "@/ledger/queue";
-import { eraseQuotes } from "@/ledger/quotes";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { db } from "@/server/database/client";
@@ -38,7 +38,7 @@ export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun
       title: translate(caller.locale, "tasks.test.title", { name }),
     };
     // Each try replaces the last, unless its owner has gone on talking there.
-    const isOverTest = { isTest: true, finishedAt: { not: null } };
+    const isOverTest = { origin: "test", finishedAt: { not: null } } as const;
     const earlier = { ...place, runs: { some: isOverTest, every: isOverTest }, tasks: { none: {} } };
     const tries = await tx.run.findMany({ where: { conversation: earlier }, select: { id: true } });
     await eraseQuotes(
@@ -49,15 +49,14 @@ export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun
     const agentId = await resolveAgentId(tx, caller, tried.agentId);
     const { id: conversationId } = await tx.conversation.create({ data: { ...place, agentId } });
     const owner = { workspaceId, ownerId: userId, conversationId };
-    const test = { isTest: true, taskName: name, input: prompt, rules, timeoutSeconds } as const;
-    return queueRun(
+    const test = { origin: "test", whenBusy: "retry", taskName: name, input: prompt, rules, timeoutSeconds } as const;
+    return enqueueNow(
       tx,
       {
         ...owner,
         ...test,
         privateData: [...(caller.privateSources ?? []), ...(task?.privateData ?? [])],
         type: "agent",
-        trigger: "manual",
       },
       now,
     );
@@ -66,7 +65,7 @@ export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun
 }
 
 export async function getTestRun(actor: Actor, { id }: ById): Promise<TestRunView> {
-  const own = { id: asUuid(id), workspaceId: actor.workspaceId, ownerId: actor.userId, isTest: true };
+  const own = { id: asUuid(id), workspaceId: actor.workspaceId, ownerId: actor.userId, origin: "test" } as const;
   const run = await db().run.findFirst({ where: own, select: { id: true, draft: true } });
   if (!run) throw new AppError("not_found", "runs.errors.notFound");
   const detail = await getRun(actor, run);

@@ -2,8 +2,8 @@ import { carriedCount, nextFire, readSchedule, runLimit, sameSchedule, sameTimin
 import type { Schedule } from "@/features/schedules/schema";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
 import { Prisma, type Task } from "@/generated/prisma/client";
+import { cancelOpenRuns } from "@/ledger/cancel";
 import type { LockedTx } from "@/ledger/lock";
-import { cancelOpenRuns } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import { OUTAGE, STILL_PAUSED } from "../rules";
 import { firesOf, firstFireIn, recordFires, settleFires } from "./fires";
@@ -75,7 +75,7 @@ export async function reschedule(
   if (isSpent) {
     await cancelOpenRuns(
       tx,
-      { taskId: task.id, status: "claimed", trigger: "scheduled" },
+      { taskId: task.id, status: "claimed", origin: "scheduled" },
       { code: "taskCompleted" },
       now,
     );

@@ -1,7 +1,7 @@
 import type { Task } from "@/generated/prisma/client";
+import { enqueueNow } from "@/ledger/enqueue";
 import type { LockedTx } from "@/ledger/lock";
 import { changeQueue } from "@/ledger/lock";
-import { queueRun } from "@/ledger/queue";
 import { AppError } from "@/lib/errors";
 import { announceChange } from "@/server/changes";
 import type { Database } from "@/server/database/client";
@@ -43,16 +43,15 @@ async function taskAt(tx: Database, token: string): Promise<Task> {
 async function queueTriggered(tx: LockedTx, call: TriggerCall, now: Date, onMade?: OnMade): Promise<Started> {
   // Again, since the URL may have been revoked while this waited for the lock.
   const task = await taskAt(tx, call.token);
-  const { id: taskId, name: taskName, workspaceId, ownerId, conversationId, type } = task;
+  const { id: taskId, type } = task;
   // Unlike Run now, since a pause is how admins and budgets stop a task from running unattended.
   if (task.status === "paused") throw new AppError("conflict", "errors.api.taskPaused");
   if (!(await ownerMayRun(tx, task))) throw new AppError("conflict", "errors.api.ownerMayNotRun");
   await checkTarget(tx, task);
 
   // A text task has no agent to read the body.
-  const triggerBody = type === "agent" && call.body.trim() !== "" ? call.body : null;
-  const fields = { workspaceId, ownerId, conversationId, type, taskId, taskName, viaUrl: true, triggerBody };
-  const run = await queueRun(tx, { ...fields, trigger: "manual" }, now);
+  const payload = type === "agent" && call.body.trim() !== "" ? call.body : null;
+  const run = await enqueueNow(tx, { taskId, origin: "url", whenBusy: "retry", payload }, now);
   await tx.triggerUrl.update({ where: { taskId }, data: { lastUsedAt: now } });
   await onMade?.(tx, run);
   return { runId: run.id };

@@ -1,7 +1,9 @@
 import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/workspace-lock";
-import { withQueue } from "@/ledger/lock";
+import { cancelOpenRuns } from "@/ledger/cancel";
+import { deleteRuns } from "@/ledger/erase";
+import { changeQueue, withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { Page, PageRequest } from "@/lib/schemas";
 import { announceChange } from "@/server/changes";
@@ -9,7 +11,6 @@ import { db } from "@/server/database/client";
 import { newestFirst } from "@/server/database/queries";
 import { confirmsName } from "../rules";
 import type { WorkspaceName } from "../schema";
-import { changeQueueStopping } from "./stop-runs";
 
 const BATCH = 1000;
 
@@ -24,22 +25,22 @@ export async function deleteWorkspace(caller: Caller, { name }: WorkspaceName): 
   announceChange(workspaceId);
 
   await stopTasks(workspaceId);
-  await changeQueueStopping(now, (_, stopRuns) => stopRuns({ workspaceId }));
+  await changeQueue((tx) => cancelOpenRuns(tx, { workspaceId }, { code: "ownerLeft" }, now));
   await deleteContents(workspaceId);
 
-  await changeQueueStopping(now, async (tx, stopRuns) => {
-    await stopRuns({ workspaceId });
+  await changeQueue(async (tx) => {
+    await cancelOpenRuns(tx, { workspaceId }, { code: "ownerLeft" }, now);
     await tx.workspace.deleteMany({ where: { id: workspaceId } });
   });
 }
 
 function shutOthersOut(actor: Actor, typedName: string, now: Date): Promise<void> {
   const { workspaceId, userId } = actor;
-  return changeQueueStopping(now, async (tx, stopRuns) => {
+  return changeQueue(async (tx) => {
     authorize(await lockedActor(tx, actor), "workspace:delete");
     const { name } = await tx.workspace.findUniqueOrThrow({ where: { id: workspaceId } });
     if (!confirmsName(typedName, name)) throw new AppError("invalid", "team.errors.wrongName", { field: "name" });
-    await stopRuns({ workspaceId, startedAt: { not: null } });
+    await cancelOpenRuns(tx, { workspaceId, startedAt: { not: null } }, { code: "ownerLeft" }, now);
     await tx.invitation.deleteMany({ where: { workspaceId } });
     await tx.member.deleteMany({ where: { workspaceId, userId: { not: userId } } });
   });
@@ -67,7 +68,7 @@ async function deleteContents(workspaceId: string): Promise<void> {
       ),
     async (id) => {
       await message.deleteMany({ where: { runId: id } });
-      await run.deleteMany({ where: { id } });
+      await deleteRuns(db(), { id });
     },
   );
   await inBatches(tasksOf(workspaceId), (id) => task.deleteMany({ where: { id } }));

@@ -6,19 +6,20 @@ import { lockedActor } from "@/access/workspace-lock";
 import { alertAdmins } from "@/features/alerts/server/raise";
 import { handOnGroupChats } from "@/features/conversations/server/topic-members";
 import { autoPause } from "@/features/tasks/server/auto-pause";
+import { cancelOpenRuns } from "@/ledger/cancel";
 import type { LockedTx } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import { type Transaction, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import type { ByUser, ChangeRole } from "../schema";
-import { changeQueueStopping, type StopRuns } from "./stop-runs";
 
 export type Member = { workspaceId: string; userId: string; name: string; role: Role };
 
 export function changeRole(caller: Caller, { userId, role }: ChangeRole): Promise<void> {
   const now = caller.clock();
-  return changeQueueStopping(now, async (tx, stopRuns) => {
+  return changeQueue(async (tx) => {
     authorize(await lockedActor(tx, caller), "members:manage");
     const member = await loadMember(tx, caller, userId);
     if (member.role === "owner") throw new AppError("conflict", "team.errors.ownerStays");
@@ -26,24 +27,22 @@ export function changeRole(caller: Caller, { userId, role }: ChangeRole): Promis
 
     await setRole(tx, member, role);
     if (!can({ userId, role }, "members:manage")) await dropInvitations(tx, member);
-    if (!can({ userId, role }, "task:run")) await standDown(tx, member, stopRuns, now);
+    if (!can({ userId, role }, "task:run")) await standDown(tx, member, now);
     await recordAudit(tx, caller, "member.roleChanged", [subjectOf(member)], { from: member.role, to: role });
   });
 }
 
 export function removeMember(caller: Caller, { userId }: ByUser): Promise<void> {
   const now = caller.clock();
-  return changeQueueStopping(now, async (tx, stopRuns) => {
+  return changeQueue(async (tx) => {
     authorize(await lockedActor(tx, caller), "members:manage");
-    await depart(tx, caller, await loadMember(tx, caller, userId), stopRuns, now);
+    await depart(tx, caller, await loadMember(tx, caller, userId), now);
   });
 }
 
 export function leaveWorkspace(caller: Caller): Promise<void> {
   const now = caller.clock();
-  return changeQueueStopping(now, async (tx, stopRuns) =>
-    depart(tx, caller, await lockedActor(tx, caller), stopRuns, now),
-  );
+  return changeQueue(async (tx) => depart(tx, caller, await lockedActor(tx, caller), now));
 }
 
 /** The former owner stays on as an admin. */
@@ -64,13 +63,12 @@ export async function depart(
   tx: LockedTx,
   actor: Pick<Actor, "workspaceId" | "userId" | "name">,
   member: Member,
-  stopRuns: StopRuns,
   now: Date,
 ): Promise<void> {
   if (member.role === "owner") throw new AppError("conflict", "team.errors.ownerStays");
   const { workspaceId, userId } = member;
   await dropInvitations(tx, member);
-  await standDown(tx, member, stopRuns, now);
+  await standDown(tx, member, now);
   // Their keys, feed, inbox and places in topics go with this row.
   await tx.member.delete({ where: { workspaceId_userId: { workspaceId, userId } } });
   await handOnGroupChats(tx, { workspaceId, creatorId: userId }, now);
@@ -78,10 +76,10 @@ export async function depart(
 }
 
 /** Ends whatever acts in a member's name, and asks the admins to take their tasks over. */
-export async function standDown(tx: LockedTx, member: Member, stopRuns: StopRuns, now: Date): Promise<void> {
+export async function standDown(tx: LockedTx, member: Member, now: Date): Promise<void> {
   const { workspaceId, userId: ownerId } = member;
   const name = ownText(member.name);
-  await stopRuns({ workspaceId, ownerId });
+  await cancelOpenRuns(tx, { workspaceId, ownerId }, { code: "ownerLeft" }, now);
   await tx.topic.updateMany({ where: { workspaceId, ownerId }, data: { ownerId: null } });
   const [gone, owned] = [{ code: "ownerGone", values: { name } } as const, { workspaceId, ownerId }];
   // Heartbeats are not in the list of tasks, so each that was on has an alert of its own.

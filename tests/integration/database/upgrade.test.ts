@@ -3,6 +3,7 @@ import path from "node:path";
 import { Readable } from "node:stream";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, inject, it } from "vitest";
+import { scheduledRun } from "@/ledger/enqueue";
 import { openBackup } from "@/server/database/backup/format";
 import { restoreBackup } from "@/server/database/backup/restore";
 import { db } from "@/server/database/client";
@@ -19,6 +20,8 @@ type Row = Record<string, string | null>;
 const reason = (code: string, values: object) => JSON.stringify({ code, values });
 const refused = reason("modelRefused", { model: "m", detail: "Said" });
 const live = { conversation_id: "01a2b1dd-4c58-738e-ae7c-3cc410b7ae5f", pruned: "f" };
+const manual = { trigger: "manual", via_url: "f", is_test: "f", queued_by_run_id: null, rules: null };
+const PARENT = "01a2b1dd-0000-7000-8000-000000000001";
 
 /** For each table, the changes to its rows in turn. The last applies to all the rest. */
 const CHANGES: Record<string, Row[]> = {
@@ -28,6 +31,11 @@ const CHANGES: Record<string, Row[]> = {
     { task_name: "deleted", reason: refused, conversation_id: null },
     { ...live, task_name: "pruned", reason: refused, pruned: "t" },
     { task_name: "waiting", reason: reason("needsApproval", { tool: "http_request" }) },
+    { task_name: "by url", trigger: "manual", via_url: "t", is_test: "f", trigger_body: "Body" },
+    { task_name: "by agent", ...manual, queued_by_run_id: PARENT },
+    { task_name: "resumed", ...manual, rules: JSON.stringify({ resumes: [live.conversation_id, PARENT] }) },
+    { task_name: "tried", ...manual, is_test: "t" },
+    { task_name: "beat", ...manual, is_heartbeat: "t", rules: JSON.stringify({ quiet: true }) },
     {},
   ],
   channels: [{ last_error: "HTTP 400: Said" }, { last_error: "Said" }],
@@ -87,4 +95,19 @@ it("marks what earlier runs read, and where they left it", async () => {
     "carried",
   ]);
   expect((await db().sandboxFile.findFirst({ where: { path: "uploads/pay.csv" } })).privateData).toEqual(["upload"]);
+});
+
+it("turns a run's flags into its origin and parent, and gives each fire its key", async () => {
+  const runs = await db().run.findMany();
+  expect(Object.fromEntries(runs.map((run) => [run.taskName, run]))).toMatchObject({
+    "by url": { origin: "url", payload: "Body", whenBusy: "retry", dedupeKey: null },
+    "by agent": { origin: "agent", parentRunId: PARENT },
+    resumed: { origin: "resume", parentRunId: PARENT },
+    tried: { origin: "test", parentRunId: null },
+    beat: { origin: "manual", rules: { quiet: true, isHeartbeat: true } },
+  });
+  const fires = runs.filter(({ origin }) => origin === "scheduled");
+  expect(fires).not.toEqual([]);
+  for (const { taskId, scheduledFor, dedupeKey, whenBusy } of fires)
+    expect(scheduledRun(taskId, scheduledFor)).toMatchObject({ dedupeKey, whenBusy });
 });

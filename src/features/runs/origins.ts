@@ -1,0 +1,15 @@
+export const RUN_ORIGINS = ["scheduled", "manual", "agent", "url", "resume", "test", "chat"] as const;
+export type RunOrigin = (typeof RUN_ORIGINS)[number];
+
+/** The origins in three groups. */
+export const RUN_TRIGGERS = ["scheduled", "manual", "chat"] as const;
+export type RunTrigger = (typeof RUN_TRIGGERS)[number];
+
+export function triggerOf(origin: RunOrigin): RunTrigger {
+  return origin === "scheduled" || origin === "chat" ? origin : "manual";
+}
+
+/** Test runs are in no list. */
+export function listedOrigins(trigger?: RunTrigger): RunOrigin[] {
+  return RUN_ORIGINS.filter((origin) => origin !== "test" && (!trigger || triggerOf(origin) === trigger));
+}
