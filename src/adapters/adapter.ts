@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Locale } from "@/i18n/locales";
+import type { Field, Guide } from "@/lib/channel-setup";
 
 /** Where in a service a message goes, by the service's own ids. A group webhook needs neither. */
 export type Address = { userId?: string; chatId?: string };
@@ -66,28 +67,6 @@ export type Inbound<Config> = {
   listen(config: Config, listening: Listening): Promise<void>;
   /** Verifies and answers a request to the channel's webhook. `body` is its text, unparsed. */
   receive?(config: Config, request: { headers: Headers; body: string }, accept: Accept): Promise<Response>;
-};
-
-export type Field = {
-  /** Its key in the config. */
-  name: string;
-  /** A secret is never shown again. */
-  type: "text" | "secret" | "choice";
-  /** For a choice. The first is the default. */
-  options?: string[];
-  optional?: boolean;
-  /** For an optional field that is needed only while the setting `mode` has this value. */
-  forMode?: string;
-  placeholder?: string;
-};
-
-/** What Settings shows of an adapter, in one language. */
-export type Guide = {
-  name: string;
-  summary: string;
-  /** Each in Markdown. */
-  steps: string[];
-  fields: Record<string, { label: string; hint?: string; options?: Record<string, string> }>;
 };
 
 export type Adapter<Config = unknown> = {

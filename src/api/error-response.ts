@@ -1,5 +1,7 @@
+import { z } from "zod";
 import type { Locale } from "@/i18n/locales";
 import type { ErrorCode } from "@/lib/errors";
+import { named } from "@/lib/schemas";
 import { TAB_USER_HEADER } from "@/lib/tab-user";
 import { asAppError, describeError } from "@/server/describe-error";
 import { log } from "@/server/log";
@@ -14,6 +16,17 @@ const STATUSES: Record<ErrorCode, number> = {
   too_large: 413,
   rate_limited: 429,
 };
+
+const codes = Object.entries(STATUSES).map(([code, status]) => `\`${code}\` (${status})`);
+
+export const errorSchema = named(
+  "Error",
+  z.object({
+    code: z.string().describe(`${codes.join(", ")} or \`internal\` (500).`),
+    message: z.string().describe("The cause, in your language."),
+    field: z.string().optional().describe("The field at fault, such as `schedule.cron`."),
+  }),
+);
 
 /** `input` is what the caller sent, which tells a missing field from a wrong one. */
 export function errorResponse(error: unknown, locale: Locale, input?: unknown): Response {

@@ -1,5 +1,5 @@
 import type { Actor } from "@/access/actor";
-import { FILE_NAME_HEADER } from "@/features/sandbox/schema";
+import { FILE_NAME_HEADER } from "@/features/sandbox/file-urls";
 import { actorAt } from "@/features/sandbox/server/access";
 import { AppError } from "@/lib/errors";
 import { requestedLocale } from "@/server/accept-language";

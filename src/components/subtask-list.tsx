@@ -4,8 +4,7 @@ import { CircleCheckIcon, CircleDotIcon, CircleIcon, CircleMinusIcon, CircleSlas
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import type { Brief, PlanState } from "@/features/plans/plan";
-import type { SubtaskView } from "@/features/plans/schema";
+import type { Brief, PlanState, SubtaskView } from "@/features/plans/schema";
 import { cn } from "@/lib/utils";
 
 // Shared, because approvals and runs show plans too, and rank below them.

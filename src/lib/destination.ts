@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { idSchema, textSchema } from "./schemas";
+import { idSchema, named, textSchema } from "./schemas";
 
 const externalIdSchema = textSchema
   .trim()
@@ -14,3 +14,6 @@ export const destinationSchema = z.strictObject({
   chatId: externalIdSchema,
 });
 export type Destination = z.infer<typeof destinationSchema>;
+
+/** Not strict, since an answer may gain fields. */
+export const destinationViewSchema = named("Destination", z.object(destinationSchema.shape));

@@ -49,8 +49,22 @@ export function named<Schema extends z.ZodType>(name: string, schema: Schema): S
 }
 
 export const instant = z.string().meta({ format: "date-time" });
+export const plainDate = z.string().meta({ format: "date" });
 export const idAndName = z.object({ id: z.string(), name: z.string() });
 export type IdAndName = z.infer<typeof idAndName>;
+
+export const countSchema = z.object({ count: z.int() });
+export type Count = z.infer<typeof countSchema>;
+
+export const testResultSchema = named(
+  "TestResult",
+  z.object({
+    ok: z.boolean(),
+    message: z.string(),
+    warning: z.boolean().optional().describe("It works only in part, as the message says."),
+  }),
+);
+export type TestResult = z.infer<typeof testResultSchema>;
 
 export function pageOf<Item extends z.ZodType>(
   item: Item,

@@ -6,7 +6,7 @@ import { type JsonRoute, type Route, rawRoute } from "./route";
 export const REPLAYED_HEADER = "Idempotent-Replayed";
 
 type Services<Input, Output> = {
-  service(caller: Caller, input: Input): Promise<Output>;
+  service: (caller: Caller, input: Input) => Promise<Output>;
   /**
    * Answers a repeat, given what the service reported to `caller.onMade`. Without it, a repeat gets the first answer.
    */

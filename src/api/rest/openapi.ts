@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { errorSchema } from "@/api/error-response";
+import { schemaNames } from "@/lib/schemas";
 import { IDEMPOTENCY_HEADER, KEY_HOURS, MAX_KEY_CHARS } from "@/server/idempotency";
 import { REPLAYED_HEADER } from "./idempotent-route";
 import { type Endpoint, readsQuery } from "./route";
 import { SECTIONS } from "./routes";
 import { triggerEndpoint } from "./routes/triggers";
-import { errorShape, schemaNames } from "./shapes/common";
 
 export type Schema = z.core.JSONSchema.JSONSchema;
 type Parameter = {
@@ -111,7 +112,7 @@ function toOperation(endpoint: Endpoint, tag: string, input: Schema, output: Sch
   const { parameters, requestBody } = toRequest(endpoint, input);
   if (takesIdempotencyKey) parameters.push(IDEMPOTENCY_KEY);
   const content = typeof endpoint.output === "string" ? { [endpoint.output]: {} } : { [JSON_TYPE]: { schema: output } };
-  const refusal = { [JSON_TYPE]: { schema: { $ref: refTo(schemaNames.get(errorShape) as string) } } };
+  const refusal = { [JSON_TYPE]: { schema: { $ref: refTo(schemaNames.get(errorSchema) as string) } } };
   return {
     operationId: name,
     summary,

@@ -1,8 +1,10 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { Caller } from "@/access/caller";
 import type { Page } from "@/lib/schemas";
 
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+const NO_INPUT = z.object({});
 
 type Described<Input> = {
   /** Its `operationId`, from which generated clients name their methods. */
@@ -11,7 +13,7 @@ type Described<Input> = {
   /** In Markdown. */
   description?: string;
   /** The path's fields together with those of the query or body. */
-  input: z.ZodType<Input>;
+  input?: z.ZodType<Input>;
   status?: number;
 };
 
@@ -28,6 +30,7 @@ export type Endpoint = Described<unknown> & {
   method: Method;
   /** Under /api/v1. A `{name}` segment becomes that field of the input. */
   path: string;
+  input: z.ZodType;
   status: number;
   /** The schema of a JSON answer, or the media type of any other. */
   output: z.ZodType | string;
@@ -61,13 +64,14 @@ export function rawRoute<Input>(
   definition: Described<Input> &
     Pick<Route, "output" | "upload" | "takesIdempotencyKey"> & { respond(call: Call<Input>): Promise<Response> },
 ): Route {
-  const { input, respond, status = 200 } = definition;
+  const { input = NO_INPUT, respond, status = 200 } = definition;
   return {
     ...definition,
     method,
     path,
+    input,
     status,
-    respond: (call) => respond({ ...call, input: input.parse(call.input) }),
+    respond: (call) => respond({ ...call, input: input.parse(call.input) as Input }),
   };
 }
 

@@ -1,7 +1,7 @@
 import { redirect } from "next/navigation";
 import { currentViewer } from "@/api/session";
+import type { SignInRefusal } from "@/features/accounts/rules";
 import { describeInvalid, safePath } from "@/features/accounts/rules";
-import type { SignInRefusal } from "@/features/accounts/schema";
 
 export type SignedOutProps = { searchParams: Promise<{ next?: unknown; error?: unknown }> };
 

@@ -1,6 +1,7 @@
-import type { Diagnostics } from "@/api/rest/routes/diagnostics";
-import type { AgentView, ModelStatus, ModelTestResult, ModelView } from "@/features/agents/schema";
+import type { Diagnostics } from "@/api/diagnostics";
+import type { AgentView, ModelStatus, ModelView } from "@/features/agents/schema";
 import type { ChannelView } from "@/features/channels/schema";
+import type { TestResult } from "@/lib/schemas";
 import { type Client, send } from "../client";
 import { type ConnectionOptions, chooseUrl, connect } from "../connection";
 import { ApiError, CliError } from "../errors";
@@ -68,7 +69,7 @@ async function checkModels(client: Client, mayCall: boolean): Promise<Finding[]>
   }
 
   async function call(name: string, path: string, body?: object): Promise<Finding> {
-    const { ok, warning, message } = await client.post<ModelTestResult>(path, body);
+    const { ok, warning, message } = await client.post<TestResult>(path, body);
     const passed = warning ? "warning" : "ok";
     return { check, status: ok ? passed : "failed", message: `${name}: ${message}` };
   }

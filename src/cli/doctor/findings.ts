@@ -1,4 +1,4 @@
-import type { Diagnostics } from "@/api/rest/routes/diagnostics";
+import type { Diagnostics } from "@/api/diagnostics";
 import type { ChannelView } from "@/features/channels/schema";
 
 export type Finding = {

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { emailSchema, MIN_PASSWORD_LENGTH, passwordSchema } from "@/features/accounts/schema";
+import { MIN_PASSWORD_LENGTH } from "@/features/accounts/rules";
+import { emailSchema, passwordSchema } from "@/features/accounts/schema";
 import type { NewModel } from "@/features/agents/schema";
 import type { HeartbeatChanges } from "@/features/heartbeat/schema";
 import { deviceZone } from "@/features/schedules/time/zone-names";

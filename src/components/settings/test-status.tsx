@@ -3,10 +3,10 @@
 import { CircleAlertIcon, CircleCheckIcon, LoaderCircleIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { ModelTestResult } from "@/features/agents/schema";
+import type { TestResult } from "@/lib/schemas";
 import { cn } from "@/lib/utils";
 
-type TestStatusProps = { test: { isPending: boolean; data?: ModelTestResult }; className?: string };
+type TestStatusProps = { test: { isPending: boolean; data?: TestResult }; className?: string };
 
 /** Always mounted, so that a screen reader hears what comes into it. */
 export function TestStatus({ test: { isPending, data }, className }: TestStatusProps): ReactNode {

@@ -1,5 +1,5 @@
+import type { WorkCalendar } from "@/features/schedules/schema";
 import { calendarsFor } from "@/features/schedules/server/work-calendars";
-import type { WorkCalendar } from "@/features/schedules/work-calendar";
 import { type FirePlan, OUTAGE } from "@/features/tasks/rules";
 import { type DueTask, firesOf, recordFires, type TaskFires } from "@/features/tasks/server/fires";
 import type { Reason } from "@/i18n/reasons";

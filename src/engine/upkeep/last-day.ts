@@ -1,4 +1,4 @@
-import type { RunStatus } from "@/features/runs/schema";
+import type { RunStatus } from "@/features/runs/statuses";
 import { db } from "@/server/database/client";
 
 const DAY_MS = 86_400_000;

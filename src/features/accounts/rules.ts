@@ -1,4 +1,21 @@
-import { SIGN_IN_REFUSALS, type SignInRefusal } from "./schema";
+export const MIN_PASSWORD_LENGTH = 8;
+
+/** The codes that a refused sign-in carries back to the page. Each has a sentence in the `accounts.auth.refusals` messages. */
+export const SIGN_IN_REFUSALS = [
+  "wrong_credentials",
+  "too_many_attempts",
+  "account_disabled",
+  "setup_link_needed",
+  "sign_up_closed",
+  "too_many_sign_ups",
+  "invitation_gone",
+  "email_taken",
+  "no_email",
+  "linked_elsewhere",
+  "provider_refused",
+  "provider_failed",
+] as const;
+export type SignInRefusal = (typeof SIGN_IN_REFUSALS)[number];
 
 const THIS_SITE = "http://carillon.invalid";
 

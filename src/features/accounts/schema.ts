@@ -1,9 +1,8 @@
 import { z } from "zod";
-import type { Role } from "@/access/roles";
+import { ROLES, type Role } from "@/access/roles";
 import { LOCALES, type Locale } from "@/i18n/locales";
-import { byIdSchema, failsWith, lineSchema, pageSchema, textSchema } from "@/lib/schemas";
-
-export const MIN_PASSWORD_LENGTH = 8;
+import { byIdSchema, failsWith, idAndName, lineSchema, named, pageSchema, textSchema } from "@/lib/schemas";
+import { MIN_PASSWORD_LENGTH } from "./rules";
 
 export const emailSchema = z
   .string()
@@ -58,23 +57,6 @@ export const PROVIDER_IDS = ["github", "google", "oidc"] as const;
 export type ProviderId = (typeof PROVIDER_IDS)[number];
 export type ProviderView = { id: ProviderId; name: string };
 
-/** The codes that a refused sign-in carries back to the page. Each has a sentence in the `accounts.auth.refusals` messages. */
-export const SIGN_IN_REFUSALS = [
-  "wrong_credentials",
-  "too_many_attempts",
-  "account_disabled",
-  "setup_link_needed",
-  "sign_up_closed",
-  "too_many_sign_ups",
-  "invitation_gone",
-  "email_taken",
-  "no_email",
-  "linked_elsewhere",
-  "provider_refused",
-  "provider_failed",
-] as const;
-export type SignInRefusal = (typeof SIGN_IN_REFUSALS)[number];
-
 export type SignUpState = "first" | "open" | "closed";
 
 export type Viewer = {
@@ -89,6 +71,22 @@ export type Viewer = {
   mayCreateWorkspaces: boolean;
   workspaces: { id: string; slug: string; name: string; role: Role }[];
 };
+
+export const roleSchema = named("Role", z.enum(ROLES));
+
+export const callerViewSchema = z.object({
+  user: idAndName.extend({ email: z.string(), timezone: z.string() }),
+  workspace: idAndName.extend({ slug: z.string() }),
+  role: roleSchema,
+});
+export type CallerView = z.infer<typeof callerViewSchema>;
+
+export const memberSummarySchema = z.object({
+  userId: z.string(),
+  name: z.string(),
+  email: z.string(),
+  role: roleSchema,
+});
 
 export type SignInMethods = { hasPassword: boolean; providers: (ProviderView & { isLinked: boolean })[] };
 

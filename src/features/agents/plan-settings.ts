@@ -1,3 +1,5 @@
+import type { PlanSettings } from "./schema";
+
 /** Where a plan stands before a model turn. Each has a hint. */
 export const PLAN_PHASES = [
   "noPlan",
@@ -10,16 +12,6 @@ export const PLAN_PHASES = [
   "justFinished",
 ] as const;
 export type PlanPhase = (typeof PLAN_PHASES)[number];
-
-export type PlanSettings = {
-  enabled: boolean;
-  /** The model may start a plan without `/plan`. */
-  auto: boolean;
-  needUserConfirm: boolean;
-  maxSubtasks: number;
-  /** Only those that replace a default. */
-  hints: Partial<Record<PlanPhase, string>>;
-};
 
 export const MAX_SUBTASKS = 100;
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { failsWith, idSchema, lineSchema, textSchema } from "@/lib/schemas";
+import { failsWith, idSchema, lineSchema, named, textSchema } from "@/lib/schemas";
 import { MAX_SUBTASKS, PLAN_PHASES } from "./plan-settings";
-import { cleanBaseUrl, PROVIDERS, type Provider } from "./presets";
+import { cleanBaseUrl, PROVIDERS } from "./presets";
 import { BUILT_IN_TOOLSETS } from "./toolsets";
 
 const toolsetSchema = z
@@ -11,18 +11,20 @@ const toolsetSchema = z
     failsWith("agents.errors.unknownToolset"),
   );
 
-const planSettingsSchema = z.strictObject({
+const planSettingsSchema = z.object({
   enabled: z.boolean(),
-  auto: z.boolean(),
+  auto: z.boolean().describe("The model may start a plan without `/plan`."),
   needUserConfirm: z.boolean(),
   maxSubtasks: z.int().min(1).max(MAX_SUBTASKS),
-  hints: z.partialRecord(z.enum(PLAN_PHASES), z.string()),
+  hints: z.partialRecord(z.enum(PLAN_PHASES), z.string()).describe("Only those that replace a default."),
 });
+export type PlanSettings = z.infer<typeof planSettingsSchema>;
 
 /** What is left out stays as it is. A hint that is null or blank goes back to its default. */
 const planChangesSchema = planSettingsSchema
   .extend({ hints: z.partialRecord(z.enum(PLAN_PHASES), textSchema.trim().max(10_000).nullable()) })
-  .partial();
+  .partial()
+  .strict();
 export type PlanChanges = z.infer<typeof planChangesSchema>;
 
 export const newAgentSchema = z.strictObject({
@@ -39,29 +41,32 @@ export type NewAgent = z.infer<typeof newAgentSchema>;
 export const updateAgentSchema = newAgentSchema.partial().extend({ id: idSchema });
 export type UpdateAgent = z.infer<typeof updateAgentSchema>;
 
-export const agentViewSchema = z.object({
-  id: z.string(),
-  name: z.string(),
-  isDefault: z.boolean(),
-  instructions: z.string(),
-  modelId: z.string().nullable(),
-  /** The name of its own model, or else of the instance's. Null if there is neither. */
-  modelName: z.string().nullable(),
-  fallbackModelId: z.string().nullable(),
-  fallbackModelName: z.string().nullable(),
-  disabledToolsets: z.array(z.string()),
-  plan: planSettingsSchema,
-});
+export const agentViewSchema = named(
+  "Agent",
+  z.object({
+    id: z.string(),
+    name: z.string(),
+    isDefault: z.boolean(),
+    instructions: z.string(),
+    modelId: z.string().nullable(),
+    modelName: z.string().nullable().describe("Of its own model, or else of the instance's. Null if there is neither."),
+    fallbackModelId: z.string().nullable(),
+    fallbackModelName: z.string().nullable(),
+    disabledToolsets: z.array(z.string()),
+    plan: planSettingsSchema,
+  }),
+);
 export type AgentView = z.infer<typeof agentViewSchema>;
 
-export type AgentUse = { conversations: number; tasks: number };
+export const agentUseSchema = z.object({ conversations: z.int(), tasks: z.int() });
+export type AgentUse = z.infer<typeof agentUseSchema>;
 
-export type ModelStatus = {
-  /** Whether the default agent has a model. */
-  modelSet: boolean;
-  instanceModelName: string | null;
-  mayManage: boolean;
-};
+export const modelStatusSchema = z.object({
+  modelSet: z.boolean().describe("Whether the default agent has a model."),
+  instanceModelName: z.string().nullable(),
+  mayManage: z.boolean().describe("Whether you may change models."),
+});
+export type ModelStatus = z.infer<typeof modelStatusSchema>;
 
 const baseUrlSchema = textSchema
   .trim()
@@ -105,18 +110,19 @@ export type UpdateModel = z.infer<typeof updateModelSchema>;
 export const testModelSchema = connectionSchema.extend({ id: idSchema.optional() });
 export type TestModel = z.infer<typeof testModelSchema>;
 
-export type ModelView = {
-  id: string;
-  name: string;
-  provider: Provider;
-  modelName: string;
-  baseUrl: string | null;
-  hasKey: boolean;
-  contextTokens: number;
-  inputPrice: number | null;
-  outputPrice: number | null;
-  maxCalls: number;
-};
-
-/** With `warning`, the model answers but was not seen to call a tool. */
-export type ModelTestResult = { ok: boolean; message: string; warning?: boolean };
+export const modelViewSchema = named(
+  "Model",
+  z.object({
+    id: z.string(),
+    name: z.string(),
+    provider: z.enum(PROVIDERS),
+    modelName: z.string(),
+    baseUrl: z.string().nullable(),
+    hasKey: z.boolean(),
+    contextTokens: z.int(),
+    inputPrice: z.number().nullable().describe("In US dollars per million tokens."),
+    outputPrice: z.number().nullable(),
+    maxCalls: z.int(),
+  }),
+);
+export type ModelView = z.infer<typeof modelViewSchema>;

@@ -1,13 +1,17 @@
 import { z } from "zod";
-import type { DeliveryView } from "@/features/channels/schema";
-import { type Destination, destinationSchema } from "@/lib/destination";
+import { deliveryViewSchema } from "@/features/channels/schema";
+import { destinationSchema, destinationViewSchema } from "@/lib/destination";
+import { named } from "@/lib/schemas";
 
 export const alertSettingsSchema = z.strictObject({ alertsTo: destinationSchema.nullable() });
 export type AlertSettings = z.infer<typeof alertSettingsSchema>;
 
-export type AlertSettingsView = {
-  /** Null too if the channel is gone, or no longer the member's to use. */
-  alertsTo: Destination | null;
-  /** How their latest alert to that destination fared, since nothing else tells of its failure. */
-  last: DeliveryView | null;
-};
+export const alertSettingsViewSchema = named(
+  "AlertSettings",
+  z.object({
+    alertsTo: destinationViewSchema.nullable().describe("Null too if the channel is gone, or no longer yours to use."),
+    // Nothing else would tell of its failure.
+    last: deliveryViewSchema.nullable().describe("How your latest alert to that destination fared."),
+  }),
+);
+export type AlertSettingsView = z.infer<typeof alertSettingsViewSchema>;

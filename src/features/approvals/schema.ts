@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { idSchema, lineSchema, textSchema } from "@/lib/schemas";
+import { idSchema, instant, lineSchema, named, textSchema } from "@/lib/schemas";
 
 export const runApprovalsSchema = z.object({ runId: idSchema });
 export type RunApprovals = z.infer<typeof runApprovalsSchema>;
@@ -22,23 +22,30 @@ export const grantsSchema = z
 export const newGrantsSchema = z.strictObject({ taskId: idSchema, grants: grantsSchema });
 export type NewGrants = z.infer<typeof newGrantsSchema>;
 
-export type ApprovalView = {
-  id: string;
-  runId: string;
-  /** Null in chat, where "always" lasts for the conversation. */
-  taskId: string | null;
-  /** Who may decide: the run's owner. */
-  ownerId: string;
-  tool: string;
-  /** What "always" would cover, such as one host. Empty for the whole tool. */
-  scope: string;
-  /** The call's exact arguments. A secret is still its placeholder. */
-  input?: unknown;
-  /** Set if it asks because private data could leave by this address. */
-  privateRead: { address: string; why: string } | null;
-  /** `withdrawn` if the run ended first. */
-  state: "pending" | "approved" | "denied" | "expired" | "withdrawn";
-  expiresAt: string;
-};
+export const approvalViewSchema = named(
+  "Approval",
+  z.object({
+    id: z.string(),
+    runId: z.string(),
+    taskId: z.string().nullable().describe("Null in chat, where `always` lasts for the conversation."),
+    privateRead: z
+      .object({ address: z.string(), why: z.string().describe("In your language.") })
+      .nullable()
+      .describe("Set if it asks because private data could leave by this address."),
+    ownerId: z.string().describe("Who may decide: the run's owner."),
+    tool: z.string(),
+    scope: z.string().describe("What `always` would cover, such as one host. Empty for the whole tool."),
+    input: z.unknown().optional().describe("The call's arguments. A secret is still its placeholder."),
+    state: z
+      .enum(["pending", "approved", "denied", "expired", "withdrawn"])
+      .describe("`withdrawn` if the run ended first."),
+    expiresAt: instant,
+  }),
+);
+export type ApprovalView = z.infer<typeof approvalViewSchema>;
 
-export type GrantView = { id: string; tool: string; scope: string; createdAt: string };
+export const grantViewSchema = named(
+  "Grant",
+  z.object({ id: z.string(), tool: z.string(), scope: z.string(), createdAt: instant }),
+);
+export type GrantView = z.infer<typeof grantViewSchema>;

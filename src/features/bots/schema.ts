@@ -1,12 +1,18 @@
-/** `code` is shown once. */
-export type LinkCodeView = { code: string; expiresAt: string };
+import { z } from "zod";
+import { idAndName, instant, named } from "@/lib/schemas";
+
+export const linkCodeViewSchema = z.object({ code: z.string().describe("Shown only once."), expiresAt: instant });
+export type LinkCodeView = z.infer<typeof linkCodeViewSchema>;
 
 /** A member's account in a chat service. */
-export type LinkView = {
-  id: string;
-  channel: { id: string; name: string };
-  /** By the service's own id and name. */
-  account: { id: string; name: string };
-  member: { id: string; name: string };
-  createdAt: string;
-};
+export const linkViewSchema = named(
+  "ChatLink",
+  z.object({
+    id: z.string(),
+    channel: idAndName,
+    account: idAndName.describe("By the chat service's own id and name."),
+    member: idAndName,
+    createdAt: instant,
+  }),
+);
+export type LinkView = z.infer<typeof linkViewSchema>;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { RunStatus } from "@/features/runs/schema";
-import type { SpecialDay } from "@/features/schedules/work-calendar";
+import type { RunStatus } from "@/features/runs/statuses";
+import type { SpecialDay } from "@/features/schedules/schema";
 import { failsWith } from "@/lib/schemas";
 import { isCalendarDate, VIEWS } from "./rules";
 

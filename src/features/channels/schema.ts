@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Field, Guide } from "@/adapters/adapter";
+import { fieldSchema, guideSchema } from "@/lib/channel-setup";
 import { destinationSchema } from "@/lib/destination";
-import { byIdSchema, idSchema, lineSchema } from "@/lib/schemas";
+import { byIdSchema, idAndName, idSchema, instant, lineSchema, named } from "@/lib/schemas";
 
 // These two are loose, since the adapter's settings sit beside their fields. The service checks those.
 
@@ -23,65 +23,93 @@ export type UpdateChannel = z.infer<typeof updateChannelSchema>;
 
 export const testChannelSchema = destinationSchema.omit({ channelId: true }).extend(byIdSchema.shape);
 export type TestChannel = z.infer<typeof testChannelSchema>;
-export type TestResult = { ok: boolean; message: string };
 
-export type ChannelKind = { kind: string; twoWay: boolean; fields: Field[]; guide: Guide };
+export const channelKindSchema = named(
+  "ChannelKind",
+  z.object({ kind: z.string(), twoWay: z.boolean(), fields: z.array(fieldSchema), guide: guideSchema }),
+);
+export type ChannelKind = z.infer<typeof channelKindSchema>;
 
-export type ChannelView = {
-  id: string;
-  kind: string;
-  kindName: string;
-  name: string;
-  shared: boolean;
-  twoWay: boolean;
-  /** Whether a message to it needs a user or a chat. */
-  addressed: boolean;
-  /** The agent that answers in a two-way channel: its id, or `default`. */
-  agentId: string | null;
-  connection: { state: "connecting" | "connected" | "failed"; error: string | null } | null;
-  createdAt: string;
-  /** Null for those who may use the channel but not change it. */
-  setup: ChannelSetup | null;
-};
+const channelSetupSchema = z.object({
+  settings: z.record(z.string(), z.string()).describe("Those that are no secret."),
+  secrets: z.array(z.string()).describe("The names of the secrets that are stored."),
+  eventsUrl: z
+    .string()
+    .nullable()
+    .describe("Where the service is to post events, if it does. Only a path if the instance has no public address."),
+  lastError: z.string().nullable(),
+  lastErrorAt: instant.nullable(),
+});
+export type ChannelSetup = z.infer<typeof channelSetupSchema>;
 
-export type ChannelSetup = {
-  /** Those that are no secret. */
-  settings: Record<string, string>;
-  /** The names of the secrets that are stored. */
-  secrets: string[];
-  /** Where the service is to post events, if it does. Only a path if the instance has no public address. */
-  eventsUrl: string | null;
-  lastError: string | null;
-  lastErrorAt: string | null;
-};
+export const channelViewSchema = named(
+  "Channel",
+  z.object({
+    id: z.string(),
+    kind: z.string(),
+    kindName: z.string(),
+    name: z.string(),
+    shared: z.boolean(),
+    twoWay: z.boolean(),
+    addressed: z.boolean().describe("Whether a message to it needs a user or a chat."),
+    agentId: z.string().nullable().describe("The agent that answers in a two-way channel: its id, or `default`."),
+    connection: z
+      .object({ state: z.enum(["connecting", "connected", "failed"]), error: z.string().nullable() })
+      .nullable(),
+    createdAt: instant,
+    setup: channelSetupSchema.nullable().describe("Null if you may use the channel but not change it."),
+  }),
+);
+export type ChannelView = z.infer<typeof channelViewSchema>;
 
-/** The tasks that send to a channel or run in its chats, and the members whose alerts go there. Each names the first. */
-export type ChannelUse = Record<"sending" | "inChats" | "alerting", { count: number; names: string[] }>;
+export const taskNamesSchema = named(
+  "TaskNames",
+  z.object({ count: z.int(), names: z.array(z.string()).describe("The first few.") }),
+);
+export type TaskNames = z.infer<typeof taskNamesSchema>;
+
+/** The tasks that send to a channel or run in its chats. */
+export const channelUseSchema = z.object({
+  sending: taskNamesSchema,
+  inChats: taskNamesSchema,
+  alerting: z.object(taskNamesSchema.shape).describe("The members whose alerts go there."),
+});
+export type ChannelUse = z.infer<typeof channelUseSchema>;
+
+export const deletedChannelSchema = channelUseSchema.extend(byIdSchema.shape);
+export type DeletedChannel = z.infer<typeof deletedChannelSchema>;
 
 /** The users and chats of a channel that the viewer knows of, by the service's own ids. */
-export type Places = {
-  users: { id: string; name: string }[];
-  /** `conversationId` is the chat's current conversation, if the viewer is in it. */
-  chats: { id: string; name: string; isGroup: boolean; conversationId: string | null }[];
-};
-
-export type DeliveryStatus = "pending" | "sent" | "failed" | "unknown" | "cancelled";
+export const placesSchema = z.object({
+  users: z.array(idAndName),
+  chats: z.array(
+    idAndName.extend({
+      isGroup: z.boolean(),
+      conversationId: z.string().nullable().describe("The chat's current conversation, if you are in it."),
+    }),
+  ),
+});
+export type Places = z.infer<typeof placesSchema>;
 
 /** How many results of a task are waiting to be sent. */
-export type PendingCount = { taskId: string; count: number };
+export const pendingCountSchema = z.object({ taskId: z.string(), count: z.int() });
+export type PendingCount = z.infer<typeof pendingCountSchema>;
 
-export type DeliveryView = {
-  id: string;
-  status: DeliveryStatus;
-  attempts: number;
-  /** These three are null once the channel is deleted. */
-  channelId: string | null;
-  channelName: string | null;
-  channelKind: string | null;
-  reason: string | null;
-  /** How many parts of a long result have arrived. */
-  partsSent: number;
-  createdAt: string;
-  nextAttemptAt: string | null;
-  finishedAt: string | null;
-};
+export const deliveryViewSchema = named(
+  "Delivery",
+  z.object({
+    id: z.string(),
+    status: z.enum(["pending", "sent", "failed", "unknown", "cancelled"]),
+    attempts: z.int(),
+    channelId: z.string().nullable().describe("Null, like its name and kind, once the channel is deleted."),
+    channelName: z.string().nullable(),
+    channelKind: z.string().nullable(),
+    reason: z.string().nullable(),
+    partsSent: z.int().describe("How many parts of a long result have arrived."),
+    createdAt: instant,
+    nextAttemptAt: instant.nullable(),
+    finishedAt: instant.nullable(),
+  }),
+);
+export type DeliveryView = z.infer<typeof deliveryViewSchema>;
+export type DeliveryStatus = DeliveryView["status"];

@@ -4,14 +4,9 @@ import { router } from "@/server/trpc";
 import {
   listConversationsSchema,
   listMessagesSchema,
-  listTopicMembersSchema,
-  listTopicsSchema,
   newConversationSchema,
-  newTopicSchema,
   sendMessageSchema,
-  topicMemberSchema,
   updateConversationSchema,
-  updateTopicSchema,
 } from "./schema";
 import { getActivity, sendMessage } from "./server/chat";
 import { createConversation, getConversation, listConversations, updateConversation } from "./server/conversations";
@@ -19,6 +14,13 @@ import { deleteConversation, tasksFixedTo } from "./server/delete-conversation";
 import { listMessages } from "./server/messages";
 import { addTopicMember, listTopicMembers, removeTopicMember } from "./server/topic-members";
 import { createTopic, getTopic, listTopics, updateTopic } from "./server/topics";
+import {
+  listTopicMembersSchema,
+  listTopicsSchema,
+  newTopicSchema,
+  topicMemberSchema,
+  updateTopicSchema,
+} from "./topic-schema";
 
 export const conversationsRouter = router({
   list: query(listConversationsSchema, listConversations),

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import type { Role } from "@/access/roles";
-import type { RunView } from "@/features/runs/schema";
-import { idSchema, lineSchema, pageSchema, textSchema } from "@/lib/schemas";
+import { callStateSchema, runViewSchema } from "@/features/runs/schema";
+import { idAndName, idSchema, instant, lineSchema, named, pageSchema, textSchema } from "@/lib/schemas";
 
 export const newConversationSchema = z.strictObject({
   title: lineSchema.nullish(),
@@ -25,57 +24,63 @@ export const updateConversationSchema = z.strictObject({
 });
 export type UpdateConversation = z.infer<typeof updateConversationSchema>;
 
+export const conversationViewSchema = named(
+  "Conversation",
+  z.object({
+    id: z.string(),
+    title: z.string().nullable().describe("Null until the first message names it."),
+    agentId: z.string(),
+    topicId: z.string().nullable(),
+    topicName: z.string().nullable(),
+    archived: z.boolean().describe("Its topic is archived, so it takes no message."),
+    creatorId: z.string(),
+    mayDelete: z.boolean().describe("Whether you may delete it."),
+    createdAt: instant,
+    lastMessageAt: instant,
+  }),
+);
+export type ConversationView = z.infer<typeof conversationViewSchema>;
+
+export const deletedConversationSchema = z.object({ id: z.string(), pausedTasks: z.int() });
+export type DeletedConversation = z.infer<typeof deletedConversationSchema>;
+
 export const listMessagesSchema = pageSchema.extend({ id: idSchema });
 export type ListMessages = z.infer<typeof listMessagesSchema>;
 
-export type ConversationView = {
-  id: string;
-  /** Null until the first message names it. */
-  title: string | null;
-  agentId: string;
-  topicId: string | null;
-  topicName: string | null;
-  /** Its topic is archived, so it takes no message. */
-  archived: boolean;
-  creatorId: string;
-  mayDelete: boolean;
-  createdAt: string;
-  lastMessageAt: string;
-};
+const toolCallViewSchema = z.object({
+  index: z.int().describe("The step of the run that holds the whole call."),
+  name: z.string(),
+  preview: z.string().describe("The start of its arguments, as JSON."),
+  state: callStateSchema,
+  writes: z.boolean().describe("It may have changed something, so sending the message again may do that twice."),
+  taskId: z.string().nullable().describe("A task that the call made."),
+});
+export type ToolCallView = z.infer<typeof toolCallViewSchema>;
 
-export type ToolCallView = {
-  /** The step of the run, where the whole call and its result are. */
-  index: number;
-  name: string;
-  /** The start of its arguments, as JSON. */
-  preview: string;
-  state: "open" | "done" | "failed";
-  /** It may have changed something, so making it again may do that twice. */
-  writes: boolean;
-  /** A task that the call made. */
-  taskId: string | null;
-};
-
-export type MessageView = {
-  id: string;
-  /** `cleared` marks where the context was emptied, and has no text. */
-  role: "user" | "assistant" | "cleared";
-  text: string;
-  attachments: string[];
-  /** On a prompt: the tool calls that its run has made. */
-  toolCalls: ToolCallView[];
-  /** On what the agent said part-way through a chat run: its step, which places it among those calls. */
-  step: number | null;
-  /** True for a text task's message, which is shown as written and not as Markdown. */
-  verbatim: boolean;
-  runId: string | null;
-  /** The task that this message came from. */
-  task: { id: string; name: string } | null;
-  authorName: string | null;
-  /** On a prompt whose run ended without an answer: what became of it. */
-  unanswered: { status: "failed" | "cancelled"; reason: string | null } | null;
-  createdAt: string;
-};
+export const messageViewSchema = named(
+  "Message",
+  z.object({
+    id: z.string(),
+    role: z.enum(["user", "assistant", "cleared"]).describe("`cleared` marks where the context was emptied."),
+    text: z.string(),
+    attachments: z.array(z.string()),
+    toolCalls: z.array(toolCallViewSchema).describe("On a prompt: the calls that its run has made."),
+    step: z
+      .int()
+      .nullable()
+      .describe("On what the agent said part-way through a chat run: its step, which places it among the calls."),
+    verbatim: z.boolean().describe("True for a text task's message, which is not Markdown."),
+    runId: z.string().nullable(),
+    task: idAndName.nullable().describe("The task that it came from."),
+    authorName: z.string().nullable(),
+    unanswered: z
+      .object({ status: z.enum(["failed", "cancelled"]), reason: z.string().nullable() })
+      .nullable()
+      .describe("On a prompt whose run ended without an answer."),
+    createdAt: instant,
+  }),
+);
+export type MessageView = z.infer<typeof messageViewSchema>;
 
 export const sendMessageSchema = z.strictObject({
   id: idSchema,
@@ -86,54 +91,20 @@ export const sendMessageSchema = z.strictObject({
 });
 export type SendMessage = z.infer<typeof sendMessageSchema>;
 
-/** A command needs no run. `/new` gives the new conversation, and others may give a reply that isn't stored. */
-export type Sent = { runId: string | null; conversationId: string; reply?: string };
+export const sentSchema = z.object({
+  runId: z.string().nullable().describe("Null for a command, which needs no run."),
+  conversationId: z.string().describe("After `/new`, the new conversation."),
+  reply: z.string().optional().describe("A command's answer, which isn't stored."),
+});
+export type Sent = z.infer<typeof sentSchema>;
 
 /** What is under way in a conversation. A chat message joins the transcript when its run starts. */
-export type Activity = {
-  running: (RunView & { draft: string }) | null;
-  /** Oldest first. `text` is set for a chat message, and null for a task's fire. */
-  queued: (RunView & { text: string | null; attachments: string[] })[];
-  /** Runs that have given the conversation up while they wait for an approval. */
-  waiting: RunView[];
-  /** Changes whenever the transcript does. */
-  revision: string;
-};
-
-/** `names` holds the first few. */
-export type FixedTasks = { count: number; names: string[] };
-
-export const newTopicSchema = z.strictObject({ name: lineSchema });
-export type NewTopic = z.infer<typeof newTopicSchema>;
-
-export const updateTopicSchema = z.strictObject({
-  id: idSchema,
-  name: lineSchema.optional(),
-  archived: z.boolean().optional(),
+export const activitySchema = z.object({
+  running: runViewSchema.extend({ draft: z.string().describe("The answer so far.") }).nullable(),
+  queued: z
+    .array(runViewSchema.extend({ text: z.string().nullable(), attachments: z.array(z.string()) }))
+    .describe("Oldest first. `text` is null for a task's fire."),
+  waiting: z.array(runViewSchema).describe("Runs that wait for an approval."),
+  revision: z.string().describe("Changes whenever the messages do."),
 });
-export type UpdateTopic = z.infer<typeof updateTopicSchema>;
-
-export const listTopicsSchema = pageSchema.extend({
-  search: textSchema.trim().optional(),
-  archived: z.boolean().default(false),
-});
-export type ListTopics = z.infer<typeof listTopicsSchema>;
-
-export const listTopicMembersSchema = pageSchema.extend({ id: idSchema });
-export type ListTopicMembers = z.infer<typeof listTopicMembersSchema>;
-
-export const topicMemberSchema = z.strictObject({ id: idSchema, userId: idSchema });
-export type TopicMembership = z.infer<typeof topicMemberSchema>;
-
-export type TopicView = {
-  id: string;
-  name: string;
-  /** Null once its owner has left, after which any member who may write manages it. */
-  ownerId: string | null;
-  archived: boolean;
-  memberCount: number;
-  /** False for an admin who sees it only because none of its members can manage it. */
-  isMember: boolean;
-};
-
-export type TopicMemberView = { userId: string; name: string; email: string; role: Role };
+export type Activity = z.infer<typeof activitySchema>;

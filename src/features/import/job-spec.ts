@@ -1,4 +1,5 @@
-import type { RunStatus, RunView } from "@/features/runs/schema";
+import type { RunView } from "@/features/runs/schema";
+import type { RunStatus } from "@/features/runs/statuses";
 import type { Schedule } from "@/features/schedules/schema";
 import type { Job } from "./job";
 import type { JobSpec, JobState } from "./schema";

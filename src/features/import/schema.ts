@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Schedule } from "@/features/schedules/schema";
-import { flagSchema, lineSchema, pageSchema, textSchema } from "@/lib/schemas";
+import { scheduleSchema } from "@/features/schedules/schema";
+import { flagSchema, instant, lineSchema, named, pageSchema, textSchema } from "@/lib/schemas";
 
 const MAX_FILES = 5000;
 
@@ -18,32 +18,31 @@ export const importSchema = z.strictObject({
 });
 export type ImportRequest = z.infer<typeof importSchema>;
 
-export const IMPORT_KINDS = ["agent", "plan", "heartbeat", "job"] as const;
-/** `present` is here already, and `ended` has no fire left. In a dry run, `added` is what would be. */
-export const OUTCOMES = ["added", "present", "ended", "refused"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+const sentences = z.array(z.string());
 
-export type ImportItem = {
-  kind: (typeof IMPORT_KINDS)[number];
-  name: string;
-  outcome: Outcome;
-  /** A job's id in QwenPaw. */
-  sourceId?: string;
-  taskId?: string;
-  enabled?: boolean;
-  schedule?: Schedule;
-  /** Why it was refused, and the field at fault. */
-  reason?: string;
-  field?: string;
-  /** How it differs from what it was. */
-  notes: string[];
-};
+const importItemSchema = z.object({
+  kind: z.enum(["agent", "plan", "heartbeat", "job"]),
+  name: z.string(),
+  outcome: z
+    .enum(["added", "present", "ended", "refused"])
+    .describe("`present` is here already, and `ended` has no fire left. In a dry run, `added` is what would be."),
+  sourceId: z.string().optional().describe("A job's id in QwenPaw."),
+  taskId: z.string().optional(),
+  enabled: z.boolean().optional(),
+  schedule: scheduleSchema.optional(),
+  reason: z.string().optional().describe("Why it was refused."),
+  field: z.string().optional().describe("The field at fault."),
+  notes: sentences.describe("How it differs from what it was."),
+});
+export type ImportItem = z.infer<typeof importItemSchema>;
+export type Outcome = ImportItem["outcome"];
 
-export type ImportReport = {
-  dryRun: boolean;
-  agents: { name: string; items: ImportItem[]; leftBehind: string[] }[];
-  leftBehind: string[];
-};
+export const importReportSchema = z.object({
+  dryRun: z.boolean(),
+  agents: z.array(z.object({ name: z.string(), items: z.array(importItemSchema), leftBehind: sentences })),
+  leftBehind: sentences,
+});
+export type ImportReport = z.infer<typeof importReportSchema>;
 
 const writtenJobSchema = z.record(z.string(), z.unknown());
 
@@ -73,45 +72,48 @@ const text = z.string();
 const meta = z.record(z.string(), z.unknown());
 
 /** A task as QwenPaw would print it. */
-export const jobSpecSchema = z.object({
-  id: text,
-  name: text,
-  enabled: z.boolean(),
-  schedule: z.object({
-    type: z.enum(["cron", "once", "interval"]),
-    cron: text.nullable(),
-    run_at: text.nullable(),
-    timezone: text,
-    repeat_every_days: z.number().nullable(),
-    repeat_end_type: z.enum(["never", "until", "count"]).nullable(),
-    repeat_until: text.nullable(),
-    repeat_count: z.number().nullable(),
-    every_seconds: z.number().optional(),
-  }),
-  task_type: z.enum(["text", "agent"]),
-  text: text.nullable(),
-  request: z.object({ input: z.array(meta), session_id: text, user_id: text }).nullable(),
-  dispatch: z.object({
-    type: z.literal("channel"),
-    channel: text,
-    target: z.object({ user_id: text, session_id: text }),
-    mode: z.enum(["stream", "final"]),
-    silent: z.boolean(),
+const jobSpecSchema = named(
+  "QwenpawJob",
+  z.object({
+    id: text,
+    name: text,
+    enabled: z.boolean(),
+    schedule: z.object({
+      type: z.enum(["cron", "once", "interval"]),
+      cron: text.nullable(),
+      run_at: text.nullable(),
+      timezone: text,
+      repeat_every_days: z.number().nullable(),
+      repeat_end_type: z.enum(["never", "until", "count"]).nullable(),
+      repeat_until: text.nullable(),
+      repeat_count: z.number().nullable(),
+      every_seconds: z.number().optional(),
+    }),
+    task_type: z.enum(["text", "agent"]),
+    text: text.nullable(),
+    request: z.object({ input: z.array(meta), session_id: text, user_id: text }).nullable(),
+    dispatch: z.object({
+      type: z.literal("channel"),
+      channel: text,
+      target: z.object({ user_id: text, session_id: text }),
+      mode: z.enum(["stream", "final"]),
+      silent: z.boolean(),
+      meta,
+    }),
+    save_result_to_inbox: z.boolean(),
+    runtime: z.object({
+      max_concurrency: z.number(),
+      timeout_seconds: z.number(),
+      misfire_grace_seconds: z.number(),
+      share_session: z.boolean(),
+      tool_safety: z.boolean(),
+    }),
     meta,
   }),
-  save_result_to_inbox: z.boolean(),
-  runtime: z.object({
-    max_concurrency: z.number(),
-    timeout_seconds: z.number(),
-    misfire_grace_seconds: z.number(),
-    share_session: z.boolean(),
-    tool_safety: z.boolean(),
-  }),
-  meta,
-});
+);
 export type JobSpec = z.infer<typeof jobSpecSchema>;
 
-export const jobStateSchema = z.object({
+const jobStateSchema = z.object({
   next_run_at: text.nullable(),
   last_run_at: text.nullable(),
   last_status: z.enum(["success", "error", "running", "skipped", "cancelled"]).nullable(),
@@ -119,14 +121,24 @@ export const jobStateSchema = z.object({
 });
 export type JobState = z.infer<typeof jobStateSchema>;
 
-export type JobView = { spec: JobSpec; state: JobState };
-export type ListedJob = {
-  spec: JobSpec;
-  agent: string;
-  status: string;
-  nextRunAt: string | null;
-  startedCount: number;
-  runsLeft: number | null;
-};
-/** `notes` say where the job was read otherwise than its writer may expect. */
-export type SavedJob = { spec: JobSpec; notes: string[] };
+export const jobViewSchema = z.object({ spec: jobSpecSchema, state: jobStateSchema });
+export type JobView = z.infer<typeof jobViewSchema>;
+
+export const listedJobSchema = z.object({
+  spec: jobSpecSchema,
+  agent: text,
+  status: text,
+  nextRunAt: instant.nullable(),
+  startedCount: z.int(),
+  runsLeft: z.int().nullable(),
+});
+export type ListedJob = z.infer<typeof listedJobSchema>;
+
+export const savedJobSchema = z.object({
+  spec: jobSpecSchema,
+  notes: sentences.describe("Where the job was read otherwise than its writer may expect."),
+});
+export type SavedJob = z.infer<typeof savedJobSchema>;
+
+export const jobFiresSchema = z.object({ next: z.array(instant) });
+export type JobFires = z.infer<typeof jobFiresSchema>;

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import type { Reason } from "@/i18n/reasons";
-import { flagSchema, idSchema, pageSchema } from "@/lib/schemas";
+import { reasonCodeSchema } from "@/features/runs/schema";
+import { flagSchema, idSchema, instant, named, pageSchema } from "@/lib/schemas";
 
-export const INBOX_KINDS = ["result", "alert", "approval"] as const;
-type InboxKind = (typeof INBOX_KINDS)[number];
+const kindSchema = z.enum(["result", "alert", "approval"]);
 
-const scopeSchema = z.object({ kind: z.enum(INBOX_KINDS).optional(), taskId: idSchema.optional() });
+const scopeSchema = z.object({ kind: kindSchema.optional(), taskId: idSchema.optional() });
 export type InboxScope = z.infer<typeof scopeSchema>;
 
 export const listInboxSchema = pageSchema.extend({ ...scopeSchema.shape, unread: flagSchema.optional() });
@@ -15,25 +14,25 @@ export type ListInbox = z.infer<typeof listInboxSchema>;
 export const readAllSchema = z.strictObject({ ...scopeSchema.shape, upTo: idSchema });
 export type ReadAll = z.infer<typeof readAllSchema>;
 
-export type InboxItemView = {
-  id: string;
-  kind: InboxKind;
-  taskId: string | null;
-  taskName: string | null;
-  runId: string | null;
-  /** The start of the run's result. Null once its conversation is deleted or out of the reader's reach. */
-  preview: string | null;
-  /** What an alert says, with its cause. */
-  reason: string | null;
-  /** The same without the cause. */
-  headline: string | null;
-  reasonCode: Reason["code"] | null;
-  /** On an alert that asks for tasks to be taken over: whose they are. */
-  taskOwnerId: string | null;
-  /** On an alert about a heartbeat: its agent, on whose Heartbeat page it is changed. */
-  heartbeatAgentId: string | null;
-  /** On an approval: the tool, and whether it still wants an answer. The call itself is with the run. */
-  approval: { tool: string; open: boolean } | null;
-  readAt: string | null;
-  createdAt: string;
-};
+export const inboxItemViewSchema = named(
+  "InboxItem",
+  z.object({
+    id: z.string(),
+    kind: kindSchema,
+    taskId: z.string().nullable(),
+    taskName: z.string().nullable(),
+    runId: z.string().nullable(),
+    preview: z.string().nullable().describe("The start of the run's result. Null if you can't see its conversation."),
+    reason: z.string().nullable().describe("What an alert says, with its cause."),
+    headline: z.string().nullable().describe("The same without the cause."),
+    reasonCode: reasonCodeSchema.nullable(),
+    taskOwnerId: z.string().nullable().describe("On a `tasksNeedOwner` alert: whose tasks to take over."),
+    heartbeatAgentId: z.string().nullable().describe("On an alert about a heartbeat: its agent."),
+    approval: z
+      .object({ tool: z.string(), open: z.boolean().describe("Whether it still wants an answer.") })
+      .nullable(),
+    readAt: instant.nullable(),
+    createdAt: instant,
+  }),
+);
+export type InboxItemView = z.infer<typeof inboxItemViewSchema>;

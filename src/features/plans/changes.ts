@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
-import { type Brief, briefOf, closedCount, isOpen, type Plan, type Subtask } from "./plan";
-import type { PlanView, SubtaskView } from "./schema";
+import { briefOf, closedCount, isOpen, type Plan } from "./plan";
+import type { Brief, PlanView, Subtask, SubtaskView } from "./schema";
 
 const keysOf = (subtasks: Subtask[]): string[] => subtasks.map(({ key }) => key);
 

@@ -1,4 +1,5 @@
-import type { PlanPhase, PlanSettings } from "@/features/agents/plan-settings";
+import type { PlanPhase } from "@/features/agents/plan-settings";
+import type { PlanSettings } from "@/features/agents/schema";
 import { closedCount, isOpen, type Plan, type PlanRequest } from "./plan";
 import { endsWithGoAhead } from "./wording";
 

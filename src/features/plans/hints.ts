@@ -1,5 +1,7 @@
-import { DEFAULT_HINTS, type PlanPhase, type PlanSettings } from "@/features/agents/plan-settings";
-import type { Plan, Subtask } from "./plan";
+import { DEFAULT_HINTS, type PlanPhase } from "@/features/agents/plan-settings";
+import type { PlanSettings } from "@/features/agents/schema";
+import type { Plan } from "./plan";
+import type { Subtask } from "./schema";
 
 /** Says what the model should do next. It guides the model, and has no say in what the gate lets through. */
 export interface PlanHints {

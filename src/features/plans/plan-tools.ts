@@ -11,8 +11,9 @@ import {
   unchanged,
   whatNext,
 } from "./moves";
-import { closedCount, type Plan, type Subtask } from "./plan";
+import { closedCount, type Plan } from "./plan";
 import * as rules from "./rules";
+import type { Subtask } from "./schema";
 import { INPUTS, toBrief } from "./tool-inputs";
 
 export const PLAN_TOOLS: PlanTool[] = [

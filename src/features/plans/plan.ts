@@ -1,15 +1,6 @@
-// These shapes are part of the stored format.
+import type { Brief, Outline, PlanState, Subtask, Write } from "./schema";
 
-export type PlanState = "todo" | "in_progress" | "done" | "abandoned";
-
-export type Brief = { name: string; description: string; expectedOutcome: string };
-export type Outline = Brief & { subtasks: Brief[] };
-
-/** `key` stays with a subtask however it is edited or moved. */
-export type Subtask = Brief & { key: string; state: PlanState; outcome: string | null };
-
-/** A writing tool, and what a grant for it would cover. */
-export type Write = { tool: string; scope: string };
+// These shapes, and those that they hold, are part of the stored format.
 
 /** `after` is the run of the message that was then the newest, or that message itself if it has no run. */
 export type Showing = { after: string | null; inChatApp: boolean };

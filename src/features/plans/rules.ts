@@ -1,4 +1,5 @@
-import { type Brief, briefOf, isOpen, type Outline, type Plan, type Subtask } from "./plan";
+import { briefOf, isOpen, type Plan } from "./plan";
+import type { Brief, Outline, Subtask } from "./schema";
 
 // How a plan may change. Nothing here reads a clock or a database.
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { MAX_SUBTASKS } from "@/features/agents/plan-settings";
 import { grantsSchema } from "@/features/approvals/schema";
-import { idSchema, lineSchema, pageSchema, textSchema } from "@/lib/schemas";
-import type { Brief, Outline, Plan, Subtask, Write } from "./plan";
+import { idSchema, instant, lineSchema, named, pageSchema, textSchema } from "@/lib/schemas";
 
 export const nameSchema = lineSchema.max(200);
 export const detailSchema = textSchema.trim().max(10_000);
@@ -46,40 +45,91 @@ export const savePlanSchema = z.strictObject({
 });
 export type SavePlan = z.infer<typeof savePlanSchema>;
 
-export type SubtaskView = Subtask & {
-  change: "added" | "edited" | "moved" | null;
-  /** How an edited one read before. */
-  was: Brief | null;
-};
+const planStateSchema = z.enum(["todo", "in_progress", "done", "abandoned"]);
+export type PlanState = z.infer<typeof planStateSchema>;
 
-type Shown = "id" | "conversationId" | "version" | "approved" | "askerId" | "state" | "outcome";
+const briefSchema = named(
+  "Brief",
+  z.object({ name: z.string(), description: z.string(), expectedOutcome: z.string() }),
+);
+export type Brief = z.infer<typeof briefSchema>;
 
-/** What a revision changed is marked until it is approved. */
-export type PlanView = Brief &
-  Pick<Plan, Shown> & {
-    subtasks: SubtaskView[];
-    /** From 0 to 1. */
-    progress: number;
-    was: Brief | null;
-    removed: Subtask[];
-    writes: Write[];
-  };
+const outlineSchema = briefSchema.extend({ subtasks: z.array(briefSchema) });
+export type Outline = z.infer<typeof outlineSchema>;
 
-export type CurrentPlan = {
-  plan: PlanView | null;
-  /** With no current plan: the last one, if it was carried out. */
-  finished: PlanView | null;
-  /** Who asked for a plan that has yet to be made. Work tools are refused meanwhile. */
-  requestedBy: string | null;
-  /** Whether the reader may cancel other people's plans here. */
-  isAdmin: boolean;
-  /** Whether the conversation's agent has plans on. */
-  enabled: boolean;
-  /** The open run that holds the plan. */
-  run: { id: string; taskId: string | null } | null;
-};
+const subtaskSchema = briefSchema.extend({
+  key: z.string().describe("Stays with the subtask however it is edited or moved."),
+  state: planStateSchema,
+  outcome: z.string().nullable(),
+});
+export type Subtask = z.infer<typeof subtaskSchema>;
 
-export type RunPlan = { plan: PlanView; mayResume: boolean; maySave: boolean; resumedIn: string | null } | null;
+/** A writing tool, and what a grant for it would cover. */
+const writeSchema = z.object({ tool: z.string(), scope: z.string() });
+export type Write = z.infer<typeof writeSchema>;
 
-/** `outline` came from a conversation, so only the task's owner is shown it. */
-export type SavedPlanView = { subtaskCount: number; savedAt: string; outline: Outline | null } | null;
+const subtaskViewSchema = subtaskSchema.extend({
+  change: z.enum(["added", "edited", "moved"]).nullable().describe("Marked until the revision is approved."),
+  was: briefSchema.nullable().describe("How an edited one read before."),
+});
+export type SubtaskView = z.infer<typeof subtaskViewSchema>;
+
+export const planViewSchema = named(
+  "Plan",
+  briefSchema.extend({
+    id: z.string(),
+    conversationId: z.string(),
+    version: z.int(),
+    approved: z.boolean(),
+    askerId: z.string().describe("Who may approve it."),
+    state: planStateSchema,
+    outcome: z.string().nullable(),
+    subtasks: z.array(subtaskViewSchema),
+    progress: z.number().describe("From 0 to 1."),
+    was: briefSchema.nullable().describe("How it read before the revision that awaits approval."),
+    removed: z.array(subtaskSchema),
+    writes: z.array(writeSchema).describe("The writing tools that it has used."),
+  }),
+);
+export type PlanView = z.infer<typeof planViewSchema>;
+
+export const changedPlanSchema = z.object({ plan: planViewSchema });
+export type ChangedPlan = z.infer<typeof changedPlanSchema>;
+
+export const currentPlanSchema = named(
+  "CurrentPlan",
+  z.object({
+    plan: planViewSchema.nullable(),
+    finished: planViewSchema.nullable().describe("With no current plan: the last one, if it was carried out."),
+    requestedBy: z.string().nullable().describe("Who asked for a plan that has yet to be made."),
+    isAdmin: z.boolean().describe("Whether you may cancel other people's plans here."),
+    enabled: z.boolean().describe("Whether the conversation's agent has plans on."),
+    run: z.object({ id: z.string(), taskId: z.string().nullable() }).nullable().describe("The open run that holds it."),
+  }),
+);
+export type CurrentPlan = z.infer<typeof currentPlanSchema>;
+
+export const runPlanSchema = z.object({
+  plan: planViewSchema.nullable().describe("Null if the run has none, or you can't see its conversation."),
+  mayResume: z.boolean(),
+  maySave: z.boolean(),
+  resumedIn: z.string().nullable().describe("The run that carried on with it."),
+});
+export type RunPlan = z.infer<typeof runPlanSchema>;
+
+const savedPlanViewSchema = named(
+  "SavedPlan",
+  z.object({
+    subtaskCount: z.int(),
+    savedAt: instant,
+    // It came from a conversation.
+    outline: outlineSchema.nullable().describe("Only the task's owner is shown it."),
+  }),
+);
+export type SavedPlanView = z.infer<typeof savedPlanViewSchema>;
+
+export const taskPlanSchema = z.object({ plan: savedPlanViewSchema.nullable() });
+export type TaskPlan = z.infer<typeof taskPlanSchema>;
+
+export const noTaskPlanSchema = z.object({ plan: z.null() });
+export type NoTaskPlan = z.infer<typeof noTaskPlanSchema>;

@@ -1,7 +1,7 @@
 import { mutation, query } from "@/access/procedure";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
-import { listRunsSchema, previewRetentionSchema, retentionSchema, runFilterSchema, stepSchema } from "./schema";
+import { listRunsSchema, previewRetentionSchema, runFilterSchema, setRetentionSchema, stepRefSchema } from "./schema";
 import { countOutcomes } from "./server/outcomes";
 import { getRetention, previewRetention, setRetention } from "./server/retention";
 import { cancelRun, getRun, listRuns } from "./server/runs";
@@ -11,9 +11,9 @@ export const runsRouter = router({
   list: query(listRunsSchema, listRuns),
   outcomes: query(runFilterSchema, countOutcomes),
   get: query(byIdSchema, getRun),
-  step: query(stepSchema, getStep),
+  step: query(stepRefSchema, getStep),
   cancel: mutation(byIdSchema, cancelRun),
   retention: query(getRetention),
-  setRetention: mutation(retentionSchema, setRetention),
+  setRetention: mutation(setRetentionSchema, setRetention),
   previewRetention: query(previewRetentionSchema, previewRetention),
 });

@@ -1,23 +1,10 @@
 import { z } from "zod";
-import type { DeliveryView } from "@/features/channels/schema";
+import { deliveryViewSchema } from "@/features/channels/schema";
 import type { Reason } from "@/i18n/reasons";
-import type { Step } from "@/ledger/steps";
-import { failsWith, flagSchema, idSchema, pageSchema } from "@/lib/schemas";
-import { RUN_TRIGGERS, type RunOrigin, type RunTrigger } from "./origins";
+import { failsWith, flagSchema, idSchema, instant, named, pageSchema } from "@/lib/schemas";
+import { RUN_ORIGINS, RUN_TRIGGERS } from "./origins";
 import { isRetentionDays } from "./retention-days";
-
-export const RUN_STATUSES = [
-  "claimed",
-  "running",
-  "waiting",
-  "succeeded",
-  "failed",
-  "cancelled",
-  "skipped_missed",
-  "skipped_busy",
-] as const;
-export type RunStatus = (typeof RUN_STATUSES)[number];
-export const OPEN_STATUSES: RunStatus[] = ["claimed", "running", "waiting"];
+import { RUN_STATUSES } from "./statuses";
 
 export const runFilterSchema = z.object({
   taskId: idSchema.optional(),
@@ -33,87 +20,125 @@ export type RunFilter = z.infer<typeof runFilterSchema>;
 export const listRunsSchema = pageSchema.extend(runFilterSchema.shape);
 export type ListRuns = z.infer<typeof listRunsSchema>;
 
-export type RunView = {
-  id: string;
-  taskId: string | null;
-  taskName: string | null;
-  ownerId: string;
-  type: "agent" | "text";
-  origin: RunOrigin;
-  parentRunId: string | null;
-  trigger: RunTrigger;
-  /** A manual run that its task's trigger URL started. */
-  viaUrl: boolean;
-  status: RunStatus;
-  scheduledFor: string;
-  startedAt: string | null;
-  finishedAt: string | null;
-  reason: string | null;
-  reasonCode: Reason["code"] | null;
-  retryCount: number;
-  nextRetryAt: string | null;
-  /** Null, like `output`, for anyone who can't see the conversation. */
-  conversationId: string | null;
-  output: string | null;
-  /** Null when the provider did not report usage. */
-  inputTokens: number | null;
-  outputTokens: number | null;
-  costUsd: number | null;
-  /** It succeeded with nothing to say, so nothing was sent. */
-  quiet: boolean;
-  /** Retention has removed its steps. */
-  pruned: boolean;
-  isTest: boolean;
-  isHeartbeat: boolean;
-  /** The revision of its task that it started with. */
-  revision: number | null;
-  /** Sources of tools that could not be loaded. */
-  missingTools: string[];
-  /** Set on the one record that stands for the older fires of a long gap. */
-  folded: { count: number; from: string; to: string; cause: string } | null;
-  deliveries: DeliveryView[];
-};
+const runStatusSchema = named("RunStatus", z.enum(RUN_STATUSES));
+
+/** Plain text to a client, since each release adds codes. */
+export const reasonCodeSchema = z.string() as z.ZodType<Reason["code"]>;
+
+export const runViewSchema = named(
+  "Run",
+  z.object({
+    id: z.string(),
+    taskId: z.string().nullable().describe("Null for a chat message or a test run."),
+    taskName: z.string().nullable(),
+    ownerId: z.string(),
+    type: z.enum(["agent", "text"]),
+    origin: z.enum(RUN_ORIGINS).describe("What started it."),
+    parentRunId: z.string().nullable().describe("The run whose agent asked for it, or that it resumes."),
+    trigger: z.enum(RUN_TRIGGERS).describe("Its origin in three groups."),
+    viaUrl: z.boolean().describe("A manual run that its task's trigger URL started."),
+    status: runStatusSchema,
+    scheduledFor: instant,
+    startedAt: instant.nullable(),
+    finishedAt: instant.nullable(),
+    reason: z.string().nullable().describe("In your language. Its wording may change."),
+    reasonCode: reasonCodeSchema.nullable().describe("The same reason as a code, which stays the same."),
+    retryCount: z.int(),
+    nextRetryAt: instant.nullable(),
+    conversationId: z.string().nullable().describe("Null, like `output`, unless you can see the conversation."),
+    output: z.string().nullable(),
+    inputTokens: z.int().nullable().describe("Null, like the next two, if it is unknown."),
+    outputTokens: z.int().nullable(),
+    costUsd: z.number().nullable(),
+    quiet: z.boolean().describe("It succeeded with nothing to say, so nothing was sent."),
+    pruned: z.boolean().describe("Retention has removed its steps."),
+    isTest: z.boolean(),
+    isHeartbeat: z.boolean(),
+    revision: z.int().nullable().describe("The revision of its task that it started with."),
+    missingTools: z.array(z.string()).describe("Sources of tools that could not be loaded."),
+    folded: z
+      .object({ count: z.int(), from: instant, to: instant, cause: z.string() })
+      .nullable()
+      .describe("Set on the one record that stands for the older fires of a long gap."),
+    deliveries: z.array(deliveryViewSchema),
+  }),
+);
+export type RunView = z.infer<typeof runViewSchema>;
 
 /** One mark in a task's health strip. */
-export type RunMark = Pick<RunView, "id" | "status" | "scheduledFor" | "reason" | "folded" | "quiet" | "deliveries">;
+export const runMarkSchema = named(
+  "RunMark",
+  runViewSchema.pick({
+    id: true,
+    status: true,
+    scheduledFor: true,
+    reason: true,
+    folded: true,
+    quiet: true,
+    deliveries: true,
+  }),
+);
+export type RunMark = z.infer<typeof runMarkSchema>;
 
-export type StepView = {
-  index: number;
-  /** A model call that failed is a `model` step whose state is `failed`. */
-  kind: Exclude<Step["kind"], "fault">;
-  /** The start of what the model said, or of the tool's arguments. */
-  preview: string;
-  /** `open` for a tool call that has not reported back. */
-  state: "open" | "done" | "failed";
-  /** The model's or the tool's name. */
-  name: string;
-  startedAt: string;
-  finishedAt: string | null;
-  inputTokens: number | null;
-  outputTokens: number | null;
-};
-export type RunDetail = RunView & {
-  steps: StepView[];
-  /** What was sent to the trigger URL. It is shown and kept as the steps are. */
-  triggerBody: string | null;
-};
+export const startedRunSchema = z.object({ runId: z.string() });
+export type StartedRun = z.infer<typeof startedRunSchema>;
 
-export const stepSchema = z.object({
+export const callStateSchema = z.enum(["open", "done", "failed"]).describe("`open` until the call has reported back.");
+
+const stepViewSchema = named(
+  "Step",
+  z.object({
+    index: z.int(),
+    kind: z.enum(["model", "tool", "summary", "precheck", "check"]).describe("Any model call that failed is `model`."),
+    name: z.string().describe("The model's or the tool's."),
+    preview: z.string().describe("The start of what the model said, or of the tool's arguments."),
+    state: callStateSchema,
+    startedAt: instant,
+    finishedAt: instant.nullable(),
+    inputTokens: z.int().nullable(),
+    outputTokens: z.int().nullable(),
+  }),
+);
+export type StepView = z.infer<typeof stepViewSchema>;
+
+export const runDetailSchema = named(
+  "RunDetail",
+  runViewSchema.extend({
+    steps: z.array(stepViewSchema),
+    triggerBody: z
+      .string()
+      .nullable()
+      .describe("What was sent to the trigger URL. It is shown and kept as the steps are."),
+  }),
+);
+export type RunDetail = z.infer<typeof runDetailSchema>;
+
+export const stepRefSchema = z.object({
   id: idSchema,
   index: z.coerce.number<number | string>().int().min(0).max(1_000_000),
 });
-export type StepRef = z.infer<typeof stepSchema>;
-/** All that a step holds: what the model said and the calls it asked for, or one call and its result. */
-export type StepContent = { text: string | null; calls: { name: string; input: unknown }[]; result: string | null };
+export type StepRef = z.infer<typeof stepRefSchema>;
 
-export type OutcomeBucket = { start: string; counts: Partial<Record<RunStatus, number>> };
+/** All that a step holds: what the model said and the calls it asked for, or one call and its result. */
+export const stepContentSchema = z.object({
+  text: z.string().nullable(),
+  calls: z.array(z.object({ name: z.string(), input: z.unknown() })),
+  result: z.string().nullable(),
+});
+export type StepContent = z.infer<typeof stepContentSchema>;
+
+const outcomeBucketSchema = z.object({ start: instant, counts: z.partialRecord(runStatusSchema, z.int()) });
+export type OutcomeBucket = z.infer<typeof outcomeBucketSchema>;
+
 /** How many runs were due in each hour or day, oldest first. */
-export type Outcomes = { unit: "hour" | "day"; buckets: OutcomeBucket[] };
+export const outcomesSchema = z.object({ unit: z.enum(["hour", "day"]), buckets: z.array(outcomeBucketSchema) });
+export type Outcomes = z.infer<typeof outcomesSchema>;
 
 const daysSchema = z.number().refine(isRetentionDays, failsWith("runs.errors.retentionDays"));
 
-/** Null keeps everything. */
-export const retentionSchema = z.strictObject({ days: daysSchema.nullable() });
+export const setRetentionSchema = z.strictObject({ days: daysSchema.nullable() });
+
+export const retentionSchema = z.object({ days: z.int().nullable().describe("Null keeps everything.") });
 export type Retention = z.infer<typeof retentionSchema>;
 
 export const previewRetentionSchema = z.object({
@@ -121,4 +146,5 @@ export const previewRetentionSchema = z.object({
 });
 export type PreviewRetention = z.infer<typeof previewRetentionSchema>;
 
-export type RetentionPreview = { traces: number; quietRuns: number };
+export const retentionPreviewSchema = z.object({ traces: z.int(), quietRuns: z.int() });
+export type RetentionPreview = z.infer<typeof retentionPreviewSchema>;

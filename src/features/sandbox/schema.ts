@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { idSchema, type Page, pageSchema, textSchema } from "@/lib/schemas";
+import { idSchema, instant, named, pageOf, pageSchema, textSchema } from "@/lib/schemas";
 
 export const listFilesSchema = pageSchema.extend({ conversationId: idSchema, cursor: textSchema.nullish() });
 export type ListFiles = z.infer<typeof listFilesSchema>;
@@ -7,18 +7,31 @@ export type ListFiles = z.infer<typeof listFilesSchema>;
 export const fileRefSchema = z.strictObject({ conversationId: idSchema, path: z.string() });
 export type FileRef = z.infer<typeof fileRefSchema>;
 
-export type FileView = { path: string; bytes: number; updatedAt: string };
+export const uploadSchema = z.object({ conversationId: idSchema, name: z.string().min(1) });
+export type Upload = z.infer<typeof uploadSchema>;
+
+export const filePathSchema = z.object({ path: z.string() });
+export type FilePath = z.infer<typeof filePathSchema>;
+
+const fileViewSchema = named("File", filePathSchema.extend({ bytes: z.int(), updatedAt: instant }));
+export type FileView = z.infer<typeof fileViewSchema>;
+
 /** An upload that the agent changed or, if `isRemoved`, moved or deleted. */
-export type OriginalView = { path: string; bytes: number; uploadedAt: string; isRemoved: boolean };
-export type FilesPage = Page<FileView> & { originals: OriginalView[]; usedBytes: number; limitBytes: number };
+const originalViewSchema = named(
+  "Original",
+  filePathSchema.extend({ bytes: z.int(), uploadedAt: instant, isRemoved: z.boolean() }),
+);
+export type OriginalView = z.infer<typeof originalViewSchema>;
 
-/** `text` is the file's beginning, or null if it isn't text. */
-export type FilePreview = { text: string | null; isCut: boolean };
+export const filesPageSchema = pageOf(fileViewSchema).extend({
+  originals: z.array(originalViewSchema).describe("The uploads that can be restored."),
+  usedBytes: z.int(),
+  limitBytes: z.int(),
+});
+export type FilesPage = z.infer<typeof filesPageSchema>;
 
-/** Carries an upload's name, percent-encoded. No form can send it, and no other site's script may. */
-export const FILE_NAME_HEADER = "x-file-name";
-
-export function filesUrl(conversationId: string, path?: string): string {
-  const query = path === undefined ? "" : `?${new URLSearchParams({ path })}`;
-  return `/api/files/${encodeURIComponent(conversationId)}${query}`;
-}
+export const filePreviewSchema = z.object({
+  text: z.string().nullable().describe("Null if it isn't text."),
+  isCut: z.boolean(),
+});
+export type FilePreview = z.infer<typeof filePreviewSchema>;

@@ -4,10 +4,10 @@ import { allowedBatches } from "./batches/allowed";
 import { type Batch, countUpTo, slice } from "./batches/batch";
 import { sameTiming } from "./compare";
 import { refusal } from "./refusal";
-import type { End, RepeatingSchedule, Schedule } from "./schema";
+import type { End, RepeatingSchedule, Schedule, WorkCalendar } from "./schema";
 import { DAY, dateText, isDateOnly, LAST_INSTANT, timeText } from "./time/wall-time";
 import { toInstant, toWall } from "./time/zones";
-import { PLAIN_WEEK, type WorkCalendar } from "./work-calendar";
+import { PLAIN_WEEK } from "./work-calendar";
 
 export type Search = { after: Date; anchor: Date; calendar?: WorkCalendar };
 

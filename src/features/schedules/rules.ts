@@ -1,6 +1,6 @@
 import { firstFire, nextFires } from "./fires";
 import { normalizeSchedule, resolveTimestamp, statedZone } from "./normalize";
-import type { PreviewRequest } from "./schema";
+import type { Preview, PreviewRequest } from "./schema";
 import { calendarEffect } from "./skipped-days";
 import { parseTimestamp } from "./time/parse";
 import { DAY, dateText } from "./time/wall-time";
@@ -11,9 +11,6 @@ export { dueFires, type Tally, tallyFires } from "./fire-counts";
 export { carriedCount, firstFire, nextFire, nextFires, runLimit, runsLeft } from "./fires";
 export { normalizeSchedule, readSchedule } from "./normalize";
 export { findZone } from "./time/zone-names";
-
-/** Only a schedule that follows the work calendar has `skipped` and `holidaysKnownUntil`. */
-export type Preview = { next: string[]; skipped?: { from: string; to: string }[]; holidaysKnownUntil?: string | null };
 
 /** With no `after`, this refuses whatever creating a task would. With one, a spent schedule gives an empty list. */
 export function previewSchedule(

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { failsWith, textSchema } from "@/lib/schemas";
+import { failsWith, instant, named, plainDate, textSchema } from "@/lib/schemas";
 
 export const MIN_INTERVAL_SECONDS = 60;
 export const MAX_DAYS_APART = 3660;
@@ -21,90 +21,142 @@ export const activeHoursSchema = z
   .strictObject({ start: shortText, end: shortText, weekdays: z.array(z.int().min(0).max(7)).max(8).optional() })
   .nullish();
 
-const workdays = z
-  .enum(["only", "skipHolidays"])
+const dayMatch = z.enum(["either", "both"]).optional();
+
+const workdayRuleSchema = z.enum(["only", "skipHolidays"]);
+export type WorkdayRule = z.infer<typeof workdayRuleSchema>;
+
+const workdays = workdayRuleSchema
   .nullish()
   .describe(
     'Follows the workspace\'s calendar. "only": working days only, make-up working weekends included. "skipHolidays": any day but holidays.',
   );
 
-export const scheduleInputSchema = z.discriminatedUnion("kind", [
-  z.strictObject({
-    kind: z.literal("cron"),
-    cron: textSchema.max(500),
-    timezone,
-    dayMatch: z.enum(["either", "both"]).optional(),
-    activeHours: activeHoursSchema,
-    workdays,
-    end,
-  }),
-  z.strictObject({
-    kind: z.literal("interval"),
-    everySeconds: z
-      .int()
-      .min(MIN_INTERVAL_SECONDS)
-      .max(MAX_DAYS_APART * 86_400),
-    timezone,
-    activeHours: activeHoursSchema,
-    workdays,
-    end,
-  }),
-  z.strictObject({
-    kind: z.literal("days"),
-    startAt: shortText,
-    everyDays: z.int().min(1).max(MAX_DAYS_APART),
-    timezone,
-    workdays,
-    end,
-  }),
-  z.strictObject({ kind: z.literal("once"), runAt: shortText, timezone }),
-]);
+export const scheduleInputSchema = named(
+  "ScheduleInput",
+  z.discriminatedUnion("kind", [
+    z.strictObject({
+      kind: z.literal("cron"),
+      cron: textSchema.max(500),
+      timezone,
+      dayMatch,
+      activeHours: activeHoursSchema,
+      workdays,
+      end,
+    }),
+    z.strictObject({
+      kind: z.literal("interval"),
+      everySeconds: z
+        .int()
+        .min(MIN_INTERVAL_SECONDS)
+        .max(MAX_DAYS_APART * 86_400),
+      timezone,
+      activeHours: activeHoursSchema,
+      workdays,
+      end,
+    }),
+    z.strictObject({
+      kind: z.literal("days"),
+      startAt: shortText,
+      everyDays: z.int().min(1).max(MAX_DAYS_APART),
+      timezone,
+      workdays,
+      end,
+    }),
+    z.strictObject({ kind: z.literal("once"), runAt: shortText, timezone }),
+  ]),
+);
 export type ScheduleInput = z.infer<typeof scheduleInputSchema>;
 
-export const previewSchema = z.strictObject({
+export const previewRequestSchema = z.strictObject({
   schedule: scheduleInputSchema,
   after: shortText.nullish(),
   count: z.int().min(1).max(1000).default(5),
 });
-export type PreviewRequest = z.infer<typeof previewSchema>;
+export type PreviewRequest = z.infer<typeof previewRequestSchema>;
 
-/** `until` is an instant, or a date whose whole day counts in the schedule's zone. */
-export type End = { until: string } | { count: number };
-/** `weekdays` are numbered as in cron, and name the day on which the hours open. */
-export type ActiveHours = { start: string; end: string; weekdays?: number[] };
-type DayMatch = "either" | "both";
-export type WorkdayRule = NonNullable<z.infer<typeof workdays>>;
+/** Only a schedule that follows the work calendar has `skipped` and `holidaysKnownUntil`. */
+export const previewSchema = z.object({
+  next: z.array(instant),
+  skipped: z
+    .array(z.object({ from: plainDate, to: plainDate }))
+    .optional()
+    .describe("The days that the workspace's calendar rules out."),
+  holidaysKnownUntil: plainDate.nullish(),
+});
+export type Preview = z.infer<typeof previewSchema>;
 
-export type CronSchedule = {
-  kind: "cron";
-  cron: string;
-  timezone: string;
-  dayMatch?: DayMatch;
-  activeHours?: ActiveHours;
-  workdays?: WorkdayRule;
-  end?: End;
-};
-export type IntervalSchedule = {
-  kind: "interval";
-  everySeconds: number;
-  /** Always there with active hours, working days or an end date. */
-  timezone?: string;
-  activeHours?: ActiveHours;
-  workdays?: WorkdayRule;
-  end?: End;
-};
-export type DaysSchedule = {
-  kind: "days";
-  /** An instant, unless a clock change skips the chosen time on the first day: then that local time, with no offset. */
-  startAt: string;
-  everyDays: number;
-  timezone: string;
-  workdays?: WorkdayRule;
-  end?: End;
-};
-/** `timezone` is the one that it was written in, and is shown in. It has no bearing on the instant. */
-type OnceSchedule = { kind: "once"; runAt: string; timezone?: string };
-export type RepeatingSchedule = CronSchedule | IntervalSchedule | DaysSchedule;
+const endSchema = named(
+  "End",
+  z.union([
+    z.object({ until: z.string().describe("An instant, or a date whose whole day counts in the schedule's zone.") }),
+    z.object({ count: z.int() }),
+  ]),
+);
+export type End = z.infer<typeof endSchema>;
 
-/** A schedule as it is stored and returned. */
-export type Schedule = RepeatingSchedule | OnceSchedule;
+export const activeHoursViewSchema = named(
+  "ActiveHours",
+  z.object({
+    start: z.string().describe("Such as `09:00`."),
+    end: z.string(),
+    weekdays: z.array(z.int()).optional().describe("The days on which the hours open, numbered as in cron."),
+  }),
+);
+export type ActiveHours = z.infer<typeof activeHoursViewSchema>;
+
+const repeating = { workdays: workdayRuleSchema.optional(), end: endSchema.optional() };
+
+/** A schedule as it is stored and returned, once `normalizeSchedule` has settled what its writer left open. */
+export const scheduleSchema = named(
+  "Schedule",
+  z.discriminatedUnion("kind", [
+    z.object({
+      kind: z.literal("cron"),
+      cron: z.string(),
+      timezone: z.string(),
+      dayMatch,
+      activeHours: activeHoursViewSchema.optional(),
+      ...repeating,
+    }),
+    z.object({
+      kind: z.literal("interval"),
+      everySeconds: z.int(),
+      timezone: z.string().optional().describe("Always there with active hours, working days or an end date."),
+      activeHours: activeHoursViewSchema.optional(),
+      ...repeating,
+    }),
+    z.object({
+      kind: z.literal("days"),
+      startAt: z.string().describe("An instant, or a local time if a clock change skips it on the first day."),
+      everyDays: z.int(),
+      timezone: z.string(),
+      ...repeating,
+    }),
+    z.object({
+      kind: z.literal("once"),
+      runAt: instant,
+      timezone: z.string().optional().describe("The one that it is shown in. It has no bearing on the instant."),
+    }),
+  ]),
+);
+export type Schedule = z.infer<typeof scheduleSchema>;
+export type CronSchedule = Extract<Schedule, { kind: "cron" }>;
+export type IntervalSchedule = Extract<Schedule, { kind: "interval" }>;
+export type DaysSchedule = Extract<Schedule, { kind: "days" }>;
+export type RepeatingSchedule = Exclude<Schedule, { kind: "once" }>;
+
+/** A date that overrides the week: a day off, or a day that is worked whatever its weekday. */
+const specialDaySchema = named(
+  "SpecialDay",
+  z.object({ works: z.boolean(), name: z.object({ en: z.string(), zh: z.string() }).optional() }),
+);
+export type SpecialDay = z.infer<typeof specialDaySchema>;
+
+/** Which days a workspace works, as plain dates. Part of the stored format. */
+export const workCalendarSchema = z.object({
+  weekend: z.array(z.int()).describe("Numbered as in cron, with Sunday as 0."),
+  days: z.record(z.string(), specialDaySchema),
+  knownUntil: plainDate.nullable().describe("The last date whose public holidays are known. Null with no country."),
+});
+export type WorkCalendar = z.infer<typeof workCalendarSchema>;

@@ -1,8 +1,8 @@
 import { firesByDay } from "./batches/allowed";
-import type { Schedule } from "./schema";
+import type { Schedule, SpecialDay, WorkCalendar } from "./schema";
 import { dayOf } from "./time/wall-time";
 import { toWall } from "./time/zones";
-import { isPastData, mayFireOn, type SpecialDay, specialDay, type WorkCalendar } from "./work-calendar";
+import { isPastData, mayFireOn, specialDay } from "./work-calendar";
 
 /** Consecutive days on which the calendar stops a schedule, for one cause. With no `off`, they are weekend days. */
 export type Skip = { firstDay: number; lastDay: number; off?: SpecialDay };

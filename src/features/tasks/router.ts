@@ -1,5 +1,5 @@
 import { idempotentMutation, mutation, query } from "@/access/procedure";
-import { forecastSchema } from "@/features/usage/schema";
+import { forecastRequestSchema } from "@/features/tasks/forecast-schema";
 import { byIdSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import {
@@ -49,5 +49,5 @@ export const tasksRouter = router({
   revokeTrigger: mutation(byIdSchema, revokeTriggerUrl),
   run: idempotentMutation(byIdSchema, runTaskNow),
   budget: query(byIdSchema, getTaskBudget),
-  forecast: query(forecastSchema, getForecast),
+  forecast: query(forecastRequestSchema, getForecast),
 });

@@ -1,6 +1,5 @@
 import { dueFires, nextFire } from "@/features/schedules/rules";
-import type { Schedule } from "@/features/schedules/schema";
-import type { WorkCalendar } from "@/features/schedules/work-calendar";
+import type { Schedule, WorkCalendar } from "@/features/schedules/schema";
 import type { Reason } from "@/i18n/reasons";
 import { ownText } from "@/lib/quote";
 

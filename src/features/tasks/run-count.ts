@@ -1,8 +1,7 @@
 import { nextFire, tallyFires } from "@/features/schedules/rules";
-import type { Schedule } from "@/features/schedules/schema";
+import type { Schedule, WorkCalendar } from "@/features/schedules/schema";
 import { DAY } from "@/features/schedules/time/wall-time";
-import type { WorkCalendar } from "@/features/schedules/work-calendar";
-import type { Forecast } from "@/features/usage/schema";
+import type { Forecast } from "@/features/tasks/forecast-schema";
 
 const YEAR = 365 * DAY;
 const MONTH = YEAR / 12;

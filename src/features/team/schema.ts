@@ -1,15 +1,12 @@
 import { z } from "zod";
 import type { AuditAction, AuditDetails } from "@/access/audit";
-import { ROLES, type Role } from "@/access/roles";
-import type { Messages } from "@/i18n/messages";
-import { idSchema, lineSchema, pageSchema, textSchema } from "@/lib/schemas";
+import type { Role } from "@/access/roles";
+import { memberSummarySchema } from "@/features/accounts/schema";
+import { type IdAndName, idSchema, instant, lineSchema, named, pageSchema, textSchema } from "@/lib/schemas";
+import { AUDIT_SUBJECTS, GRANTABLE_ROLES } from "./options";
 
 export const workspaceNameSchema = z.object({ name: lineSchema });
 export type WorkspaceName = z.infer<typeof workspaceNameSchema>;
-
-/** Ownership moves only by a hand-over. */
-export const grantableRoleSchema = z.enum(ROLES).exclude(["owner"]);
-export type GrantableRole = z.infer<typeof grantableRoleSchema>;
 
 export const listMembersSchema = pageSchema.extend({ search: textSchema.trim().optional() });
 export type ListMembers = z.infer<typeof listMembersSchema>;
@@ -17,20 +14,17 @@ export type ListMembers = z.infer<typeof listMembersSchema>;
 export const byUserSchema = z.object({ userId: idSchema });
 export type ByUser = z.infer<typeof byUserSchema>;
 
-export const changeRoleSchema = byUserSchema.extend({ role: grantableRoleSchema });
+export const changeRoleSchema = byUserSchema.extend({ role: z.enum(GRANTABLE_ROLES) });
 export type ChangeRole = z.infer<typeof changeRoleSchema>;
 
-export type MemberView = {
-  userId: string;
-  name: string;
-  email: string;
-  role: Role;
-  isDisabled: boolean;
-  joinedAt: string;
-};
+export const memberViewSchema = named(
+  "Member",
+  memberSummarySchema.extend({ isDisabled: z.boolean().describe("By the admin of the instance."), joinedAt: instant }),
+);
+export type MemberView = z.infer<typeof memberViewSchema>;
 
 export const newInvitationSchema = z.object({
-  role: grantableRoleSchema,
+  role: z.enum(GRANTABLE_ROLES),
   days: z.int().min(1).max(30).default(7),
   uses: z.int().min(1).max(100).default(1),
   note: textSchema.trim().optional(),
@@ -46,21 +40,6 @@ export type InvitationView = {
   creatorName: string;
 };
 
-export type AuditSubject = keyof Messages["team"]["audit"]["actions"];
-export const AUDIT_SUBJECTS = [
-  "task",
-  "topic",
-  "member",
-  "invitation",
-  "key",
-  "workspace",
-  "agent",
-  "model",
-  "secret",
-  "integration",
-  "channel",
-] as const satisfies AuditSubject[];
-
 export const listAuditSchema = pageSchema.extend({
   subject: z.enum(AUDIT_SUBJECTS).optional(),
   actorId: idSchema.optional(),
@@ -70,8 +49,8 @@ export type ListAudit = z.infer<typeof listAuditSchema>;
 export type AuditEventView = {
   id: string;
   action: AuditAction;
-  actor: { id: string; name: string };
-  subject: { id: string; name: string };
+  actor: IdAndName;
+  subject: IdAndName;
   details: AuditDetails;
   createdAt: string;
 };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { failsWith } from "@/lib/schemas";
+import { failsWith, named } from "@/lib/schemas";
 
 /** A cap on what a task or a workspace may spend on models. Part of the stored format. */
 export const budgetSchema = z
@@ -10,3 +10,6 @@ export const budgetSchema = z
   })
   .refine(({ tokens, usd }) => tokens !== undefined || usd !== undefined, failsWith("tasks.errors.emptyBudget"));
 export type Budget = z.infer<typeof budgetSchema>;
+
+/** Not strict, since an answer may gain fields. */
+export const budgetViewSchema = named("Budget", z.object(budgetSchema.shape));

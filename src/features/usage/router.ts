@@ -1,10 +1,10 @@
 import { query } from "@/access/procedure";
 import { router } from "@/server/trpc";
-import { reportSchema } from "./schema";
+import { reportRequestSchema } from "./schema";
 import { getWorkspaceBudget } from "./server/budgets";
 import { getReport } from "./server/report";
 
 export const usageRouter = router({
-  report: query(reportSchema, getReport),
+  report: query(reportRequestSchema, getReport),
   budget: query(getWorkspaceBudget),
 });

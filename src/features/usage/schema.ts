@@ -1,71 +1,67 @@
 import { z } from "zod";
-import { scheduleInputSchema } from "@/features/schedules/schema";
-import { idSchema, pageSchema, textSchema } from "@/lib/schemas";
-import type { Amount } from "./amount";
-import { type Budget, budgetSchema } from "./budget";
+import { instant, named, pageSchema, plainDate, textSchema } from "@/lib/schemas";
+import { budgetSchema, budgetViewSchema } from "./budget";
 
 const date = textSchema.max(100).optional();
 
-export const reportSchema = z.object({
+export const reportRequestSchema = z.object({
   from: date,
   to: date,
   sort: z.enum(["tokens", "usd"]).default("tokens"),
   limit: pageSchema.shape.limit,
 });
-export type ReportRequest = z.infer<typeof reportSchema>;
+export type ReportRequest = z.infer<typeof reportRequestSchema>;
 
 export const setBudgetSchema = z.strictObject({ budget: budgetSchema.nullable() });
 export type SetBudget = z.infer<typeof setBudgetSchema>;
 
-export const forecastSchema = z.strictObject({
-  schedule: scheduleInputSchema,
-  taskId: idSchema.optional(),
-  testRunId: idSchema.optional(),
-});
-export type ForecastRequest = z.infer<typeof forecastSchema>;
-
 /** A figure is null if it is known for none of the calls, and leaves out the calls for which it is unknown. */
-export type Totals = {
-  calls: number;
-  inputTokens: number | null;
-  outputTokens: number | null;
-  costUsd: number | null;
-  /** Calls whose tokens are unknown. */
-  unmeteredCalls: number;
-  /** Calls whose cost is unknown. */
-  unpricedCalls: number;
-};
+const totalsSchema = z.object({
+  calls: z.int(),
+  inputTokens: z.int().nullable(),
+  outputTokens: z.int().nullable(),
+  costUsd: z.number().nullable(),
+  unmeteredCalls: z.int().describe("Calls whose tokens are unknown, and so are left out of the sums."),
+  unpricedCalls: z.int().describe("Calls whose cost is unknown."),
+});
+export type Totals = z.infer<typeof totalsSchema>;
 
-/** `id` is null for the calls of no task: chat and test runs. `name` is null for something that is gone. */
-export type Share = Totals & { id: string | null; name: string | null };
+const shareSchema = totalsSchema.extend({
+  id: z.string().nullable().describe("Null for the calls of no task: chat and test runs."),
+  name: z.string().nullable().describe("Null for something that is gone."),
+});
+export type Share = z.infer<typeof shareSchema>;
 
-/** The largest shares, and how many there are in all. */
-export type Breakdown = { items: Share[]; count: number };
+const breakdownSchema = named(
+  "UsageBreakdown",
+  z.object({
+    items: z.array(shareSchema).describe("The largest shares."),
+    count: z.int().describe("How many shares there are in all."),
+  }),
+);
+export type Breakdown = z.infer<typeof breakdownSchema>;
 
-export type Report = {
-  from: string;
-  to: string;
-  timezone: string;
-  total: Totals;
-  days: (Totals & { date: string })[];
-  tasks: Breakdown;
-  agents: Breakdown;
-  members: Breakdown;
-};
+export const reportSchema = z.object({
+  from: plainDate,
+  to: plainDate,
+  timezone: z.string(),
+  total: totalsSchema,
+  days: z.array(totalsSchema.extend({ date: plainDate })),
+  tasks: breakdownSchema,
+  agents: breakdownSchema,
+  members: breakdownSchema,
+});
+export type Report = z.infer<typeof reportSchema>;
 
-export type BudgetStanding = {
-  budget: Budget | null;
-  /** In the budget's period, or this month if there is none. It includes an estimate for each unreported call. */
-  used: Amount;
-  resetsAt: string;
-  timezone: string;
-};
-
-export type Forecast = {
-  runsPerMonth: number;
-  /** How many runs are left, if the schedule ends within a year. */
-  runsInAll: number | null;
-  tokensPerRun: number | null;
-  costUsdPerRun: number | null;
-  basis: "history" | "testRun" | null;
-};
+export const budgetStandingSchema = named(
+  "BudgetStanding",
+  z.object({
+    budget: budgetViewSchema.nullable(),
+    used: z
+      .object({ tokens: z.number(), usd: z.number() })
+      .describe("In the budget's period, or this month if there is none. Each unreported call counts by an estimate."),
+    resetsAt: instant,
+    timezone: z.string(),
+  }),
+);
+export type BudgetStanding = z.infer<typeof budgetStandingSchema>;

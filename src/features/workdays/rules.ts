@@ -1,5 +1,6 @@
+import type { SpecialDay, WorkCalendar } from "@/features/schedules/schema";
 import { DAY, dateText, distinctWeekdays } from "@/features/schedules/time/wall-time";
-import { PLAIN_WEEK, type SpecialDay, type WorkCalendar } from "@/features/schedules/work-calendar";
+import { PLAIN_WEEK } from "@/features/schedules/work-calendar";
 import { AppError } from "@/lib/errors";
 import { readDays, readSaved, readYear } from "./parse/days";
 import { saysWorked } from "./parse/words";

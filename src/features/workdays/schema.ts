@@ -1,9 +1,6 @@
 import { z } from "zod";
-import type { WorkCalendar } from "@/features/schedules/work-calendar";
-import { readOnly, textSchema } from "@/lib/schemas";
-
-/** How long before the holiday data ends its admins are told. */
-export const NOTICE_DAYS = 45;
+import { workCalendarSchema } from "@/features/schedules/schema";
+import { named, readOnly, textSchema } from "@/lib/schemas";
 
 const code = textSchema.max(100);
 const text = textSchema.max(100_000);
@@ -25,22 +22,35 @@ export const changeWorkdaysSchema = z.strictObject({
 });
 export type ChangeWorkdays = z.infer<typeof changeWorkdaysSchema>;
 
-export const placesSchema = z.object({ country: code.nullish() });
-export type PlacesRequest = z.infer<typeof placesSchema>;
-export type Places = { countries: string[]; regions: { code: string; name: string }[] };
+export const placesRequestSchema = z.object({ country: code.nullish() });
+export type PlacesRequest = z.infer<typeof placesRequestSchema>;
 
-export type DayList = "daysOff" | "workingDays";
-export type DayLists = Record<DayList, string[]>;
+export const placesSchema = z.object({
+  countries: z.array(z.string()),
+  regions: z.array(z.object({ code: z.string(), name: z.string() })),
+});
+export type Places = z.infer<typeof placesSchema>;
 
 /** Part of the stored format. Days are lines as `readSaved` takes them. */
-export type WorkdaySettings = DayLists & {
-  country: string | null;
-  region: string | null;
-  weekend: number[];
-  years: Record<string, string[]>;
-};
+const workdaySettingsSchema = z.object({
+  country: z.string().nullable(),
+  region: z.string().nullable(),
+  weekend: z.array(z.int()).describe("Numbered as in cron."),
+  daysOff: z.array(z.string()),
+  workingDays: z.array(z.string()),
+  years: z.record(z.string(), z.array(z.string())).describe("The official lists that admins loaded, by year."),
+});
+export type WorkdaySettings = z.infer<typeof workdaySettingsSchema>;
+export type DayList = "daysOff" | "workingDays";
+export type DayLists = Pick<WorkdaySettings, DayList>;
 
-export type WorkdaysView = WorkdaySettings & { calendar: WorkCalendar };
+export const workdaysViewSchema = named(
+  "Workdays",
+  workdaySettingsSchema.extend({ calendar: workCalendarSchema.describe("What the settings come to, by date.") }),
+);
+export type WorkdaysView = z.infer<typeof workdaysViewSchema>;
 
 /** How many tasks got another next fire, and how many were paused for want of any. */
-export type Moves = { moved: number; paused: number };
+export const changedWorkdaysSchema = workdaysViewSchema.extend({ moved: z.int(), paused: z.int() });
+export type ChangedWorkdays = z.infer<typeof changedWorkdaysSchema>;
+export type Moves = Pick<ChangedWorkdays, "moved" | "paused">;

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { handleOpenApi, openApiDocument } from "@/api/rest/openapi";
 import { routes, SECTIONS } from "@/api/rest/routes";
-import { schemaNames } from "@/api/rest/shapes/common";
+import { schemaNames } from "@/lib/schemas";
 import snapshot from "../../../docs/openapi.json";
 import { breakingChanges } from "../../support/breaking-changes";
 

@@ -1,5 +1,5 @@
 import { normalizeSchedule, previewSchedule } from "@/features/schedules/rules";
-import { previewSchema, scheduleInputSchema } from "@/features/schedules/schema";
+import { previewRequestSchema, scheduleInputSchema } from "@/features/schedules/schema";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 
@@ -9,7 +9,7 @@ export const PROFILE_ZONE = "Asia/Kolkata";
 export const normalize = (input) => normalizeSchedule(scheduleInputSchema.parse(input), PROFILE_ZONE);
 
 export const preview = (schedule, options = {}) =>
-  previewSchedule(previewSchema.parse({ schedule, ...options }), PROFILE_ZONE, NOW).next;
+  previewSchedule(previewRequestSchema.parse({ schedule, ...options }), PROFILE_ZONE, NOW).next;
 
 /** The preview to the minute, which keeps expectations short. */
 export const minutes = (schedule, after, count) => preview(schedule, { after, count }).map((fire) => fire.slice(0, 16));

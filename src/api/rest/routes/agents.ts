@@ -1,28 +1,26 @@
-import { z } from "zod";
-import { newAgentSchema } from "@/features/agents/schema";
+import { agentUseSchema, agentViewSchema, newAgentSchema } from "@/features/agents/schema";
 import { countAgentUse, createAgent, deleteAgent, listAgents } from "@/features/agents/server/agents";
 import { patchAgentSchema } from "@/features/heartbeat/schema";
 import { patchAgent } from "@/features/heartbeat/server/change";
 import { getAgentWithHeartbeat } from "@/features/heartbeat/server/read";
-import { byIdSchema, pageSchema } from "@/lib/schemas";
+import { byIdSchema, pageOf, pageSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
-import { agentDetailShape, agentShape } from "../shapes/agents";
-import { pageOf } from "../shapes/common";
+import { agentDetailShape } from "../shapes/agents";
 
 export const agentRoutes: Route[] = [
   route("GET", "/agents", {
     name: "listAgents",
     summary: "List agents",
     input: pageSchema,
-    output: pageOf(agentShape),
+    output: pageOf(agentViewSchema),
     service: listAgents,
   }),
   idempotentRoute("/agents", {
     name: "createAgent",
     summary: "Create an agent",
     input: newAgentSchema,
-    output: agentShape,
+    output: agentViewSchema,
     status: 201,
     service: createAgent,
   }),
@@ -45,14 +43,14 @@ export const agentRoutes: Route[] = [
     name: "deleteAgent",
     summary: "Delete an agent",
     input: byIdSchema,
-    output: agentShape,
+    output: agentViewSchema,
     service: deleteAgent,
   }),
   route("GET", "/agents/{id}/use", {
     name: "getAgentUse",
     summary: "Count the conversations and tasks that use an agent",
     input: byIdSchema,
-    output: z.object({ conversations: z.int(), tasks: z.int() }),
+    output: agentUseSchema,
     service: countAgentUse,
   }),
 ];

@@ -1,17 +1,22 @@
-import { decideSchema, newGrantsSchema, runApprovalsSchema, taskGrantsSchema } from "@/features/approvals/schema";
+import {
+  approvalViewSchema,
+  decideSchema,
+  grantViewSchema,
+  newGrantsSchema,
+  runApprovalsSchema,
+  taskGrantsSchema,
+} from "@/features/approvals/schema";
 import { decideApproval, listApprovals } from "@/features/approvals/server/approvals";
 import { addGrants, listGrants, revokeGrant } from "@/features/approvals/server/grants";
-import { byIdSchema } from "@/lib/schemas";
+import { byIdSchema, pageOf } from "@/lib/schemas";
 import { onePage, type Route, route } from "../route";
-import { pageOf } from "../shapes/common";
-import { approvalShape, grantShape } from "../shapes/runs";
 
 export const approvalRoutes: Route[] = [
   route("GET", "/runs/{runId}/approvals", {
     name: "listApprovals",
-    summary: "List what a run has asked leave for",
+    summary: "List the approvals that a run has asked for",
     input: runApprovalsSchema,
-    output: pageOf(approvalShape),
+    output: pageOf(approvalViewSchema),
     service: onePage(listApprovals),
   }),
   route("POST", "/approvals/{id}/decide", {
@@ -19,28 +24,28 @@ export const approvalRoutes: Route[] = [
     summary: "Allow or deny a tool call",
     description: "409 if the approval is closed.",
     input: decideSchema,
-    output: approvalShape,
+    output: approvalViewSchema,
     service: decideApproval,
   }),
   route("GET", "/tasks/{taskId}/grants", {
     name: "listGrants",
     summary: "List what a task may do without asking",
     input: taskGrantsSchema,
-    output: pageOf(grantShape),
+    output: pageOf(grantViewSchema),
     service: onePage(listGrants),
   }),
   route("POST", "/tasks/{taskId}/grants", {
     name: "addGrants",
     summary: "Let a task use tools without asking",
     input: newGrantsSchema,
-    output: pageOf(grantShape),
+    output: pageOf(grantViewSchema),
     service: onePage(addGrants),
   }),
   route("DELETE", "/grants/{id}", {
     name: "revokeGrant",
     summary: "Revoke a grant",
     input: byIdSchema,
-    output: grantShape,
+    output: grantViewSchema,
     service: revokeGrant,
   }),
 ];

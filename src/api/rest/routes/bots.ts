@@ -1,25 +1,23 @@
-import { z } from "zod";
+import { linkCodeViewSchema, linkViewSchema } from "@/features/bots/schema";
 import { createLinkCode, listLinks, removeLink } from "@/features/bots/server/links";
 import { removeChannel } from "@/features/bots/server/remove-channel";
-import { byIdSchema, pageSchema } from "@/lib/schemas";
+import { deletedChannelSchema } from "@/features/channels/schema";
+import { byIdSchema, pageOf, pageSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
-import { channelUseShape, chatLinkShape } from "../shapes/channels";
-import { instant, nothing, pageOf } from "../shapes/common";
 
 export const botRoutes: Route[] = [
   route("DELETE", "/channels/{id}", {
     name: "deleteChannel",
     summary: "Delete a channel",
     input: byIdSchema,
-    output: channelUseShape.extend({ id: z.string() }),
+    output: deletedChannelSchema,
     service: removeChannel,
   }),
   idempotentRoute("/chat-links/code", {
     name: "createLinkCode",
     summary: "Get a code that links a chat account to you",
-    input: nothing,
-    output: z.object({ code: z.string(), expiresAt: instant }),
+    output: linkCodeViewSchema,
     status: 201,
     service: createLinkCode,
   }),
@@ -27,14 +25,14 @@ export const botRoutes: Route[] = [
     name: "listChatLinks",
     summary: "List linked chat accounts",
     input: pageSchema,
-    output: pageOf(chatLinkShape),
+    output: pageOf(linkViewSchema),
     service: listLinks,
   }),
   route("DELETE", "/chat-links/{id}", {
     name: "removeChatLink",
     summary: "Unlink a chat account",
     input: byIdSchema,
-    output: chatLinkShape,
+    output: linkViewSchema,
     service: removeLink,
   }),
 ];

@@ -1,4 +1,14 @@
-import { newChannelSchema, testChannelSchema, updateChannelSchema } from "@/features/channels/schema";
+import {
+  channelKindSchema,
+  channelUseSchema,
+  channelViewSchema,
+  deliveryViewSchema,
+  newChannelSchema,
+  pendingCountSchema,
+  placesSchema,
+  testChannelSchema,
+  updateChannelSchema,
+} from "@/features/channels/schema";
 import { createChannel, updateChannel } from "@/features/channels/server/channels";
 import { getChannelUse } from "@/features/channels/server/delete-channel";
 import { countPending } from "@/features/channels/server/deliveries";
@@ -6,32 +16,22 @@ import { cancelDelivery, resendDelivery, sendDeliveryNow } from "@/features/chan
 import { listPlaces } from "@/features/channels/server/places";
 import { getChannel, listChannels, listKinds } from "@/features/channels/server/read";
 import { testChannel } from "@/features/channels/server/send-test";
-import { byIdSchema, pageSchema } from "@/lib/schemas";
+import { byIdSchema, pageOf, pageSchema, testResultSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { onePage, type Route, route } from "../route";
-import {
-  channelKindShape,
-  channelShape,
-  channelUseShape,
-  deliveryShape,
-  pendingCountShape,
-  placesShape,
-} from "../shapes/channels";
-import { nothing, pageOf, testResultShape } from "../shapes/common";
 
 export const channelRoutes: Route[] = [
   route("GET", "/channels", {
     name: "listChannels",
     summary: "List channels",
     input: pageSchema,
-    output: pageOf(channelShape),
+    output: pageOf(channelViewSchema),
     service: listChannels,
   }),
   route("GET", "/channels/kinds", {
     name: "listChannelKinds",
     summary: "List the kinds of channel, and the settings of each",
-    input: nothing,
-    output: pageOf(channelKindShape),
+    output: pageOf(channelKindSchema),
     service: (caller) => ({ items: listKinds(caller), nextCursor: null }),
   }),
   idempotentRoute("/channels", {
@@ -40,7 +40,7 @@ export const channelRoutes: Route[] = [
     description:
       "The kind's settings, such as `url` and `secret`, go beside `kind` and `name`. `GET /channels/kinds` lists them.",
     input: newChannelSchema,
-    output: channelShape,
+    output: channelViewSchema,
     status: 201,
     service: createChannel,
   }),
@@ -48,7 +48,7 @@ export const channelRoutes: Route[] = [
     name: "getChannel",
     summary: "Get a channel",
     input: byIdSchema,
-    output: channelShape,
+    output: channelViewSchema,
     service: getChannel,
   }),
   route("PATCH", "/channels/{id}", {
@@ -56,35 +56,35 @@ export const channelRoutes: Route[] = [
     summary: "Change a channel",
     description: "Takes any of the kind's settings too. A blank secret keeps the stored one, and null removes it.",
     input: updateChannelSchema,
-    output: channelShape,
+    output: channelViewSchema,
     service: updateChannel,
   }),
   idempotentRoute("/channels/{id}/test", {
     name: "testChannel",
     summary: "Send a test message",
     input: testChannelSchema,
-    output: testResultShape,
+    output: testResultSchema,
     service: testChannel,
   }),
   route("GET", "/channels/{id}/places", {
     name: "listChannelPlaces",
     summary: "List the users and chats that you can send to",
     input: byIdSchema,
-    output: placesShape,
+    output: placesSchema,
     service: listPlaces,
   }),
   route("GET", "/channels/{id}/use", {
     name: "getChannelUse",
     summary: "See which tasks and members depend on a channel",
     input: byIdSchema,
-    output: channelUseShape,
+    output: channelUseSchema,
     service: getChannelUse,
   }),
   idempotentRoute("/deliveries/{id}/resend", {
     name: "resendDelivery",
     summary: "Send a delivery again",
     input: byIdSchema,
-    output: deliveryShape,
+    output: deliveryViewSchema,
     status: 202,
     service: resendDelivery,
   }),
@@ -92,7 +92,7 @@ export const channelRoutes: Route[] = [
     name: "sendDeliveryNow",
     summary: "Send a pending delivery now",
     input: byIdSchema,
-    output: deliveryShape,
+    output: deliveryViewSchema,
     status: 202,
     service: sendDeliveryNow,
   }),
@@ -100,14 +100,13 @@ export const channelRoutes: Route[] = [
     name: "cancelDelivery",
     summary: "Cancel a pending delivery",
     input: byIdSchema,
-    output: deliveryShape,
+    output: deliveryViewSchema,
     service: cancelDelivery,
   }),
   route("GET", "/deliveries/pending", {
     name: "countPendingDeliveries",
     summary: "Count each task's pending deliveries",
-    input: nothing,
-    output: pageOf(pendingCountShape),
+    output: pageOf(pendingCountSchema),
     service: onePage(countPending),
   }),
 ];

@@ -1,9 +1,14 @@
-import { z } from "zod";
+import { taskNamesSchema } from "@/features/channels/schema";
 import {
+  activitySchema,
+  conversationViewSchema,
+  deletedConversationSchema,
   listConversationsSchema,
   listMessagesSchema,
+  messageViewSchema,
   newConversationSchema,
   sendMessageSchema,
+  sentSchema,
   updateConversationSchema,
 } from "@/features/conversations/schema";
 import { getActivity, sendMessage } from "@/features/conversations/server/chat";
@@ -15,11 +20,9 @@ import {
 } from "@/features/conversations/server/conversations";
 import { deleteConversation, tasksFixedTo } from "@/features/conversations/server/delete-conversation";
 import { listMessages } from "@/features/conversations/server/messages";
-import { byIdSchema, textSchema } from "@/lib/schemas";
+import { byIdSchema, pageOf, textSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
-import { pageOf, taskNamesShape } from "../shapes/common";
-import { activityShape, conversationShape, messageShape, sentShape } from "../shapes/conversations";
 
 export const conversationRoutes: Route[] = [
   route("GET", "/conversations", {
@@ -27,14 +30,14 @@ export const conversationRoutes: Route[] = [
     summary: "List conversations, by last message",
     description: "`search` looks in titles and in messages.",
     input: listConversationsSchema,
-    output: pageOf(conversationShape),
+    output: pageOf(conversationViewSchema),
     service: listConversations,
   }),
   idempotentRoute("/conversations", {
     name: "createConversation",
     summary: "Start a conversation",
     input: newConversationSchema,
-    output: conversationShape,
+    output: conversationViewSchema,
     status: 201,
     service: createConversation,
   }),
@@ -42,14 +45,14 @@ export const conversationRoutes: Route[] = [
     name: "getConversation",
     summary: "Get a conversation",
     input: byIdSchema,
-    output: conversationShape,
+    output: conversationViewSchema,
     service: getConversation,
   }),
   route("PATCH", "/conversations/{id}", {
     name: "updateConversation",
     summary: "Rename a conversation or change its agent",
     input: updateConversationSchema,
-    output: conversationShape,
+    output: conversationViewSchema,
     service: updateConversation,
   }),
   route("DELETE", "/conversations/{id}", {
@@ -57,14 +60,14 @@ export const conversationRoutes: Route[] = [
     summary: "Delete a conversation",
     description: "Tasks that are fixed to it are paused.",
     input: byIdSchema,
-    output: z.object({ id: z.string(), pausedTasks: z.int() }),
+    output: deletedConversationSchema,
     service: deleteConversation,
   }),
   route("GET", "/conversations/{id}/messages", {
     name: "listMessages",
     summary: "List messages",
     input: listMessagesSchema,
-    output: pageOf(messageShape),
+    output: pageOf(messageViewSchema),
     service: listMessages,
   }),
   idempotentRoute("/conversations/{id}/messages", {
@@ -73,7 +76,7 @@ export const conversationRoutes: Route[] = [
     description:
       "The message joins the list when its run starts. `attachments` are paths among the conversation's files. With any, `text` may be left out.",
     input: sendMessageSchema.extend({ text: textSchema.default("") }),
-    output: sentShape,
+    output: sentSchema,
     status: 202,
     service: sendMessage,
   }),
@@ -81,14 +84,14 @@ export const conversationRoutes: Route[] = [
     name: "getActivity",
     summary: "See what is running, queued or waiting in a conversation",
     input: byIdSchema,
-    output: activityShape,
+    output: activitySchema,
     service: getActivity,
   }),
   route("GET", "/conversations/{id}/use", {
     name: "getConversationUse",
     summary: "See which tasks are fixed to a conversation",
     input: byIdSchema,
-    output: taskNamesShape,
+    output: taskNamesSchema,
     service: tasksFixedTo,
   }),
 ];

@@ -1,63 +1,19 @@
-import { z } from "zod";
-import type { Actor } from "@/access/actor";
-import { readVitals } from "@/engine/upkeep/vitals";
-import { readSecretStatus } from "@/features/admin/server/secret-status";
 import { testInstanceModel } from "@/features/agents/server/test-model";
+import { testResultSchema } from "@/lib/schemas";
+import { diagnosticsSchema, getDiagnostics } from "../../diagnostics";
 import { type Route, route } from "../route";
-import { instant, nothing, testResultShape } from "../shapes/common";
-
-const diagnosticsShape = z.object({
-  now: instant.describe("By the server's clock, which decides when tasks fire."),
-  database: z.object({ kind: z.enum(["embedded", "postgres"]), version: z.string(), clockAheadMs: z.number() }),
-  secret: z.object({
-    matchesDatabase: z.boolean().describe("Whether this server's secret is the one that the database has on record."),
-    unreadableKeys: z.number().describe("How many of this workspace's stored keys it doesn't open."),
-  }),
-  engine: z.object({
-    driver: z.enum(["runner", "inngest"]),
-    isTicking: z.boolean(),
-    tickedAt: instant.nullable(),
-    overdueSeconds: z.number().describe("How long the oldest fire that is due has waited to be claimed."),
-  }),
-  clock: z.object({
-    behindSeconds: z
-      .number()
-      .describe("How far the server's clock is behind the engine's last tick, past two minutes."),
-    steppedBack: z
-      .object({ at: instant, seconds: z.number() })
-      .nullable()
-      .describe("When the clock was found to have gone back, if that was in the last day."),
-  }),
-});
-export type Diagnostics = z.infer<typeof diagnosticsShape>;
-
-/** Any member may ask, so the counts, which span workspaces, are left out. */
-async function getDiagnostics({ workspaceId }: Actor): Promise<Diagnostics> {
-  const now = new Date();
-  const { database, engine, clock, backlog } = await readVitals(now);
-  const { kind, version, clockAheadMs } = database;
-  return {
-    now: now.toISOString(),
-    database: { kind, version, clockAheadMs },
-    secret: await readSecretStatus(workspaceId),
-    engine: { ...engine, overdueSeconds: backlog.overdueSeconds },
-    clock,
-  };
-}
 
 export const diagnosticRoutes: Route[] = [
   route("GET", "/diagnostics", {
     name: "getDiagnostics",
     summary: "Get the state of the database, the engine and the clocks",
-    input: nothing,
-    output: diagnosticsShape,
+    output: diagnosticsSchema,
     service: getDiagnostics,
   }),
   route("POST", "/instance-model/test", {
     name: "testInstanceModel",
     summary: "Make a short call to the model that the operator set",
-    input: nothing,
-    output: testResultShape,
+    output: testResultSchema,
     service: testInstanceModel,
   }),
 ];

@@ -1,34 +1,32 @@
-import { z } from "zod";
-import { fileRefSchema, listFilesSchema } from "@/features/sandbox/schema";
+import {
+  filePathSchema,
+  filePreviewSchema,
+  fileRefSchema,
+  filesPageSchema,
+  listFilesSchema,
+  uploadSchema,
+} from "@/features/sandbox/schema";
 import { deleteFile, listFiles, previewFile, restoreFile } from "@/features/sandbox/server/files";
-import { idSchema } from "@/lib/schemas";
 import { download, upload } from "../../file-transfer";
 import { type Route, rawRoute, route } from "../route";
-import { pageOf } from "../shapes/common";
-import { fileShape, originalShape } from "../shapes/conversations";
 
 const BYTES = "application/octet-stream";
-const pathShape = z.object({ path: z.string() });
 
 export const fileRoutes: Route[] = [
   route("GET", "/conversations/{conversationId}/files", {
     name: "listFiles",
     summary: "List a conversation's files, by path",
     input: listFilesSchema,
-    output: pageOf(fileShape).extend({
-      originals: z.array(originalShape).describe("The uploads that can be restored."),
-      usedBytes: z.int(),
-      limitBytes: z.int(),
-    }),
+    output: filesPageSchema,
     service: listFiles,
   }),
   rawRoute("POST", "/conversations/{conversationId}/files", {
     name: "uploadFile",
     summary: "Upload a file",
     description: "The body is the file. Send the `path` that comes back as one of a message's `attachments`.",
-    input: z.object({ conversationId: idSchema, name: z.string().min(1) }),
+    input: uploadSchema,
     upload: BYTES,
-    output: pathShape,
+    output: filePathSchema,
     status: 201,
     respond: ({ caller, input, request }) => upload(caller, input, request),
   }),
@@ -36,14 +34,14 @@ export const fileRoutes: Route[] = [
     name: "deleteFile",
     summary: "Delete a file",
     input: fileRefSchema,
-    output: pathShape,
+    output: filePathSchema,
     service: (caller, input) => deleteFile(caller, input).then(() => ({ path: input.path })),
   }),
   route("POST", "/conversations/{conversationId}/files/restore", {
     name: "restoreFile",
     summary: "Restore an upload that the agent changed or removed",
     input: fileRefSchema,
-    output: pathShape,
+    output: filePathSchema,
     service: restoreFile,
   }),
   rawRoute("GET", "/conversations/{conversationId}/files/content", {
@@ -57,7 +55,7 @@ export const fileRoutes: Route[] = [
     name: "previewFile",
     summary: "Read the beginning of a file",
     input: fileRefSchema,
-    output: z.object({ text: z.string().nullable().describe("Null if it isn't text."), isCut: z.boolean() }),
+    output: filePreviewSchema,
     service: previewFile,
   }),
 ];

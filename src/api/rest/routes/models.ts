@@ -1,34 +1,37 @@
-import { newModelSchema, testModelSchema, updateModelSchema } from "@/features/agents/schema";
+import {
+  modelStatusSchema,
+  modelViewSchema,
+  newModelSchema,
+  testModelSchema,
+  updateModelSchema,
+} from "@/features/agents/schema";
 import { getModelStatus } from "@/features/agents/server/agent-models";
 import { createModel, deleteModel, listModels, updateModel } from "@/features/agents/server/models";
 import { testModel } from "@/features/agents/server/test-model";
-import { byIdSchema, pageSchema } from "@/lib/schemas";
+import { byIdSchema, pageOf, pageSchema, testResultSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
-import { modelShape, modelStatusShape } from "../shapes/agents";
-import { nothing, pageOf, testResultShape } from "../shapes/common";
 
 export const modelRoutes: Route[] = [
   route("GET", "/models", {
     name: "listModels",
     summary: "List the workspace's models",
     input: pageSchema,
-    output: pageOf(modelShape),
+    output: pageOf(modelViewSchema),
     service: listModels,
   }),
   idempotentRoute("/models", {
     name: "createModel",
     summary: "Add a model",
     input: newModelSchema,
-    output: modelShape,
+    output: modelViewSchema,
     status: 201,
     service: createModel,
   }),
   route("GET", "/models/status", {
     name: "getModelStatus",
     summary: "See whether the default agent has a model",
-    input: nothing,
-    output: modelStatusShape,
+    output: modelStatusSchema,
     service: getModelStatus,
   }),
   route("POST", "/models/test", {
@@ -36,7 +39,7 @@ export const modelRoutes: Route[] = [
     summary: "Try a connection to a model",
     description: "With `id`, that model's stored key is used unless another is given.",
     input: testModelSchema,
-    output: testResultShape,
+    output: testResultSchema,
     service: testModel,
   }),
   route("PATCH", "/models/{id}", {
@@ -44,14 +47,14 @@ export const modelRoutes: Route[] = [
     summary: "Change a model",
     description: "A blank `apiKey` keeps the stored one, and null removes it.",
     input: updateModelSchema,
-    output: modelShape,
+    output: modelViewSchema,
     service: updateModel,
   }),
   route("DELETE", "/models/{id}", {
     name: "deleteModel",
     summary: "Delete a model",
     input: byIdSchema,
-    output: modelShape,
+    output: modelViewSchema,
     service: deleteModel,
   }),
 ];

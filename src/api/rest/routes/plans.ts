@@ -1,12 +1,17 @@
-import { z } from "zod";
 import { findActor } from "@/access/actor";
 import {
   abandonPlanSchema,
   approvePlanSchema,
+  changedPlanSchema,
+  currentPlanSchema,
   editPlanSchema,
   listPlansSchema,
+  noTaskPlanSchema,
+  planViewSchema,
   recoverPlanSchema,
+  runPlanSchema,
   savePlanSchema,
+  taskPlanSchema,
 } from "@/features/plans/schema";
 import { abandonPlan, approvePlan } from "@/features/plans/server/decide";
 import { editPlan, recoverPlan } from "@/features/plans/server/edit";
@@ -14,13 +19,11 @@ import { getPlan, listEarlierPlans } from "@/features/plans/server/read";
 import { getRunPlan, resumeRun } from "@/features/plans/server/run-plans";
 import { getSavedPlan, removeSavedPlan, savePlan } from "@/features/plans/server/saved-plans";
 import { streamPlan } from "@/features/plans/server/stream";
-import { byIdSchema } from "@/lib/schemas";
+import { runViewSchema, startedRunSchema } from "@/features/runs/schema";
+import { byIdSchema, pageOf } from "@/lib/schemas";
 import { hashToken } from "@/server/tokens";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, rawRoute, route } from "../route";
-import { pageOf } from "../shapes/common";
-import { changedPlanShape, currentPlanShape, planShape, runPlanShape, savedPlanShape } from "../shapes/plans";
-import { runShape } from "../shapes/runs";
 
 const STREAM_HEADERS = {
   "content-type": "text/event-stream",
@@ -33,7 +36,7 @@ export const planRoutes: Route[] = [
     name: "getPlan",
     summary: "Get a conversation's plan",
     input: byIdSchema,
-    output: currentPlanShape,
+    output: currentPlanSchema,
     service: getPlan,
   }),
   rawRoute("GET", "/conversations/{id}/plan/stream", {
@@ -52,7 +55,7 @@ export const planRoutes: Route[] = [
     summary: "Edit a plan's open subtasks",
     description: "Send the open subtasks as they should be, in order. One without a `key` is new.",
     input: editPlanSchema,
-    output: changedPlanShape,
+    output: changedPlanSchema,
     service: editPlan,
   }),
   route("POST", "/conversations/{id}/plan/approve", {
@@ -60,64 +63,63 @@ export const planRoutes: Route[] = [
     summary: "Approve a plan",
     description: "409 for any version but the current one.",
     input: approvePlanSchema,
-    output: z.object({ runId: z.string() }),
+    output: startedRunSchema,
     service: approvePlan,
   }),
   route("POST", "/conversations/{id}/plan/abandon", {
     name: "abandonPlan",
     summary: "Abandon a plan",
     input: abandonPlanSchema,
-    output: changedPlanShape,
+    output: changedPlanSchema,
     service: abandonPlan,
   }),
   idempotentRoute("/conversations/{id}/plan/recover", {
     name: "recoverPlan",
     summary: "Take an earlier plan up again",
     input: recoverPlanSchema,
-    output: changedPlanShape,
+    output: changedPlanSchema,
     service: recoverPlan,
   }),
   route("GET", "/conversations/{id}/plan/history", {
     name: "listEarlierPlans",
     summary: "List earlier plans",
     input: listPlansSchema,
-    output: pageOf(planShape),
+    output: pageOf(planViewSchema),
     service: listEarlierPlans,
   }),
   route("GET", "/tasks/{id}/plan", {
     name: "getSavedPlan",
     summary: "Get a task's saved plan",
     input: byIdSchema,
-    output: savedPlanShape,
+    output: taskPlanSchema,
     service: getSavedPlan,
   }),
   route("POST", "/tasks/{id}/plan", {
     name: "savePlan",
     summary: "Save a plan for a task's runs to follow",
     input: savePlanSchema,
-    output: savedPlanShape,
+    output: taskPlanSchema,
     service: savePlan,
   }),
   route("DELETE", "/tasks/{id}/plan", {
     name: "removeSavedPlan",
     summary: "Remove a task's saved plan",
     input: byIdSchema,
-    output: z.object({ plan: z.null() }),
+    output: noTaskPlanSchema,
     service: removeSavedPlan,
   }),
   route("GET", "/runs/{id}/plan", {
     name: "getRunPlan",
     summary: "Get a run's plan",
     input: byIdSchema,
-    output: runPlanShape,
-    service: async (caller, input) =>
-      (await getRunPlan(caller, input)) ?? { plan: null, mayResume: false, maySave: false, resumedIn: null },
+    output: runPlanSchema,
+    service: getRunPlan,
   }),
   idempotentRoute("/runs/{id}/resume", {
     name: "resumeRun",
     summary: "Carry on with a failed run's plan",
     input: byIdSchema,
-    output: runShape,
+    output: runViewSchema,
     status: 202,
     service: resumeRun,
   }),

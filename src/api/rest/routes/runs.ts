@@ -1,12 +1,23 @@
-import { listRunsSchema, runFilterSchema, stepSchema } from "@/features/runs/schema";
+import {
+  listRunsSchema,
+  outcomesSchema,
+  previewRetentionSchema,
+  retentionPreviewSchema,
+  retentionSchema,
+  runDetailSchema,
+  runFilterSchema,
+  runViewSchema,
+  setRetentionSchema,
+  stepContentSchema,
+  stepRefSchema,
+} from "@/features/runs/schema";
 import { countOutcomes } from "@/features/runs/server/outcomes";
+import { getRetention, previewRetention, setRetention } from "@/features/runs/server/retention";
 import { cancelRun, getRun, listRuns } from "@/features/runs/server/runs";
 import { getStep } from "@/features/runs/server/steps";
-import { byIdSchema } from "@/lib/schemas";
+import { byIdSchema, pageOf } from "@/lib/schemas";
 import { runsAsCsv } from "../../file-transfer";
 import { type Route, rawRoute, route } from "../route";
-import { pageOf } from "../shapes/common";
-import { outcomesShape, runDetailShape, runShape, stepContentShape } from "../shapes/runs";
 
 export const runRoutes: Route[] = [
   route("GET", "/runs", {
@@ -15,14 +26,14 @@ export const runRoutes: Route[] = [
     description:
       "`from` and `to` bound the due time, both included. Each is an instant, or a date that means its whole day in your profile's zone.",
     input: listRunsSchema,
-    output: pageOf(runShape),
+    output: pageOf(runViewSchema),
     service: listRuns,
   }),
   route("GET", "/runs/outcomes", {
     name: "countOutcomes",
     summary: "Count runs by status, for each hour or day",
     input: runFilterSchema,
-    output: outcomesShape,
+    output: outcomesSchema,
     service: countOutcomes,
   }),
   rawRoute("GET", "/runs/export", {
@@ -36,7 +47,7 @@ export const runRoutes: Route[] = [
     name: "getRun",
     summary: "Get a run and its steps",
     input: byIdSchema,
-    output: runDetailShape,
+    output: runDetailSchema,
     service: getRun,
   }),
   route("POST", "/runs/{id}/cancel", {
@@ -44,14 +55,34 @@ export const runRoutes: Route[] = [
     summary: "Cancel a run",
     description: "409 if it has ended in another way.",
     input: byIdSchema,
-    output: runShape,
+    output: runViewSchema,
     service: cancelRun,
   }),
   route("GET", "/runs/{id}/steps/{index}", {
     name: "getStep",
     summary: "Get all that a step holds",
-    input: stepSchema,
-    output: stepContentShape,
+    input: stepRefSchema,
+    output: stepContentSchema,
     service: getStep,
+  }),
+  route("GET", "/retention", {
+    name: "getRetention",
+    summary: "Get how long traces are kept",
+    output: retentionSchema,
+    service: getRetention,
+  }),
+  route("PATCH", "/retention", {
+    name: "setRetention",
+    summary: "Set how long traces are kept",
+    input: setRetentionSchema,
+    output: retentionSchema,
+    service: setRetention,
+  }),
+  route("GET", "/retention/preview", {
+    name: "previewRetention",
+    summary: "Count what a retention period would remove",
+    input: previewRetentionSchema,
+    output: retentionPreviewSchema,
+    service: previewRetention,
   }),
 ];

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { listRunsSchema } from "@/features/runs/schema";
+import { listRunsSchema, runViewSchema } from "@/features/runs/schema";
 import { getRunView } from "@/features/runs/server/runs";
-import { previewSchema } from "@/features/schedules/schema";
+import { previewRequestSchema, previewSchema } from "@/features/schedules/schema";
 import { TAKE_OVER_LOSSES } from "@/features/tasks/options";
 import {
   bulkChangeSchema,
@@ -31,12 +31,10 @@ import { getRevision, listRevisions, restoreRevision } from "@/features/tasks/se
 import { previewTakeOver } from "@/features/tasks/server/take-over";
 import { getTestRun, startTestRun } from "@/features/tasks/server/test-run";
 import { previewInWorkspace } from "@/features/workdays/server/workdays";
-import { byIdSchema } from "@/lib/schemas";
+import { byIdSchema, pageOf } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
-import { pageOf } from "../shapes/common";
-import { runShape, testRunShape } from "../shapes/runs";
-import { previewShape } from "../shapes/schedules";
+import { testRunShape } from "../shapes/runs";
 import { bulkResultShape, notesShape, revisionDetailShape, revisionShape, taskShape } from "../shapes/tasks";
 
 export const taskRoutes: Route[] = [
@@ -44,8 +42,8 @@ export const taskRoutes: Route[] = [
     name: "previewSchedule",
     summary: "List a schedule's next fires",
     description: "Strictly after `after`, which defaults to now.",
-    input: previewSchema,
-    output: previewShape,
+    input: previewRequestSchema,
+    output: previewSchema,
     service: previewInWorkspace,
   }),
 
@@ -130,7 +128,7 @@ export const taskRoutes: Route[] = [
     name: "runTask",
     summary: "Run a task now",
     input: byIdSchema,
-    output: runShape,
+    output: runViewSchema,
     status: 202,
     service: runTaskNow,
     repeat: getRunView,
@@ -139,7 +137,7 @@ export const taskRoutes: Route[] = [
     name: "listTaskRuns",
     summary: "List a task's runs",
     input: listRunsSchema.extend(byIdSchema.shape),
-    output: pageOf(runShape),
+    output: pageOf(runViewSchema),
     service: listTaskRuns,
   }),
   route("GET", "/tasks/{id}/notes", {

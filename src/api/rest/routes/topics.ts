@@ -1,35 +1,32 @@
-import { z } from "zod";
+import { addTopicMember, listTopicMembers, removeTopicMember } from "@/features/conversations/server/topic-members";
+import { createTopic, getTopic, listTopics, updateTopic } from "@/features/conversations/server/topics";
 import {
   listTopicMembersSchema,
   listTopicsSchema,
   newTopicSchema,
   topicMemberSchema,
+  topicMembershipSchema,
+  topicMemberViewSchema,
+  topicViewSchema,
   updateTopicSchema,
-} from "@/features/conversations/schema";
-import { addTopicMember, listTopicMembers, removeTopicMember } from "@/features/conversations/server/topic-members";
-import { createTopic, getTopic, listTopics, updateTopic } from "@/features/conversations/server/topics";
-import { byIdSchema, flagSchema } from "@/lib/schemas";
+} from "@/features/conversations/topic-schema";
+import { byIdSchema, pageOf } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
-import { pageOf } from "../shapes/common";
-import { topicShape } from "../shapes/conversations";
-import { topicMemberShape } from "../shapes/members";
-
-const membershipShape = z.object({ id: z.string().describe("The topic's."), userId: z.string() });
 
 export const topicRoutes: Route[] = [
   route("GET", "/topics", {
     name: "listTopics",
     summary: "List your topics",
-    input: listTopicsSchema.extend({ archived: flagSchema.default(false) }),
-    output: pageOf(topicShape),
+    input: listTopicsSchema,
+    output: pageOf(topicViewSchema),
     service: listTopics,
   }),
   idempotentRoute("/topics", {
     name: "createTopic",
     summary: "Create a topic",
     input: newTopicSchema,
-    output: topicShape,
+    output: topicViewSchema,
     status: 201,
     service: createTopic,
   }),
@@ -37,35 +34,35 @@ export const topicRoutes: Route[] = [
     name: "getTopic",
     summary: "Get a topic",
     input: byIdSchema,
-    output: topicShape,
+    output: topicViewSchema,
     service: getTopic,
   }),
   route("PATCH", "/topics/{id}", {
     name: "updateTopic",
     summary: "Rename, archive or restore a topic",
     input: updateTopicSchema,
-    output: topicShape,
+    output: topicViewSchema,
     service: updateTopic,
   }),
   route("GET", "/topics/{id}/members", {
     name: "listTopicMembers",
     summary: "List a topic's members",
     input: listTopicMembersSchema,
-    output: pageOf(topicMemberShape),
+    output: pageOf(topicMemberViewSchema),
     service: listTopicMembers,
   }),
   route("POST", "/topics/{id}/members", {
     name: "addTopicMember",
     summary: "Add a member of the workspace to a topic",
     input: topicMemberSchema,
-    output: membershipShape,
+    output: topicMembershipSchema,
     service: (caller, input) => addTopicMember(caller, input).then(() => input),
   }),
   route("DELETE", "/topics/{id}/members/{userId}", {
     name: "removeTopicMember",
     summary: "Remove a member from a topic, or leave it",
     input: topicMemberSchema,
-    output: membershipShape,
+    output: topicMembershipSchema,
     service: (caller, input) => removeTopicMember(caller, input).then(() => input),
   }),
 ];

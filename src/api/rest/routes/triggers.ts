@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { startedRunSchema } from "@/features/runs/schema";
 import { createTriggerUrl, getTriggerUrl, revokeTriggerUrl } from "@/features/tasks/server/trigger-url";
 import { byIdSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
@@ -44,7 +45,7 @@ export const triggerEndpoint: Endpoint = {
     "The body may be any text, or empty. The agent gets it marked as untrusted data. 409 while the task is paused.",
   input: z.object({ token: z.string() }),
   upload: "*/*",
-  output: z.object({ runId: z.string() }),
+  output: startedRunSchema,
   status: 202,
   takesIdempotencyKey: true,
   needsNoKey: true,

@@ -1,48 +1,46 @@
+import { forecastRequestSchema, forecastSchema } from "@/features/tasks/forecast-schema";
 import { getTaskBudget } from "@/features/tasks/server/budget";
 import { getForecast } from "@/features/tasks/server/forecast";
 import { setWorkspaceBudget } from "@/features/team/server/budget";
-import { forecastSchema, reportSchema, setBudgetSchema } from "@/features/usage/schema";
+import { budgetStandingSchema, reportRequestSchema, reportSchema, setBudgetSchema } from "@/features/usage/schema";
 import { getWorkspaceBudget } from "@/features/usage/server/budgets";
 import { getReport } from "@/features/usage/server/report";
 import { byIdSchema } from "@/lib/schemas";
 import { type Route, route } from "../route";
-import { nothing } from "../shapes/common";
-import { budgetStandingShape, forecastShape, reportShape } from "../shapes/usage";
 
 export const usageRoutes: Route[] = [
   route("GET", "/usage", {
     name: "getUsage",
     summary: "Report tokens and cost",
-    input: reportSchema,
-    output: reportShape,
+    input: reportRequestSchema,
+    output: reportSchema,
     service: getReport,
   }),
   route("GET", "/usage/budget", {
     name: "getWorkspaceBudget",
     summary: "Get the workspace's budget and what is used",
-    input: nothing,
-    output: budgetStandingShape,
+    output: budgetStandingSchema,
     service: getWorkspaceBudget,
   }),
   route("PATCH", "/usage/budget", {
     name: "setWorkspaceBudget",
     summary: "Set the workspace's budget",
     input: setBudgetSchema,
-    output: budgetStandingShape,
+    output: budgetStandingSchema,
     service: setWorkspaceBudget,
   }),
   route("POST", "/usage/forecast", {
     name: "getForecast",
     summary: "Estimate what a schedule will cost",
-    input: forecastSchema,
-    output: forecastShape,
+    input: forecastRequestSchema,
+    output: forecastSchema,
     service: getForecast,
   }),
   route("GET", "/tasks/{id}/usage", {
     name: "getTaskBudget",
     summary: "Get a task's budget and what is used",
     input: byIdSchema,
-    output: budgetStandingShape,
+    output: budgetStandingSchema,
     service: getTaskBudget,
   }),
 ];

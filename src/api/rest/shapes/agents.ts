@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { PROVIDERS } from "@/features/agents/presets";
 import { agentViewSchema } from "@/features/agents/schema";
 import { HEARTBEAT_TARGETS } from "@/features/heartbeat/options";
-import { idAndName, instant, named } from "./common";
-import { activeHoursShape } from "./schedules";
-import { budgetShape } from "./usage";
+import { activeHoursViewSchema } from "@/features/schedules/schema";
+import { budgetViewSchema } from "@/features/usage/budget";
+import { idAndName, instant, named } from "@/lib/schemas";
 
 const heartbeatShape = named(
   "Heartbeat",
@@ -13,9 +12,9 @@ const heartbeatShape = named(
     every: z.string(),
     target: z.enum(HEARTBEAT_TARGETS),
     allowGroupChats: z.boolean().describe("Whether the target `last` may be a group chat."),
-    activeHours: activeHoursShape.nullable(),
+    activeHours: activeHoursViewSchema.nullable(),
     checklist: z.string(),
-    budget: budgetShape.nullable(),
+    budget: budgetViewSchema.nullable(),
     timeoutSeconds: z.int(),
     version: z.int(),
     taskId: z.string().nullable().describe("Null, like `owner`, until it is first saved."),
@@ -26,27 +25,4 @@ const heartbeatShape = named(
   }),
 );
 
-export const agentShape = named("Agent", agentViewSchema.extend({ plan: z.object(agentViewSchema.shape.plan.shape) }));
-export const agentDetailShape = named("AgentDetail", agentShape.extend({ heartbeat: heartbeatShape }));
-
-export const modelShape = named(
-  "Model",
-  z.object({
-    id: z.string(),
-    name: z.string(),
-    provider: z.enum(PROVIDERS),
-    modelName: z.string(),
-    baseUrl: z.string().nullable(),
-    hasKey: z.boolean(),
-    contextTokens: z.int(),
-    inputPrice: z.number().nullable().describe("In US dollars per million tokens."),
-    outputPrice: z.number().nullable(),
-    maxCalls: z.int(),
-  }),
-);
-
-export const modelStatusShape = z.object({
-  modelSet: z.boolean(),
-  instanceModelName: z.string().nullable(),
-  mayManage: z.boolean().describe("Whether you may change models."),
-});
+export const agentDetailShape = named("AgentDetail", agentViewSchema.extend({ heartbeat: heartbeatShape }));

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { PRECHECK_CONDITIONS } from "@/features/runs/run-rules";
+import { runMarkSchema } from "@/features/runs/schema";
+import { scheduleSchema } from "@/features/schedules/schema";
 import { TASK_STATUSES, TASK_TYPES } from "@/features/tasks/options";
-import { destinationShape } from "./channels";
-import { idAndName, instant, named } from "./common";
-import { runMarkShape } from "./runs";
-import { scheduleShape } from "./schedules";
-import { budgetShape } from "./usage";
+import { budgetViewSchema } from "@/features/usage/budget";
+import { destinationViewSchema } from "@/lib/destination";
+import { idAndName, instant, named } from "@/lib/schemas";
 
 const targetShape = named(
   "Target",
@@ -24,10 +24,10 @@ const settingsShape = named(
     name: z.string(),
     type: z.enum(TASK_TYPES),
     prompt: z.string().describe("For a text task, the text."),
-    schedule: scheduleShape.nullable().describe("Null if what is stored can't be read."),
+    schedule: scheduleSchema.nullable().describe("Null if what is stored can't be read."),
     agentId: z.string(),
     target: targetShape,
-    deliverTo: z.array(destinationShape),
+    deliverTo: z.array(destinationViewSchema),
     saveToInbox: z.boolean(),
     graceSeconds: z.int(),
     timeoutSeconds: z.int(),
@@ -36,7 +36,7 @@ const settingsShape = named(
     precheck: z.object({ url: z.string(), runWhen: z.enum(PRECHECK_CONDITIONS) }).nullable(),
     success: z.object({ tools: z.array(z.string()).optional(), sentence: z.string().optional() }).nullable(),
     maxRunTokens: z.int().nullable(),
-    budget: budgetShape.nullable(),
+    budget: budgetViewSchema.nullable(),
   }),
 );
 
@@ -55,7 +55,7 @@ export const taskShape = named(
     startedCount: z.int().describe("Scheduled runs that count towards `end.count`."),
     runsLeft: z.int().nullable().describe("How many of `end.count` are still to come. Null with no such end."),
     owner: idAndName,
-    recentRuns: z.array(runMarkShape).describe("The last ten, newest first."),
+    recentRuns: z.array(runMarkSchema).describe("The last ten, newest first."),
     createdAt: instant,
     updatedAt: instant,
   }),

@@ -1,7 +1,6 @@
 import { nextFire, readSchedule, runsLeft } from "@/features/schedules/rules";
-import type { Schedule } from "@/features/schedules/schema";
+import type { Schedule, WorkCalendar } from "@/features/schedules/schema";
 import { calendarsFor } from "@/features/schedules/server/work-calendars";
-import type { WorkCalendar } from "@/features/schedules/work-calendar";
 import type { LockedTx } from "@/ledger/lock";
 import { dropUnstartedFires, redateRuns } from "@/ledger/rewind";
 import type { Transaction } from "@/server/database/client";

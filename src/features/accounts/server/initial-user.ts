@@ -1,7 +1,8 @@
 import { exclusively } from "@/server/database/client";
 import type { Settings } from "@/server/settings";
 import { StartupError } from "@/server/startup-error";
-import { emailSchema, MIN_PASSWORD_LENGTH, passwordSchema } from "../schema";
+import { MIN_PASSWORD_LENGTH } from "../rules";
+import { emailSchema, passwordSchema } from "../schema";
 import { storedForm } from "./api-keys";
 import { hashPassword } from "./passwords";
 import { createAccount, signUpState } from "./sign-up";

@@ -1,6 +1,6 @@
 import { log } from "@/server/log";
 import type { Visitor } from "@/server/visitor";
-import type { SignInRefusal } from "../schema";
+import type { SignInRefusal } from "../rules";
 
 /** What was typed is left out, since people put their password in the wrong field. */
 export function logRefusal(

@@ -2,8 +2,8 @@
 
 import { getProviders, signIn } from "next-auth/react";
 import { useTranslations } from "next-intl";
-import { describeInvalid } from "@/features/accounts/rules";
-import { MIN_PASSWORD_LENGTH, type ProviderId, type SignIn } from "@/features/accounts/schema";
+import { describeInvalid, MIN_PASSWORD_LENGTH } from "@/features/accounts/rules";
+import type { ProviderId, SignIn } from "@/features/accounts/schema";
 import type { FieldSpec } from "@/features/accounts/ui/account-form";
 import type { Problem } from "@/lib/trpc";
 

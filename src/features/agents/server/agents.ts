@@ -12,8 +12,8 @@ import type { Database } from "@/server/database/client";
 import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { checkName, checkPrompt } from "@/server/limits";
-import { type PlanSettings, planSettingsOf } from "../plan-settings";
-import type { AgentUse, AgentView, NewAgent, PlanChanges, UpdateAgent } from "../schema";
+import { planSettingsOf } from "../plan-settings";
+import type { AgentUse, AgentView, NewAgent, PlanChanges, PlanSettings, UpdateAgent } from "../schema";
 import { instanceModel } from "./instance-model";
 import { loadModel } from "./models";
 

@@ -7,8 +7,9 @@ import { askModel } from "@/agent/thread/ask";
 import type { Reply } from "@/agent/thread/protocol";
 import { type Messages, translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
+import type { TestResult } from "@/lib/schemas";
 import { db } from "@/server/database/client";
-import type { ModelTestResult, TestModel } from "../schema";
+import type { TestModel } from "../schema";
 import { toModelConfig } from "./agent-models";
 import { instanceModel } from "./instance-model";
 import { loadModel, modelFields } from "./models";
@@ -18,20 +19,20 @@ const TOOL = { name: "get_test_word", description: "Gives the word for this test
 const QUESTION: ModelMessage = { role: "user", content: `Call ${TOOL.name}, then reply with the word that it gives.` };
 
 /** Asks for a tool call and a second turn, and says in the actor's language how it went. Nothing is saved. */
-export async function testModel(actor: Actor, { id, ...connection }: TestModel): Promise<ModelTestResult> {
+export async function testModel(actor: Actor, { id, ...connection }: TestModel): Promise<TestResult> {
   const stored = id === undefined ? undefined : await loadModel(db(), actor, id);
   authorize(actor, "agents:manage");
   return tryModel(actor, toModelConfig(modelFields(actor, connection, stored), id ?? null));
 }
 
-export async function testInstanceModel(actor: Actor): Promise<ModelTestResult> {
+export async function testInstanceModel(actor: Actor): Promise<TestResult> {
   authorize(actor, "agents:manage");
   const model = instanceModel();
   if (!model) throw new AppError("not_found", "agents.errors.modelNotFound");
   return tryModel(actor, model);
 }
 
-async function tryModel(actor: Actor, model: ModelConfig): Promise<ModelTestResult> {
+async function tryModel(actor: Actor, model: ModelConfig): Promise<TestResult> {
   const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
   const startedAt = performance.now();
   const [verdict, detail = ""] = await converse((messages) =>

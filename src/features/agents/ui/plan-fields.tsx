@@ -8,7 +8,8 @@ import { SwitchRow } from "@/components/form/switch-row";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
 import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
-import { DEFAULT_HINTS, PLAN_PHASES, type PlanSettings } from "@/features/agents/plan-settings";
+import { DEFAULT_HINTS, PLAN_PHASES } from "@/features/agents/plan-settings";
+import type { PlanSettings } from "@/features/agents/schema";
 
 /** The limit is kept as typed. */
 type PlanForm = Omit<PlanSettings, "maxSubtasks"> & { maxSubtasks: string };

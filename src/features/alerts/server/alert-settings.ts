@@ -1,6 +1,5 @@
 import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
-import type { TestResult } from "@/features/channels/schema";
 import { alertedOn } from "@/features/channels/server/delete-channel";
 import { viewDelivery, WITH_CHANNEL } from "@/features/channels/server/deliveries";
 import { resolveDestination } from "@/features/channels/server/destinations";
@@ -8,6 +7,7 @@ import { sendTest } from "@/features/channels/server/send-test";
 import { Prisma } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
+import type { TestResult } from "@/lib/schemas";
 import { db, type Transaction } from "@/server/database/client";
 import type { AlertSettings, AlertSettingsView } from "../schema";
 import { raiseAlerts } from "./raise";

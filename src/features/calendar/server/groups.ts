@@ -1,4 +1,4 @@
-import type { WorkCalendar } from "@/features/schedules/work-calendar";
+import type { WorkCalendar } from "@/features/schedules/schema";
 import type { Room } from "../rules";
 import type { Entry } from "../schema";
 

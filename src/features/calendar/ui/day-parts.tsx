@@ -4,7 +4,7 @@ import { PlusIcon } from "lucide-react";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
-import type { SpecialDay } from "@/features/schedules/work-calendar";
+import type { SpecialDay } from "@/features/schedules/schema";
 import { cn } from "@/lib/utils";
 import { useStartOneOff } from "./use-calendar-actions";
 import { SHORT_DAY, useWallFormat } from "./use-wall-format";

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import type { Adapter, Field } from "@/adapters/adapter";
+import type { Adapter } from "@/adapters/adapter";
 import { adapterOf } from "@/adapters/adapters";
 import type { Channel } from "@/generated/prisma/client";
+import type { Field } from "@/lib/channel-setup";
 import { AppError } from "@/lib/errors";
 import { textSchema } from "@/lib/schemas";
 import { asAppError } from "@/server/describe-error";

@@ -2,10 +2,10 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { Guide, Field as Setting } from "@/adapters/adapter";
 import { Field } from "@/components/form/field";
 import { OptionSelect } from "@/components/form/option-select";
 import { Input } from "@/components/ui/input";
+import type { Guide, Field as Setting } from "@/lib/channel-setup";
 
 type SettingFieldProps = {
   setting: Setting;

@@ -2,6 +2,7 @@ import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
 import { loadConversation, loadToDelete } from "@/access/conversations";
+import type { TaskNames } from "@/features/channels/schema";
 import { autoPause } from "@/features/tasks/server/auto-pause";
 import { bindChat } from "@/features/tasks/server/chat-binding";
 import { rehomeHeartbeat } from "@/features/tasks/server/transitions";
@@ -13,12 +14,12 @@ import { changeQueue } from "@/ledger/lock";
 import type { ById } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
 import { db } from "@/server/database/client";
-import type { FixedTasks } from "../schema";
+import type { DeletedConversation } from "../schema";
 
 const NAMES_SHOWN = 5;
 
 /** The tasks that deleting the conversation would pause. */
-export async function tasksFixedTo(actor: Actor, { id }: ById): Promise<FixedTasks> {
+export async function tasksFixedTo(actor: Actor, { id }: ById): Promise<TaskNames> {
   const conversation = await loadConversation(db(), actor, id);
   const where: Prisma.TaskWhereInput = {
     conversationId: conversation.id,
@@ -34,7 +35,7 @@ export async function tasksFixedTo(actor: Actor, { id }: ById): Promise<FixedTas
 }
 
 /** Removes everything that was said in it. Its runs stay in their tasks' histories, without their output. */
-export async function deleteConversation(caller: Caller, { id }: ById): Promise<{ id: string; pausedTasks: number }> {
+export async function deleteConversation(caller: Caller, { id }: ById): Promise<DeletedConversation> {
   const now = caller.clock();
   const { id: conversationId, topicId } = await loadToDelete(db(), caller, id);
 

@@ -13,7 +13,7 @@ import { ownText } from "@/lib/quote";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { asUuid, badCursor, toPage } from "@/server/database/queries";
-import type { ListTopicMembers, TopicMembership, TopicMemberView } from "../schema";
+import type { ListTopicMembers, TopicMembership, TopicMemberView } from "../topic-schema";
 import { authorizeChoosingMembers, loadKnownTopic, POSSIBLE_MANAGERS } from "./topic-access";
 
 export async function listTopicMembers(

@@ -12,7 +12,7 @@ import { db, transaction } from "@/server/database/client";
 import { newestFirst } from "@/server/database/queries";
 import { withWords } from "@/server/database/search";
 import { checkName } from "@/server/limits";
-import type { ListTopics, NewTopic, TopicView, UpdateTopic } from "../schema";
+import type { ListTopics, NewTopic, TopicView, UpdateTopic } from "../topic-schema";
 import { authorizeManaging, knownTopics, loadKnownTopic } from "./topic-access";
 
 export async function createTopic(actor: Actor, { name }: NewTopic): Promise<TopicView> {

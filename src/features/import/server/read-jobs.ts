@@ -13,7 +13,7 @@ import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { dispatchSpec, scheduleSpec, stateOf } from "../job-spec";
-import type { JobRef, JobSpec, JobView, ListedJob, ListJobs, NextFires } from "../schema";
+import type { JobFires, JobRef, JobSpec, JobView, ListedJob, ListJobs, NextFires } from "../schema";
 import { findAgent } from "./find-agent";
 import { currentWording } from "./wording";
 
@@ -125,7 +125,7 @@ export async function getJob(actor: Actor, ref: JobRef): Promise<JobView> {
 }
 
 /** For a paused job, the fires that it would have if it were resumed now. */
-export async function nextJobFires(caller: Caller, input: NextFires): Promise<{ next: string[] }> {
+export async function nextJobFires(caller: Caller, input: NextFires): Promise<JobFires> {
   const now = caller.clock();
   const task = await loadJob(caller, input);
   const schedule = readSchedule(task.schedule);

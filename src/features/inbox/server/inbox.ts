@@ -5,7 +5,7 @@ import { explainAlert } from "@/features/alerts/server/explain";
 import type { Prisma } from "@/generated/prisma/client";
 import { explainReason } from "@/i18n/reasons";
 import { AppError } from "@/lib/errors";
-import type { ById, Page } from "@/lib/schemas";
+import type { ById, Count, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { previewOf, UNREAD_CAP } from "../rules";
@@ -40,7 +40,7 @@ export async function getInboxItem(actor: Actor, { id }: ById): Promise<InboxIte
   return (await itemViewer(actor, [item]))(item);
 }
 
-export async function countUnread(actor: Actor): Promise<{ count: number }> {
+export async function countUnread(actor: Actor): Promise<Count> {
   const where = { ...inboxOf(actor), readAt: null };
   return { count: await db().inboxItem.count({ where, orderBy: { createdAt: "desc" }, take: UNREAD_CAP }) };
 }
@@ -56,7 +56,7 @@ export async function markUnread(actor: Actor, { id }: ById): Promise<InboxItemV
   return getInboxItem(actor, { id });
 }
 
-export async function markAllRead(actor: Actor, { upTo, ...scope }: ReadAll): Promise<{ count: number }> {
+export async function markAllRead(actor: Actor, { upTo, ...scope }: ReadAll): Promise<Count> {
   const { id, createdAt } = await loadItem(actor, upTo, "upTo");
   const noNewer = [{ createdAt: { lt: createdAt } }, { createdAt, id: { lte: id } }];
   return db().inboxItem.updateMany({

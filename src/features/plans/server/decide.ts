@@ -2,6 +2,7 @@ import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { loadConversation } from "@/access/conversations";
 import { grantPlanRequest } from "@/features/approvals/server/plan-approval";
+import type { StartedRun } from "@/features/runs/schema";
 import type { Conversation } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import { enqueueNow } from "@/ledger/enqueue";
@@ -11,14 +12,14 @@ import { AppError } from "@/lib/errors";
 import type { Transaction } from "@/server/database/client";
 import { toPlanView } from "../changes";
 import type { Plan } from "../plan";
-import type { AbandonPlan, ApprovePlan, PlanView } from "../schema";
+import type { AbandonPlan, ApprovePlan, ChangedPlan } from "../schema";
 import { isAdminOf } from "./admins";
 import { commitPlans } from "./commit";
 import { findCurrentPlan, holderOf } from "./load";
 import { closeRequests } from "./requests";
 
 /** Approving a plan that is approved already carries it on, if no run is doing so. */
-export function approvePlan(caller: Caller, input: ApprovePlan): Promise<{ runId: string }> {
+export function approvePlan(caller: Caller, input: ApprovePlan): Promise<StartedRun> {
   const now = caller.clock();
   return changeQueue(async (tx) => {
     const { plan } = await loadToChange(tx, caller, input);
@@ -27,7 +28,7 @@ export function approvePlan(caller: Caller, input: ApprovePlan): Promise<{ runId
   });
 }
 
-export function abandonPlan(caller: Caller, input: AbandonPlan): Promise<{ plan: PlanView }> {
+export function abandonPlan(caller: Caller, input: AbandonPlan): Promise<ChangedPlan> {
   const now = caller.clock();
   return changeQueue(async (tx) => {
     const { conversation, plan } = await loadToChange(tx, caller, input);

@@ -5,9 +5,9 @@ import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { toPlanView } from "../changes";
 import { isHeldByTask } from "../gate";
-import { briefOf, isOpen, type Subtask } from "../plan";
+import { briefOf, isOpen } from "../plan";
 import { newSubtask, reopened, replacing, revised, withOpenSubtasks } from "../rules";
-import type { EditPlan, PlanView, RecoverPlan } from "../schema";
+import type { ChangedPlan, EditPlan, RecoverPlan, Subtask } from "../schema";
 import { mayCancelAll } from "./admins";
 import { commitPlans } from "./commit";
 import { checkAsker, loadToChange } from "./decide";
@@ -17,7 +17,7 @@ import { cancelRequests } from "./requests";
 import { showingNow } from "./shown";
 
 /** Makes a new version, which needs approval like any other. */
-export function editPlan(caller: Caller, input: EditPlan): Promise<{ plan: PlanView }> {
+export function editPlan(caller: Caller, input: EditPlan): Promise<ChangedPlan> {
   const now = caller.clock();
   return changeQueue(async (tx) => {
     const { conversation, plan } = await loadToChange(tx, caller, input);
@@ -44,7 +44,7 @@ export function editPlan(caller: Caller, input: EditPlan): Promise<{ plan: PlanV
 }
 
 /** Whoever recovers a plan is its asker from then on. */
-export function recoverPlan(caller: Caller, { id, planId }: RecoverPlan): Promise<{ plan: PlanView }> {
+export function recoverPlan(caller: Caller, { id, planId }: RecoverPlan): Promise<ChangedPlan> {
   const now = caller.clock();
   return changeQueue(async (tx) => {
     const conversation = await loadConversation(tx, caller, id);

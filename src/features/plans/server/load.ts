@@ -1,4 +1,5 @@
-import { type PlanSettings, planSettingsOf } from "@/features/agents/plan-settings";
+import { planSettingsOf } from "@/features/agents/plan-settings";
+import type { PlanSettings } from "@/features/agents/schema";
 import { AppError } from "@/lib/errors";
 import type { Database, Transaction } from "@/server/database/client";
 import type { Keeper } from "../gate";

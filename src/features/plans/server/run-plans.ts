@@ -24,10 +24,9 @@ import { checkPlansOn, findPlan, keeperOf } from "./load";
 import { planStore } from "./parts";
 import { savedOutlineOf } from "./saved-plans";
 
-/** Null if the run has no plan, or the actor doesn't see its conversation. */
 export async function getRunPlan(actor: Actor, { id }: ById): Promise<RunPlan> {
   const { run, task, plan } = await loadRun(db(), actor, id);
-  if (!plan) return null;
+  if (!plan) return { plan, mayResume: false, maySave: false, resumedIn: null };
   const isOwn = task !== null && can(actor, "task:edit", task.ownerId) && run.ownerId === actor.userId;
   const maySave = isOwn && plan.state === "done" && !(await savedOutlineOf(db(), task.id));
   return { plan: toPlanView(plan), mayResume: isOwn && isResumable(run, plan), maySave, resumedIn: plan.resumedIn };

@@ -11,17 +11,17 @@ import type { ById } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
 import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
-import { type Outline, outlineOf } from "../plan";
-import type { SavedPlanView, SavePlan } from "../schema";
+import { outlineOf } from "../plan";
+import type { NoTaskPlan, Outline, SavedPlanView, SavePlan, TaskPlan } from "../schema";
 import { checkPlansOn, loadPlan } from "./load";
 import { privateDataOfPlans } from "./private-plans";
 
-export async function getSavedPlan(actor: Actor, { id }: ById): Promise<{ plan: SavedPlanView }> {
+export async function getSavedPlan(actor: Actor, { id }: ById): Promise<TaskPlan> {
   return { plan: await viewOf(db(), actor, await loadTask(db(), actor, id)) };
 }
 
 /** Replaces any that the task has. Under the queue's lock, so that the task can't be taken over meanwhile. */
-export function savePlan(caller: Caller, input: SavePlan): Promise<{ plan: SavedPlanView }> {
+export function savePlan(caller: Caller, input: SavePlan): Promise<TaskPlan> {
   const now = caller.clock();
   return withQueue(async (tx) => {
     const task = await loadTask(tx, caller, input.id);
@@ -49,7 +49,7 @@ export function savePlan(caller: Caller, input: SavePlan): Promise<{ plan: Saved
 }
 
 /** Its grants stay until they are revoked. */
-export function removeSavedPlan(actor: Actor, { id }: ById): Promise<{ plan: null }> {
+export function removeSavedPlan(actor: Actor, { id }: ById): Promise<NoTaskPlan> {
   return withQueue(async (tx) => {
     const task = await loadTask(tx, actor, id);
     authorize(actor, "task:edit", task);
@@ -63,7 +63,7 @@ export async function savedOutlineOf(tx: Database, taskId: string): Promise<Outl
   return ((await tx.savedPlan.findUnique({ where: { taskId } }))?.content as Outline | undefined) ?? null;
 }
 
-async function viewOf(tx: Database, actor: Actor, task: Task): Promise<SavedPlanView> {
+async function viewOf(tx: Database, actor: Actor, task: Task): Promise<SavedPlanView | null> {
   const saved = await tx.savedPlan.findUnique({ where: { taskId: task.id } });
   if (!saved) return null;
   const outline = saved.content as Outline;

@@ -1,4 +1,4 @@
-import { OPEN_STATUSES } from "@/features/runs/schema";
+import { OPEN_STATUSES } from "@/features/runs/statuses";
 import type { Destination } from "@/lib/destination";
 import type { Transaction } from "@/server/database/client";
 import type { Plan, Showing } from "../plan";

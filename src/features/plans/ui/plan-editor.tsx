@@ -9,8 +9,8 @@ import { Field } from "@/components/form/field";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
-import { type Brief, briefOf, isOpen } from "@/features/plans/plan";
-import type { PlanView } from "@/features/plans/schema";
+import { briefOf, isOpen } from "@/features/plans/plan";
+import type { Brief, PlanView } from "@/features/plans/schema";
 import { useProblem, useTRPC } from "@/lib/trpc";
 
 /** `row` tells rows apart while they move. Only a stored subtask has a `key`. */

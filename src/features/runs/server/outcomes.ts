@@ -4,7 +4,8 @@ import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { listedOrigins } from "../origins";
 import { bucketEdges, resolvePeriod } from "../period";
-import type { OutcomeBucket, Outcomes, RunFilter, RunStatus } from "../schema";
+import type { OutcomeBucket, Outcomes, RunFilter } from "../schema";
+import type { RunStatus } from "../statuses";
 
 export async function countOutcomes(caller: Caller, filter: RunFilter): Promise<Outcomes> {
   const { taskId, status, trigger, quiet } = filter;

@@ -6,13 +6,8 @@ import type { ReactNode } from "react";
 import { QueryFallback } from "@/components/query-states";
 import { useDateTime } from "@/components/time";
 import { Tooltip, TooltipContent, TooltipTrigger } from "@/components/ui/tooltip";
-import {
-  type OutcomeBucket,
-  type Outcomes,
-  RUN_STATUSES,
-  type RunFilter,
-  type RunStatus,
-} from "@/features/runs/schema";
+import type { OutcomeBucket, Outcomes, RunFilter } from "@/features/runs/schema";
+import { RUN_STATUSES, type RunStatus } from "@/features/runs/statuses";
 import { LOOKS, RunStatusLabel } from "@/features/runs/ui/run-status";
 import { POLL_MS, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";

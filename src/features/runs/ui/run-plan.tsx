@@ -34,7 +34,7 @@ export function RunPlan({ run: { id, type, taskId, conversationId, reasonCode } 
   const resume = useMutation(trpc.plans.resume.mutationOptions({ onSuccess: saying(t("run.resumed")), onError }));
   const save = useMutation(trpc.plans.save.mutationOptions({ onSuccess: saying(t("saving.done")), onError }));
   // A request for approval shows the plan itself.
-  if (!data || reasonCode === "planNeedsApproval") return null;
+  if (!data?.plan || reasonCode === "planNeedsApproval") return null;
 
   const { plan, mayResume, maySave, resumedIn } = data;
   const number = plan.subtasks.findIndex(({ state }) => state === "todo" || state === "in_progress") + 1;

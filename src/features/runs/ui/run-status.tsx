@@ -17,7 +17,8 @@ import type { ReactNode } from "react";
 import { DateTime } from "@/components/time";
 import { Tooltip, TooltipContent, TooltipTrigger } from "@/components/ui/tooltip";
 import { DeliveryLine, isLost } from "@/features/channels/ui/delivery-status";
-import type { RunMark, RunStatus } from "@/features/runs/schema";
+import type { RunMark } from "@/features/runs/schema";
+import type { RunStatus } from "@/features/runs/statuses";
 import { useReasonText } from "@/features/runs/ui/run-reason";
 import { cn } from "@/lib/utils";
 

@@ -15,7 +15,7 @@ import {
   isAFolder,
   PART_BYTES,
 } from "../rules";
-import type { FilePreview, FileRef, FilesPage, ListFiles, OriginalView } from "../schema";
+import type { FilePath, FilePreview, FileRef, FilesPage, ListFiles, OriginalView, Upload } from "../schema";
 import { readableScope, writableScope } from "./access";
 import { markAsUploads } from "./originals";
 import { changeSandbox, findSandboxId, readContent, readEntries, readSlice, withSandbox } from "./store";
@@ -127,9 +127,9 @@ export async function hasByteOrderMark(actor: Actor, ref: FileRef): Promise<bool
 /** Calls `receive` for the content only once the actor is known to be allowed. */
 export async function uploadFile(
   actor: Actor,
-  { conversationId, name }: { conversationId: string; name: string },
+  { conversationId, name }: Upload,
   receive: () => Promise<Uint8Array>,
-): Promise<{ path: string }> {
+): Promise<FilePath> {
   await writableScope(db(), actor, conversationId);
   await refuseArchived(db(), conversationId);
   const content = await receive();
@@ -152,7 +152,7 @@ export function deleteFile(actor: Actor, ref: FileRef): Promise<void> {
 }
 
 /** Puts an upload back as it was, in place of what the agent made of it. */
-export function restoreFile(actor: Actor, ref: FileRef): Promise<{ path: string }> {
+export function restoreFile(actor: Actor, ref: FileRef): Promise<FilePath> {
   return withSandbox(actor, ref.conversationId, async ({ tx, id, apply }) => {
     const path = checkedPath(ref.path);
     const original = await tx.sandboxOriginal.findFirst({ where: { sandboxId: id, path } });

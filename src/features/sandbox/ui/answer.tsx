@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from "react";
 import { Markdown } from "@/components/markdown";
-import { filesUrl } from "@/features/sandbox/schema";
+import { filesUrl } from "@/features/sandbox/file-urls";
 
 type AnswerProps = { text: string; conversationId: string | null; className?: string };
 

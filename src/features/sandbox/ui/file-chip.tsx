@@ -3,8 +3,8 @@
 import { PaperclipIcon, XIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { filesUrl } from "@/features/sandbox/file-urls";
 import { nameOf } from "@/features/sandbox/paths";
-import { filesUrl } from "@/features/sandbox/schema";
 
 type FileChipProps = { conversationId: string; path: string; onRemove?: () => void };
 

@@ -3,7 +3,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { useWorkspace } from "@/components/workspace/workspace-context";
-import { FILE_NAME_HEADER, filesUrl } from "@/features/sandbox/schema";
+import { FILE_NAME_HEADER, filesUrl } from "@/features/sandbox/file-urls";
 import { fetchAs } from "@/lib/tab-user";
 import { useTRPC } from "@/lib/trpc";
 

@@ -1,5 +1,6 @@
 import type { Database, Transaction } from "@/server/database/client";
-import { PLAIN_WEEK, type WorkCalendar } from "../work-calendar";
+import type { WorkCalendar } from "../schema";
+import { PLAIN_WEEK } from "../work-calendar";
 
 type Scheduled = { workspaceId: string; schedule: unknown };
 

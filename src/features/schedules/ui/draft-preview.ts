@@ -1,11 +1,11 @@
 import { AppError } from "@/lib/errors";
 import { refusal } from "../refusal";
 import { carriedCount, firstFire, nextFires, normalizeSchedule, runLimit, sameSchedule, sameTiming } from "../rules";
-import { MAX_DAYS_APART, MAX_RUN_COUNT, type Schedule, scheduleInputSchema } from "../schema";
+import { MAX_DAYS_APART, MAX_RUN_COUNT, type Schedule, scheduleInputSchema, type WorkCalendar } from "../schema";
 import { type CalendarEffect, calendarEffect } from "../skipped-days";
 import { DAY, dayOf } from "../time/wall-time";
 import { offsetAt, toWall } from "../time/zones";
-import { PLAIN_WEEK, specialDay, type WorkCalendar } from "../work-calendar";
+import { PLAIN_WEEK, specialDay } from "../work-calendar";
 import { fromDraft, type ScheduleDraft } from "./draft";
 
 const PREVIEW_COUNT = 5;

@@ -1,8 +1,7 @@
 import { lockWorkspace } from "@/access/workspace-lock";
 import { firstFire, readSchedule } from "@/features/schedules/rules";
-import type { Schedule } from "@/features/schedules/schema";
+import type { Schedule, WorkCalendar } from "@/features/schedules/schema";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
-import type { WorkCalendar } from "@/features/schedules/work-calendar";
 import type { Task } from "@/generated/prisma/client";
 import { enqueue, type NewRun, scheduledRun } from "@/ledger/enqueue";
 import type { LockedTx } from "@/ledger/lock";

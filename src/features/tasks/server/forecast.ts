@@ -2,7 +2,7 @@ import type { Actor } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { carriedCount, normalizeSchedule, readSchedule, runLimit, sameTiming } from "@/features/schedules/rules";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
-import type { Forecast, ForecastRequest } from "@/features/usage/schema";
+import type { Forecast, ForecastRequest } from "@/features/tasks/forecast-schema";
 import { Prisma } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";

@@ -5,7 +5,8 @@ import { MESSAGES } from "@/i18n/messages";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
-import type { AuditEventView, AuditSubject, ListAudit } from "../schema";
+import type { AuditSubject } from "../options";
+import type { AuditEventView, ListAudit } from "../schema";
 
 export async function listAuditEvents(actor: Actor, input: ListAudit): Promise<Page<AuditEventView>> {
   authorize(actor, "audit:read");

@@ -17,7 +17,8 @@ import {
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { DateTime } from "@/components/time";
-import type { AuditEventView, AuditSubject } from "@/features/team/schema";
+import type { AuditSubject } from "@/features/team/options";
+import type { AuditEventView } from "@/features/team/schema";
 import type { Person } from "@/features/team/ui/member-picker";
 import type { Messages } from "@/i18n/messages";
 

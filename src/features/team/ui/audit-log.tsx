@@ -11,7 +11,7 @@ import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
 import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
 import { useWorkspace } from "@/components/workspace/workspace-context";
-import { AUDIT_SUBJECTS, type AuditSubject } from "@/features/team/schema";
+import { AUDIT_SUBJECTS, type AuditSubject } from "@/features/team/options";
 import { AuditEvent } from "@/features/team/ui/audit-event";
 import { MemberPicker, type Person } from "@/features/team/ui/member-picker";
 import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";

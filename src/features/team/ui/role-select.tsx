@@ -3,7 +3,7 @@
 import { useTranslations } from "next-intl";
 import type { ComponentProps, ReactNode } from "react";
 import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
-import { type GrantableRole, grantableRoleSchema } from "@/features/team/schema";
+import { GRANTABLE_ROLES, type GrantableRole } from "@/features/team/options";
 
 type RoleSelectProps = Omit<ComponentProps<typeof SelectTrigger>, "value" | "onChange"> & {
   value: GrantableRole;
@@ -13,12 +13,12 @@ type RoleSelectProps = Omit<ComponentProps<typeof SelectTrigger>, "value" | "onC
 export function RoleSelect({ value, onChange, ...trigger }: RoleSelectProps): ReactNode {
   const t = useTranslations("team");
   return (
-    <Select value={value} onValueChange={(role) => onChange(grantableRoleSchema.parse(role))}>
+    <Select value={value} onValueChange={(role) => onChange(role as GrantableRole)}>
       <SelectTrigger {...trigger}>
         <SelectValue>{t(`roles.${value}`)}</SelectValue>
       </SelectTrigger>
       <SelectContent align="end" className="w-72">
-        {grantableRoleSchema.options.map((role) => (
+        {GRANTABLE_ROLES.map((role) => (
           <SelectItem key={role} value={role} className="py-1.5">
             {t(`roles.${role}`)}
             <span className="block text-muted-foreground text-xs">{t(`roleHints.${role}`)}</span>

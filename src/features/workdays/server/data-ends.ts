@@ -4,7 +4,7 @@ import { Prisma } from "@/generated/prisma/client";
 import { changeQueue } from "@/ledger/lock";
 import { ownText } from "@/lib/quote";
 import { db } from "@/server/database/client";
-import { NOTICE_DAYS } from "../schema";
+import { NOTICE_DAYS } from "../notice-days";
 import { editionAt } from "./holidays";
 
 /** Tells a workspace's admins, once for each end, that its holiday data is about to run out. */

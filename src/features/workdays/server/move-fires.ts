@@ -1,6 +1,6 @@
 import { raiseAlerts } from "@/features/alerts/server/raise";
 import { nextFire, readSchedule } from "@/features/schedules/rules";
-import type { WorkCalendar } from "@/features/schedules/work-calendar";
+import type { WorkCalendar } from "@/features/schedules/schema";
 import { OUTAGE, STILL_PAUSED } from "@/features/tasks/rules";
 import { type DueTask, firesOf, recordFires } from "@/features/tasks/server/fires";
 import type { Reason } from "@/i18n/reasons";

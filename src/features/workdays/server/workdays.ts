@@ -3,10 +3,10 @@ import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
 import { lockedActor, lockWorkspace } from "@/access/workspace-lock";
-import { type Preview, previewSchedule } from "@/features/schedules/rules";
-import type { PreviewRequest } from "@/features/schedules/schema";
+import { previewSchedule } from "@/features/schedules/rules";
+import type { Preview, PreviewRequest, WorkCalendar } from "@/features/schedules/schema";
 import { calendarFor, loadCalendar } from "@/features/schedules/server/work-calendars";
-import { PLAIN_WEEK, type WorkCalendar } from "@/features/schedules/work-calendar";
+import { PLAIN_WEEK } from "@/features/schedules/work-calendar";
 import type { LockedTx } from "@/ledger/lock";
 import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
@@ -15,7 +15,7 @@ import type { Database } from "@/server/database/client";
 import { db } from "@/server/database/client";
 import { log } from "@/server/log";
 import { DEFAULT_SETTINGS, toCalendar, withChanges } from "../rules";
-import type { ChangeWorkdays, Moves, WorkdaySettings, WorkdaysView } from "../schema";
+import type { ChangedWorkdays, ChangeWorkdays, Moves, WorkdaySettings, WorkdaysView } from "../schema";
 import { editionAt, holidaysFor } from "./holidays";
 import { moveFires } from "./move-fires";
 
@@ -62,7 +62,7 @@ export async function previewInWorkspace(caller: Caller, request: PreviewRequest
 }
 
 /** The clock is read again once the lock is held, or a fire that was claimed meanwhile would be due a second time. */
-export async function changeWorkdays(caller: Caller, changes: ChangeWorkdays): Promise<WorkdaysView & Moves> {
+export async function changeWorkdays(caller: Caller, changes: ChangeWorkdays): Promise<ChangedWorkdays> {
   authorize(caller, "workspace:configure");
   const { workspaceId, clock } = caller;
   const before = await load(db(), workspaceId);

@@ -7,10 +7,11 @@ import { SettingsSection } from "@/components/settings/settings-section";
 import { Badge } from "@/components/ui/badge";
 import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
 import { useWorkspace } from "@/components/workspace/workspace-context";
+import type { SpecialDay, WorkCalendar } from "@/features/schedules/schema";
 import { DAY } from "@/features/schedules/time/wall-time";
 import { formatDate } from "@/features/schedules/ui/formats";
-import type { SpecialDay, WorkCalendar } from "@/features/schedules/work-calendar";
-import { NOTICE_DAYS, type WorkdaysView } from "../schema";
+import { NOTICE_DAYS } from "../notice-days";
+import type { WorkdaysView } from "../schema";
 import { YearList } from "./year-list";
 
 type Stretch = SpecialDay & { first: number; last: number };

@@ -16,7 +16,8 @@ import {
   DropdownMenuTrigger,
 } from "@/components/ui/dropdown-menu";
 import { useWorkspace } from "@/components/workspace/workspace-context";
-import type { ConversationView, FixedTasks } from "@/features/conversations/schema";
+import type { TaskNames } from "@/features/channels/schema";
+import type { ConversationView } from "@/features/conversations/schema";
 import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 export function ConversationMenu({
@@ -34,7 +35,7 @@ export function ConversationMenu({
   const { may, pathTo } = useWorkspace();
   const [renaming, setRenaming] = useState(false);
   // Loaded before the question is asked, so that it can't be answered without its warning.
-  const [atStake, setAtStake] = useState<FixedTasks | null>(null);
+  const [atStake, setAtStake] = useState<TaskNames | null>(null);
 
   const refresh = (): Promise<void> => queryClient.invalidateQueries(trpc.conversations.pathFilter());
   const rename = useMutation(trpc.conversations.update.mutationOptions({ onSuccess: refresh }));

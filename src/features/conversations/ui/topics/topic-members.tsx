@@ -11,7 +11,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Combobox } from "@/components/ui/combobox";
 import { useWorkspace } from "@/components/workspace/workspace-context";
-import type { TopicMemberView, TopicView } from "@/features/conversations/schema";
+import type { TopicMemberView, TopicView } from "@/features/conversations/topic-schema";
 import { useSearch } from "@/lib/hooks/use-search";
 import { itemsOf, PAGED, useErrorToast, useTRPC } from "@/lib/trpc";
 

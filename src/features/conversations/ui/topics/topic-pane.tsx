@@ -19,7 +19,7 @@ import {
   DropdownMenuTrigger,
 } from "@/components/ui/dropdown-menu";
 import { useWorkspace } from "@/components/workspace/workspace-context";
-import type { TopicView } from "@/features/conversations/schema";
+import type { TopicView } from "@/features/conversations/topic-schema";
 import { ConversationRows, NewConversationButton } from "@/features/conversations/ui/conversation-list";
 import { TopicMembers } from "@/features/conversations/ui/topics/topic-members";
 import { errorCode, useErrorToast, useTRPC } from "@/lib/trpc";
