@@ -1,4 +1,4 @@
-# Carillon on PostgreSQL, driven by a self-hosted Inngest. docs/hosting.md says how to write the .env beside this file.
+# Carillon on PostgreSQL, driven by a self-hosted Inngest. docs/hosting/deployment.md says how to write the .env beside this file.
 name: carillon
 
 x-service: &service
