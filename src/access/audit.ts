@@ -1,5 +1,6 @@
+import type { Prisma } from "@/generated/prisma/client";
 import type { Messages } from "@/i18n/messages";
-import type { Transaction } from "@/server/database/client";
+import type { Database, Transaction } from "@/server/database/client";
 import type { Actor } from "./actor";
 
 type Actions = Messages["team"]["audit"]["actions"];
@@ -22,4 +23,12 @@ export async function recordAudit(
   await tx.auditEvent.createMany({
     data: subjects.map(({ id, name }) => ({ ...event, subjectId: id, subjectName: name })),
   });
+}
+
+/** Whether any of these events shows that the user left a workspace or was removed from it. */
+export async function hasLeft(tx: Database, userId: string, events: Prisma.AuditEventWhereInput): Promise<boolean> {
+  const action = { in: ["member.removed", "member.left"] satisfies AuditAction[] };
+  return (
+    (await tx.auditEvent.findFirst({ where: { ...events, subjectId: userId, action }, select: { id: true } })) !== null
+  );
 }

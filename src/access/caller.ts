@@ -1,7 +1,7 @@
 import type { Locale } from "@/i18n/locales";
 import { requestedLocale } from "@/server/accept-language";
+import { type ClientInfo, clientOf } from "@/server/client-info";
 import type { OnMade } from "@/server/idempotency";
-import { type Visitor, visitorOf } from "@/server/visitor";
 import type { Actor } from "./actor";
 
 /** Not an instant, since a time read when the request came would be stale after an upload or a wait for a lock. */
@@ -18,7 +18,7 @@ export type Caller = Actor &
   };
 
 /** Someone who need not have signed in. */
-export type AnonymousCaller = Clock & { locale: Locale; visitor: Visitor };
+export type AnonymousCaller = Clock & { locale: Locale; client: ClientInfo };
 
 /** Someone signed in, about what belongs to no workspace. */
 export type UserCaller = AnonymousCaller & { userId: string };
@@ -29,5 +29,5 @@ export function callerOf<Who extends object>(who: Who, now?: Date): Who & Clock 
 }
 
 export function anonymousCaller({ headers }: Request): AnonymousCaller {
-  return callerOf({ locale: requestedLocale(headers), visitor: visitorOf(headers) });
+  return callerOf({ locale: requestedLocale(headers), client: clientOf(headers) });
 }

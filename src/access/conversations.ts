@@ -30,7 +30,7 @@ export async function visibleAmong(tx: Database, actor: Actor, ids: (string | nu
 }
 
 /** For a topic that the actor can see. Once its owner has gone, any member who may write manages it. */
-function managesTopic(actor: Actor, { ownerId }: Pick<Topic, "ownerId">): boolean {
+export function managesTopic(actor: Actor, { ownerId }: Pick<Topic, "ownerId">): boolean {
   return can(actor, "topic:manage", ownerId ?? actor.userId);
 }
 

@@ -3,7 +3,7 @@ import { AppError } from "@/lib/errors";
 import { announceAfterCommit } from "@/server/changes";
 import type { Database, Transaction } from "@/server/database/client";
 import { hashToken } from "@/server/tokens";
-import { type AuditAction, recordAudit } from "./audit";
+import { hasLeft, recordAudit } from "./audit";
 import { can, type Role } from "./roles";
 import { lockWorkspace } from "./workspace-lock";
 
@@ -45,7 +45,7 @@ export async function redeemInvitation(
     where: { tokenHash },
     select: { workspaceId: true, createdAt: true },
   });
-  if (!stored) throw noLongerGood();
+  if (!stored) throw invitationGone();
   const { workspaceId } = stored;
   await lockWorkspace(tx, workspaceId);
 
@@ -56,11 +56,9 @@ export async function redeemInvitation(
   if (member) return { workspaceId, workspaceSlug: member.workspace.slug };
 
   const invitation = await findInvitation(tx, token, now);
-  if (!invitation) throw noLongerGood();
+  if (!invitation) throw invitationGone();
   // A link with uses left must not let anyone back in, least of all in a role that they have since lost.
-  const actions = ["member.removed", "member.left"] satisfies AuditAction[];
-  const since = { workspaceId, subjectId: user.id, action: { in: actions }, createdAt: { gte: stored.createdAt } };
-  if (await tx.auditEvent.findFirst({ where: since }))
+  if (await hasLeft(tx, user.id, { workspaceId, createdAt: { gte: stored.createdAt } }))
     throw new AppError("forbidden", "team.errors.invitationOutdated");
 
   const { role, workspaceSlug } = invitation;
@@ -71,6 +69,6 @@ export async function redeemInvitation(
   return { workspaceId, workspaceSlug };
 }
 
-function noLongerGood(): AppError {
+function invitationGone(): AppError {
   return new AppError("not_found", "team.errors.invitationGone");
 }

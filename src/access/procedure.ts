@@ -55,12 +55,12 @@ function proceduresFor<Who extends AnyCaller>(identify: (ctx: Context) => Who | 
   };
 }
 
-function requireUser({ userId, locale, visitor }: Context): UserCaller {
+function requireUser({ userId, locale, client }: Context): UserCaller {
   if (!userId) throw new AppError("unauthenticated", "errors.signedOut");
-  return callerOf({ userId, locale, visitor });
+  return callerOf({ userId, locale, client });
 }
 
-export const anonymous = proceduresFor<AnonymousCaller>(({ locale, visitor }) => callerOf({ locale, visitor }));
+export const anonymous = proceduresFor<AnonymousCaller>(({ locale, client }) => callerOf({ locale, client }));
 
 export const signedIn = proceduresFor(requireUser);
 

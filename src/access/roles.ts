@@ -2,7 +2,7 @@ export const ROLES = ["owner", "admin", "member", "viewer"] as const;
 export type Role = (typeof ROLES)[number];
 
 /** A workspace's name and the viewer's role in it, which every page is drawn from. */
-export type Standing = { name: string; role: Role };
+export type Membership = { name: string; role: Role };
 
 const OWNER: Role[] = ["owner"];
 const ADMINS: Role[] = [...OWNER, "admin"];

@@ -4,20 +4,20 @@ import type { JWT } from "next-auth/jwt";
 import { anonymousCaller } from "@/access/caller";
 import type { SignInRefusal } from "@/features/accounts/rules";
 import { authPath, describeInvalid, invitationIn, linkingPageIn, safePath } from "@/features/accounts/rules";
+import { deviceCookie } from "@/features/accounts/server/device-cookie";
 import { linkIdentity, signInWithIdentity } from "@/features/accounts/server/identities";
-import { markingCookie } from "@/features/accounts/server/known-browsers";
 import { configuredProviders } from "@/features/accounts/server/providers";
-import { endSession, findViewer, type Session, type SessionClaim } from "@/features/accounts/server/viewer";
+import { endSession, findViewer, type Session, type SessionClaim } from "@/features/accounts/server/sessions";
 import { requestedLocale } from "@/server/accept-language";
+import { clientOf } from "@/server/client-info";
 import { settings } from "@/server/settings";
-import { visitorOf } from "@/server/visitor";
 import { authConfig, DESTINATION_COOKIE, sessionIn } from "./auth";
 import { readBody } from "./body";
 import { errorResponse } from "./error-response";
 import { currentViewer } from "./session";
 
 /** Why someone went to a provider: to sign in and go on to `next`, or to link it to their account. */
-type Errand = { next: string; linking?: { userId: string; page: string } };
+type Intent = { next: string; linking?: { userId: string; page: string } };
 
 export async function handleAuth(request: NextRequest): Promise<Response> {
   try {
@@ -56,7 +56,7 @@ async function runNextAuth(request: NextRequest, callbacks: NextAuthConfig["call
   if (!happened.signIn) return response;
   const headers = new Headers(response.headers);
   const isSecure = request.url.startsWith("https:");
-  headers.append("set-cookie", markingCookie(visitorOf(request.headers), happened.signIn.userId, isSecure));
+  headers.append("set-cookie", deviceCookie(clientOf(request.headers), happened.signIn.userId, isSecure));
   return new Response(response.body, { status: response.status, headers });
 }
 
@@ -77,41 +77,41 @@ async function asTheBrowserSentIt(request: NextRequest): Promise<NextRequest> {
 }
 
 async function returnFromProvider(request: NextRequest, issuer: string): Promise<Response> {
-  const errand = await readErrand(request);
+  const intent = await readIntent(request);
 
   /** Returns true to sign in, or a path to go to with the session left as it is. */
   async function signIn({ user, account }: { user: User; account?: Account | null }): Promise<true | string> {
-    if (!account) return refusedPath(errand, "provider_failed");
+    if (!account) return refusedPath(intent, "provider_failed");
     const identity = { provider: issuer, subject: account.providerAccountId };
-    if (errand.linking) {
-      const refusal = await linkIdentity(errand.linking.userId, identity);
-      return refusal ? refusedPath(errand, refusal) : errand.linking.page;
+    if (intent.linking) {
+      const refusal = await linkIdentity(intent.linking.userId, identity);
+      return refusal ? refusedPath(intent, refusal) : intent.linking.page;
     }
-    const profile = { identity, name: user.name, email: user.email, invitation: invitationIn(errand.next) };
+    const profile = { identity, name: user.name, email: user.email, invitation: invitationIn(intent.next) };
     const result = await signInWithIdentity(anonymousCaller(request), profile);
-    if ("refusal" in result) return refusedPath(errand, result.refusal);
+    if ("refusal" in result) return refusedPath(intent, result.refusal);
     // next-auth hands this same object to the `jwt` callback.
     user.claim = result;
     return true;
   }
 
   const response = await runNextAuth(request, { signIn });
-  // next-auth sends its own failures to the sign-in page, and forgets the errand.
+  // next-auth sends its own failures to the sign-in page, and forgets the intent.
   const { pathname, searchParams } = new URL(response.headers.get("location") ?? "/", request.url);
   const failure = pathname === "/sign-in" && describeInvalid(searchParams.get("error"));
   if (!failure) return response;
   const headers = new Headers(response.headers);
-  headers.set("location", refusedPath(errand, failure));
+  headers.set("location", refusedPath(intent, failure));
   return new Response(null, { status: 302, headers });
 }
 
-async function readErrand(request: NextRequest): Promise<Errand> {
+async function readIntent(request: NextRequest): Promise<Intent> {
   const next = safePath(request.cookies.get(DESTINATION_COOKIE)?.value.replace(new URL(request.url).origin, ""));
   const page = linkingPageIn(next);
   const viewer = page ? await currentViewer() : null;
   return { next, linking: page && viewer ? { userId: viewer.userId, page } : undefined };
 }
 
-function refusedPath({ next, linking }: Errand, refusal: SignInRefusal): string {
+function refusedPath({ next, linking }: Intent, refusal: SignInRefusal): string {
   return linking ? `${linking.page}?error=${refusal}` : authPath("/sign-in", next, refusal);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Actor } from "@/access/actor";
-import { readVitals } from "@/engine/upkeep/vitals";
+import { readHealth } from "@/engine/upkeep/health";
 import { readSecretStatus } from "@/features/admin/server/secret-status";
 import { instant } from "@/lib/schemas";
 
@@ -32,7 +32,7 @@ export type Diagnostics = z.infer<typeof diagnosticsSchema>;
 /** Any member may ask, so the counts, which span workspaces, are left out. */
 export async function getDiagnostics({ workspaceId }: Actor): Promise<Diagnostics> {
   const now = new Date();
-  const { database, engine, clock, backlog } = await readVitals(now);
+  const { database, engine, clock, backlog } = await readHealth(now);
   const { kind, version, clockAheadMs } = database;
   return {
     now: now.toISOString(),

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isOtherServerAhead } from "@/engine/upkeep/clock/watch";
-import { isTicking, readClockState } from "@/engine/upkeep/pulse";
+import { isTicking, readClockState } from "@/engine/upkeep/last-tick";
 
 const PATIENCE_MS = 5000;
 const NO_DATABASE: Health = { status: "down", message: "The database does not answer." };

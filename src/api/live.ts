@@ -1,5 +1,5 @@
-import type { Standing } from "@/access/roles";
-import { findViewer } from "@/features/accounts/server/viewer";
+import type { Membership } from "@/access/roles";
+import { findViewer } from "@/features/accounts/server/sessions";
 import { AppError } from "@/lib/errors";
 import { requestedLocale } from "@/server/accept-language";
 import { streamChanges } from "@/server/change-stream";
@@ -15,7 +15,7 @@ export async function handleLive(
 ): Promise<Response> {
   const [claim, { workspace: slug }] = await Promise.all([currentClaim(), params]);
 
-  async function authorize(): Promise<Standing & { id: string }> {
+  async function authorize(): Promise<Membership & { id: string }> {
     const viewer = claim && (await findViewer(claim));
     if (!viewer) throw new AppError("unauthenticated", "errors.signedOut");
     checkTabUser(request, viewer);
@@ -36,7 +36,7 @@ export async function handleLive(
   }
 }
 
-function changesIn(workspaceId: string, authorize: () => Promise<Standing>): ReadableStream<string> {
+function changesIn(workspaceId: string, authorize: () => Promise<Membership>): ReadableStream<string> {
   return streamChanges(workspaceId, async (hasChanged) => {
     const { name, role } = await authorize();
     return { data: hasChanged ? JSON.stringify({ name, role }) : null };

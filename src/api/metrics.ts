@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import { readVitals, type Vitals } from "@/engine/upkeep/vitals";
+import { type Health, readHealth } from "@/engine/upkeep/health";
 import { metrics } from "@/server/metrics";
 import { processWide } from "@/server/process-wide";
 import { settings } from "@/server/settings";
@@ -18,11 +18,11 @@ export async function handleMetrics(request: Request): Promise<Response> {
     return Response.json({ message }, { status: 401, headers: { "www-authenticate": "Bearer" } });
   }
 
-  const vitals = await Promise.race([
-    readVitals(new Date()).catch(() => null),
+  const health = await Promise.race([
+    readHealth(new Date()).catch(() => null),
     sleep(PATIENCE_MS, null, { ref: false }),
   ]);
-  const all = Registry.merge([metrics.registry, gaugesOf(vitals), processWide("processMetrics", watchProcess)]);
+  const all = Registry.merge([metrics.registry, gaugesOf(health), processWide("processMetrics", watchProcess)]);
   return new Response(await all.metrics(), {
     headers: { "content-type": all.contentType, "cache-control": "no-store" },
   });
@@ -36,15 +36,15 @@ function watchProcess(): Registry {
 }
 
 /** Read from the database, so every server gives the same. */
-function gaugesOf(vitals: Vitals | null): Registry {
+function gaugesOf(health: Health | null): Registry {
   const registry = new Registry();
   const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
     new Gauge({ name: `carillon_${name}`, help, labelNames, registers: [registry] });
 
-  gauge("database_up", "Whether the database answered this scrape.").set(Number(vitals !== null));
-  if (!vitals) return registry;
+  gauge("database_up", "Whether the database answered this scrape.").set(Number(health !== null));
+  if (!health) return registry;
 
-  const { engine, backlog } = vitals;
+  const { engine, backlog } = health;
   gauge("engine_up", "Whether any server's engine is ticking.").set(Number(engine.isTicking));
   gauge("active_tasks", "Tasks that will fire again.").set(backlog.activeTasks);
   gauge("overdue_tasks", "Tasks with a fire that is due and has no record yet.").set(backlog.overdueTasks);

@@ -1,7 +1,7 @@
 import { signedIn } from "@/access/procedure";
-import { isTicking } from "@/engine/upkeep/pulse";
+import { isTicking } from "@/engine/upkeep/last-tick";
 import { accountsRouter } from "@/features/accounts/router";
-import { instanceProcedures } from "@/features/admin/router";
+import { adminProcedures } from "@/features/admin/router";
 import { agentsRouter } from "@/features/agents/router";
 import { alertsRouter } from "@/features/alerts/router";
 import { approvalsRouter } from "@/features/approvals/router";
@@ -16,7 +16,7 @@ import { integrationsRouter } from "@/features/integrations/router";
 import { plansRouter } from "@/features/plans/router";
 import { runsRouter } from "@/features/runs/router";
 import { sandboxRouter } from "@/features/sandbox/router";
-import { paletteRouter } from "@/features/search/router";
+import { searchRouter } from "@/features/search/router";
 import { tasksRouter } from "@/features/tasks/router";
 import { teamRouter } from "@/features/team/router";
 import { usageRouter } from "@/features/usage/router";
@@ -44,17 +44,16 @@ export const appRouter = router({
   channels: channelsRouter,
   heartbeat: heartbeatRouter,
   import: importRouter,
-  palette: paletteRouter,
+  search: searchRouter,
   plans: plansRouter,
   usage: usageRouter,
   workdays: workdaysRouter,
+  admin: router({ ...adminProcedures, status: signedIn.query(getStatus) }),
   instance: router({
-    ...instanceProcedures,
     status: signedIn.query(async () => ({
       engineTicking: await isTicking(new Date()),
       maxNameChars: settings().CARILLON_MAX_NAME_CHARS,
     })),
-    overview: signedIn.query(getStatus),
   }),
 });
 

@@ -2,12 +2,12 @@ import { headers } from "next/headers";
 import { connection } from "next/server";
 import { cache } from "react";
 import type { Viewer } from "@/features/accounts/schema";
-import { findViewer, type Session } from "@/features/accounts/server/viewer";
+import { findViewer, type Session } from "@/features/accounts/server/sessions";
 import type { Locale } from "@/i18n/locales";
 import { AppError } from "@/lib/errors";
 import { TAB_USER_HEADER } from "@/lib/tab-user";
 import { requestedLocale } from "@/server/accept-language";
-import { type Visitor, visitorOf } from "@/server/visitor";
+import { type ClientInfo, clientOf } from "@/server/client-info";
 import { auth } from "./auth";
 
 /** What the sign-in cookie says. Only `findViewer` can tell whether it still holds. */
@@ -29,8 +29,8 @@ export function checkTabUser({ headers }: Request, signedIn: { userId: string } 
     throw new AppError("unauthenticated", "accounts.errors.otherUser");
 }
 
-export async function currentVisitor(): Promise<Visitor> {
-  return visitorOf(await headers());
+export async function currentClient(): Promise<ClientInfo> {
+  return clientOf(await headers());
 }
 
 export async function currentLocale(): Promise<Locale> {

@@ -1,11 +1,11 @@
 import type { UserCaller } from "@/access/caller";
+import { type Health, readHealth } from "@/engine/upkeep/health";
 import { type LastDay, readLastDay } from "@/engine/upkeep/last-day";
-import { readVitals, type Vitals } from "@/engine/upkeep/vitals";
-import { requireInstanceAdmin } from "@/features/accounts/server/users";
+import { requireInstanceAdmin } from "@/features/admin/server/users";
 import { settings } from "@/server/settings";
 import manifest from "../../package.json";
 
-export type InstanceStatus = Vitals & {
+export type InstanceStatus = Health & {
   lastDay: LastDay;
   server: { version: string; node: string; startedAt: string; memoryBytes: number };
   setup: { publicUrl: string | null; model: string | null; hasMail: boolean; hasMetrics: boolean; hasPing: boolean };
@@ -16,7 +16,7 @@ export async function getStatus(admin: UserCaller): Promise<InstanceStatus> {
   await requireInstanceAdmin(admin);
   const given = settings();
   return {
-    ...(await readVitals(now)),
+    ...(await readHealth(now)),
     lastDay: await readLastDay(now),
     server: {
       version: manifest.version,

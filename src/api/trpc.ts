@@ -1,8 +1,8 @@
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { requestedLocale } from "@/server/accept-language";
+import { clientOf } from "@/server/client-info";
 import { IDEMPOTENCY_HEADER } from "@/server/idempotency";
 import { log } from "@/server/log";
-import { visitorOf } from "@/server/visitor";
 import { readBody } from "./body";
 import { errorResponse } from "./error-response";
 import { appRouter } from "./root";
@@ -24,7 +24,7 @@ export async function handleTrpc(request: Request): Promise<Response> {
           userId: viewer?.userId ?? null,
           workspaceSlug: headers.get("x-workspace"),
           locale,
-          visitor: visitorOf(headers),
+          client: clientOf(headers),
           idempotencyKey: headers.get(IDEMPOTENCY_HEADER),
         };
       },

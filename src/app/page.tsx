@@ -16,11 +16,11 @@ export default async function HomePage({ searchParams }: Props): Promise<ReactNo
   if (!viewer) redirect("/sign-in");
   const lastSlug = (await cookies()).get(LAST_WORKSPACE_COOKIE)?.value;
   const workspace = viewer.workspaces.find(({ slug }) => slug === lastSlug) ?? viewer.workspaces[0];
-  const hasDeparted = (await searchParams).departed !== undefined;
-  if (workspace && !hasDeparted) redirect(workspacePath(workspace.slug, "tasks"));
+  const isFormerMember = (await searchParams).departed !== undefined;
+  if (workspace && !isFormerMember) redirect(workspacePath(workspace.slug, "tasks"));
   return (
     <ApiProvider key={viewer.userId} userId={viewer.userId}>
-      <NoWorkspace viewer={viewer} hasDeparted={hasDeparted} />
+      <NoWorkspace viewer={viewer} isFormerMember={isFormerMember} />
     </ApiProvider>
   );
 }

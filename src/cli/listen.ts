@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server, type ServerResponse } from "node:http";
+import { stampClientHeaders } from "@/server/client-info";
 import { StartupError } from "@/server/startup-error";
-import { noteVisitor } from "@/server/visitor";
 
 export type Listener = {
   server: Server;
@@ -21,7 +21,7 @@ export async function listen(host: string, port: number): Promise<Listener> {
   const open = new Set<ServerResponse>();
   const server = createServer((request, response) => {
     open.add(response.on("close", () => open.delete(response)));
-    noteVisitor(request);
+    stampClientHeaders(request);
     if (hasValidPath(request.url)) return handle(request, response);
     // Next would answer 500.
     response.writeHead(400, { "content-type": "application/json" });

@@ -7,8 +7,8 @@ import { createInitialUser } from "@/features/accounts/server/initial-user";
 import { issueResetLinkFor } from "@/features/accounts/server/password-reset";
 import { setupLink } from "@/features/accounts/server/setup-link";
 import { signUpState } from "@/features/accounts/server/sign-up";
-import { type Bots, startBots } from "@/features/bots/server/bots";
-import { forgetConnections } from "@/features/bots/server/leases";
+import { releaseConnections } from "@/features/bots/server/leases";
+import { type Bots, startBots } from "@/features/bots/server/supervisor";
 import { expireAllLeases, handOverLeases } from "@/ledger/leases";
 import { offerBackups } from "@/server/database/backup/live";
 import { type OpenDatabase, openDatabase } from "@/server/database/open";
@@ -50,7 +50,7 @@ async function start({ root, dev, buildWeb }: ServeOptions): Promise<void> {
   await createInitialUser(settings);
   if (settings.CARILLON_RESET_EMAIL) await printResetLink(settings.CARILLON_RESET_EMAIL);
   // The folder's lock proves that whoever held these leases is gone.
-  if (!settings.DATABASE_URL) await Promise.all([expireAllLeases(new Date()), forgetConnections()]);
+  if (!settings.DATABASE_URL) await Promise.all([expireAllLeases(new Date()), releaseConnections()]);
 
   // The runner needs no web app, so tasks keep firing through a rebuild.
   let driver = settings.INNGEST_EVENT_KEY ? undefined : startRunner();

@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import path from "node:path";
 import { z } from "zod";
+import { parseRange } from "./client-address";
 import { processWide } from "./process-wide";
 import { StartupError } from "./startup-error";
-import { parseRange } from "./visitor-rules";
 
 function wholeNumber(fallback: number, min = 1, max = 2_000_000_000): z.ZodDefault<z.ZodCoercedNumber> {
   const error = `must be a whole number from ${min} to ${max}`;

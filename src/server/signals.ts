@@ -8,6 +8,8 @@ type Signals = {
   cancel: [runId: string];
   /** A channel was added, changed or removed, so the connections need another look. */
   channels: [];
+  /** A message or another event from a chat service was stored. */
+  chatEvent: [];
 };
 
 /** Shortcuts within one process. The database holds the truth, so a lost one only costs time. */

@@ -1,15 +1,15 @@
 import { initTRPC, type TRPC_ERROR_CODE_KEY, TRPCError } from "@trpc/server";
 import type { Locale } from "@/i18n/locales";
 import { AppError, type ErrorCode } from "@/lib/errors";
+import type { ClientInfo } from "./client-info";
 import { asAppError, describeError } from "./describe-error";
 import { once } from "./idempotency";
-import type { Visitor } from "./visitor";
 
 export type Context = {
   userId: string | null;
   workspaceSlug: string | null;
   locale: Locale;
-  visitor: Visitor;
+  client: ClientInfo;
   idempotencyKey?: string | null;
 };
 

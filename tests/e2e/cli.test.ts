@@ -2,7 +2,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse, stringify } from "yaml";
-import { recordPulse } from "@/engine/upkeep/pulse";
+import { recordTick } from "@/engine/upkeep/last-tick";
 import { listTasks } from "@/features/tasks/server/read";
 import { db } from "@/server/database/client";
 import { at, cron, givenOutsider, givenTask, givenTeammate, restAs, setUpApp, tick } from "../support/app";
@@ -99,7 +99,7 @@ it("has doctor pass a sound install, and name each fault of a broken one", async
     const { code, stdout } = await run("doctor", "--json");
     return { code, ...Object.fromEntries(JSON.parse(stdout).map((f) => [f.check, `${f.status} ${f.message}`])) };
   };
-  await recordPulse(new Date());
+  await recordTick(new Date());
   const ok = expect.stringMatching(/^ok/);
   const sound = {
     code: 0,

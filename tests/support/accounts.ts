@@ -37,5 +37,5 @@ export async function givenInvitation({ userId, workspaceId }: { userId: string;
   return token;
 }
 
-/** A visitor at another machine. */
+/** A client at another machine. */
 export const from = (source: string, cookies = "") => ({ source, isLocal: false, cookies });

@@ -1,13 +1,10 @@
 import { type Actor, findActor } from "@/access/actor";
 import { callerOf } from "@/access/caller";
-import { storedForm } from "@/features/accounts/server/api-keys";
-import { hashPassword } from "@/features/accounts/server/passwords";
-import { createAccount, signUpState } from "@/features/accounts/server/sign-up";
+import { createFirstAdmin, signUpState } from "@/features/accounts/server/sign-up";
 import { instanceModel } from "@/features/agents/server/instance-model";
 import { createModel } from "@/features/agents/server/models";
 import { testModel } from "@/features/agents/server/test-model";
 import { changeHeartbeat } from "@/features/heartbeat/server/change";
-import { exclusively } from "@/server/database/client";
 import { openDatabase } from "@/server/database/open";
 import { log } from "@/server/log";
 import { loadSettings, localUrl } from "@/server/settings";
@@ -54,14 +51,8 @@ export async function init({ defaults, email: typedEmail }: InitOptions): Promis
 }
 
 async function createOwner({ email, password, timezone }: Answers, key: string): Promise<Actor> {
-  const passwordHash = await hashPassword(password);
-  const account = await exclusively("signUp", async (tx) => {
-    if ((await signUpState(tx)) !== "first") throw new CliError("Someone has just signed up, so nothing was changed.");
-    const name = email.slice(0, email.indexOf("@"));
-    const account = await createAccount(tx, { name, email, timezone, passwordHash, isInstanceAdmin: true });
-    await tx.apiKey.create({ data: { ...account, name: "carillon init", ...storedForm(key) } });
-    return account;
-  });
+  const account = await createFirstAdmin({ email, password, timezone, key: { name: "carillon init", value: key } });
+  if (!account) throw new CliError("Someone has just signed up, so nothing was changed.");
   return (await findActor(account)) as Actor;
 }
 

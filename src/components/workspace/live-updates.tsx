@@ -4,7 +4,7 @@ import { useQueryClient } from "@tanstack/react-query";
 import { createParser } from "eventsource-parser";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useEffectEvent, useSyncExternalStore } from "react";
-import type { Standing } from "@/access/roles";
+import type { Membership } from "@/access/roles";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { fetchAs } from "@/lib/tab-user";
 import { startWakeLoop } from "@/lib/wake-loop";
@@ -25,7 +25,7 @@ async function readChanges(
   slug: string,
   userId: string,
   signal: AbortSignal,
-  onChange: (standing: Standing) => void,
+  onChange: (membership: Membership) => void,
 ): Promise<boolean> {
   // Not EventSource, which can't tell a refusal from a server that is restarting.
   const response = await fetchAs(userId)(`/api/live/${slug}`, { signal });
@@ -37,8 +37,8 @@ async function readChanges(
   return true;
 }
 
-/** Refetches what is on screen whenever the workspace changes, and the page itself when the viewer's standing does. */
-export function LiveUpdates({ slug, name, role }: Standing & { slug: string }): ReactNode {
+/** Refetches what is on screen whenever the workspace changes, and the page itself when the viewer's membership does. */
+export function LiveUpdates({ slug, name, role }: Membership & { slug: string }): ReactNode {
   const queryClient = useQueryClient();
   const router = useRouter();
   const { userId } = useWorkspace();
@@ -48,8 +48,8 @@ export function LiveUpdates({ slug, name, role }: Standing & { slug: string }): 
     () => !document.hidden,
     () => false,
   );
-  const checkStanding = useEffectEvent((standing: Standing | null) => {
-    if (standing?.name !== name || standing.role !== role) router.refresh();
+  const checkMembership = useEffectEvent((membership: Membership | null) => {
+    if (membership?.name !== name || membership.role !== role) router.refresh();
   });
 
   useEffect(() => {
@@ -64,8 +64,8 @@ export function LiveUpdates({ slug, name, role }: Standing & { slug: string }): 
       return new Date(Date.now() + IDLE_MS);
     });
 
-    function onChange(standing: Standing): void {
-      checkStanding(standing);
+    function onChange(membership: Membership): void {
+      checkMembership(membership);
       isStale = true;
       refetcher.wake();
     }
@@ -73,7 +73,7 @@ export function LiveUpdates({ slug, name, role }: Standing & { slug: string }): 
     async function follow(): Promise<void> {
       while (await readChanges(slug, userId, abort.signal, onChange).catch(() => !abort.signal.aborted))
         await pause(RECONNECT_MS);
-      if (!abort.signal.aborted) checkStanding(null);
+      if (!abort.signal.aborted) checkMembership(null);
     }
 
     void follow();

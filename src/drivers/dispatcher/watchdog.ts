@@ -1,6 +1,6 @@
 import { finishSends } from "@/engine/deliver/deliver";
 import { watchClock } from "@/engine/upkeep/clock/watch";
-import { isTicking } from "@/engine/upkeep/pulse";
+import { isTicking } from "@/engine/upkeep/last-tick";
 import { startWakeLoop } from "@/lib/wake-loop";
 import { log } from "@/server/log";
 import { localUrl } from "@/server/settings";

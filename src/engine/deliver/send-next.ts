@@ -3,8 +3,8 @@ import type { Part } from "@/adapters/adapter";
 import { partsOf } from "@/adapters/parts";
 import { type AttemptOutcome, afterAttempt, ended, type Progress } from "@/features/channels/rules";
 import { type OpenChannel, openChannel } from "@/features/channels/server/config";
-import { findNext, hasAside, leaseLane } from "@/features/channels/server/lanes";
-import { noteOutcome } from "@/features/channels/server/last-error";
+import { findNext, hasDeferred, leaseLane } from "@/features/channels/server/lanes";
+import { recordLastError } from "@/features/channels/server/last-error";
 import { sendPart } from "@/features/channels/server/send";
 import type { Channel, Delivery } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
@@ -81,10 +81,10 @@ async function attempt(
 ): Promise<Progress> {
   const startedAt = clock();
   const outcome: AttemptOutcome = head.leaseToken ? { status: "cutOff" } : await sendPart(open, part);
-  if (outcome.status !== "cutOff") await noteOutcome(channel, head.id, outcome, clock());
+  if (outcome.status !== "cutOff") await recordLastError(channel, head.id, outcome, clock());
   const { removesDuplicates } = open.adapter;
   const since = head.resentAt ?? head.createdAt;
-  const lane = { removesDuplicates, hasAside: outcome.status !== "sent" && (await hasAside(head.lane)) };
+  const lane = { removesDuplicates, hasDeferred: outcome.status !== "sent" && (await hasDeferred(head.lane)) };
   const progress = afterAttempt({ ...head, ...lane, parts, since, startedAt }, outcome, clock(), Math.random());
   if (progress.pauseMs && open.adapter.isReadByProgram) {
     const pausedUntil = new Date(+clock() + progress.pauseMs);

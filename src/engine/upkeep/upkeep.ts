@@ -4,8 +4,8 @@ import { prune } from "@/features/runs/server/prune";
 import { warnOfDataEnds } from "@/features/workdays/server/data-ends";
 import { refreshWorkCalendars } from "@/features/workdays/server/workdays";
 import { log } from "@/server/log";
+import { recordTick } from "./last-tick";
 import { ping } from "./ping";
-import { recordPulse } from "./pulse";
 import { review } from "./review";
 
 type Chore = (now: Date) => Promise<void>;
@@ -36,7 +36,7 @@ const CHORES: [Chore, string][] = [
  * A chore that fails never stops the fires. But a server that can't raise alerts doesn't ping, so that someone hears.
  */
 export async function keepUp(now: Date): Promise<void> {
-  await recordPulse(now);
+  await recordTick(now);
   await review(now)
     .then(() => pingInTurn(now))
     .catch((err) => log.error({ err }, "Could not raise alerts"));

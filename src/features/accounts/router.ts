@@ -3,11 +3,9 @@ import { anonymous, idempotentMutation, mutation, query, signedIn } from "@/acce
 import { byIdSchema, lineSchema, pageSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import {
-  allowWorkspacesSchema,
   byTokenSchema,
   changePasswordSchema,
   emailSchema,
-  listUsersSchema,
   PROVIDER_IDS,
   profileSchema,
   resetPasswordSchema,
@@ -15,13 +13,12 @@ import {
 } from "./schema";
 import { createKey, listKeys, revokeKey } from "./server/api-keys";
 import { signInMethods, unlinkProvider } from "./server/identities";
-import { acceptInvitation } from "./server/joining";
+import { acceptInvitation } from "./server/invitations";
 import { requestReset, resetPassword } from "./server/password-reset";
 import { changePassword } from "./server/passwords";
 import { adoptTimezone, updateProfile } from "./server/profile";
+import { signOutEverywhere } from "./server/sessions";
 import { signUp } from "./server/sign-up";
-import { allowWorkspaces, createResetLink, listUsers } from "./server/users";
-import { signOutEverywhere } from "./server/viewer";
 
 export const accountsRouter = router({
   signUp: anonymous.mutation(signUpSchema, signUp),
@@ -35,10 +32,6 @@ export const accountsRouter = router({
   changePassword: signedIn.mutation(changePasswordSchema, changePassword),
   unlinkProvider: signedIn.mutation(z.object({ provider: z.enum(PROVIDER_IDS) }), unlinkProvider),
   signOutEverywhere: signedIn.mutation(signOutEverywhere),
-
-  listUsers: signedIn.query(listUsersSchema, listUsers),
-  createResetLink: signedIn.idempotentMutation(byIdSchema, createResetLink),
-  allowWorkspaces: signedIn.mutation(allowWorkspacesSchema, allowWorkspaces),
 
   listKeys: query(pageSchema, listKeys),
   createKey: idempotentMutation(z.object({ name: lineSchema }), createKey),

@@ -8,9 +8,9 @@ type View = (typeof VIEWS)[number];
 export type Span = { firstDay: number; length: number };
 
 /** What a day may hold. A task with more than `listUpTo` runs or fires on it is folded. */
-export type Room = { listUpTo: number; singles: number; folds: number };
+export type Capacity = { listUpTo: number; singles: number; folds: number };
 
-export const ROOMS: Record<View, Room> = {
+export const CAPACITIES: Record<View, Capacity> = {
   month: { listUpTo: 1, singles: 6, folds: 4 },
   week: { listUpTo: 6, singles: 24, folds: 4 },
   day: { listUpTo: 6, singles: 60, folds: 6 },

@@ -6,14 +6,14 @@ import { createChannel, updateChannel } from "./server/channels";
 import { getChannelUse } from "./server/delete-channel";
 import { countPending } from "./server/deliveries";
 import { cancelDelivery, resendDelivery, sendDeliveryNow } from "./server/delivery-actions";
-import { listPlaces } from "./server/places";
 import { listChannels, listKinds } from "./server/read";
+import { listRecipients } from "./server/recipients";
 import { testChannel } from "./server/send-test";
 
 export const channelsRouter = router({
   kinds: query(listKinds),
   list: query(pageSchema, listChannels),
-  places: query(byIdSchema, listPlaces),
+  recipients: query(byIdSchema, listRecipients),
   use: query(byIdSchema, getChannelUse),
   create: idempotentMutation(newChannelSchema, createChannel),
   update: mutation(updateChannelSchema, updateChannel),

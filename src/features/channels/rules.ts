@@ -20,7 +20,7 @@ export type Progress = {
   /** Passing faults in a row. */
   faults: number;
   failingSince: Date | null;
-  turn: "first" | "in_order" | "aside";
+  turn: "first" | "in_order" | "deferred";
   availableAt: Date | null;
   reason: Reason | null;
   /** How long nothing at all is sent to its destination, since the service asked for a wait. */
@@ -30,8 +30,8 @@ export type Progress = {
 type Attempt = Pick<Progress, "partsSent" | "faults" | "failingSince" | "turn"> & {
   parts: number;
   startedAt: Date;
-  /** Whether one in its lane has been set aside already, so that many bad messages hold the rest no longer than one. */
-  hasAside: boolean;
+  /** Whether one in its lane has been deferred already, so that many bad messages hold the rest no longer than one. */
+  hasDeferred: boolean;
   /** When it was queued or last resent. */
   since: Date;
   removesDuplicates: boolean;
@@ -71,13 +71,13 @@ export function afterAttempt(attempt: Attempt, outcome: AttemptOutcome, now: Dat
   const keepsPlace =
     affectsAll ||
     (firstAskedMs > 0 && firstAskedMs <= ASKED_HOLD_MS) ||
-    (!attempt.hasAside && +availableAt <= +failingSince + HOLD_MS);
+    (!attempt.hasDeferred && +availableAt <= +failingSince + HOLD_MS);
   return {
     status: "pending",
     partsSent,
     faults: faults + 1,
     failingSince,
-    turn: keepsPlace && attempt.turn !== "aside" ? "in_order" : "aside",
+    turn: keepsPlace && attempt.turn !== "deferred" ? "in_order" : "deferred",
     availableAt,
     reason: { code, ...said },
     pauseMs: firstAskedMs > ASKED_HOLD_MS ? PAUSE_MS : firstAskedMs,

@@ -30,6 +30,7 @@ export const conversationsRouter = router({
   messages: query(listMessagesSchema, listMessages),
 });
 
+/** Apart from `conversations`, since a page refetches all of that whenever `activity` changes. */
 export const chatRouter = router({
   send: idempotentMutation(sendMessageSchema, sendMessage),
   fixedTasks: query(byIdSchema, tasksFixedTo),

@@ -4,6 +4,6 @@ import { lineSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import { find } from "./server/find";
 
-export const paletteRouter = router({
+export const searchRouter = router({
   find: query(z.object({ search: lineSchema }), find),
 });

@@ -2,8 +2,8 @@ import { DateTime } from "luxon";
 import { callerOf } from "@/access/caller";
 import { defineTool, type Effect, type Outbound } from "@/agent/tool";
 import type { ToolSource } from "@/agent/tool-source";
-import { listPlaces } from "@/features/channels/server/places";
 import { listChannels } from "@/features/channels/server/read";
+import { listRecipients } from "@/features/channels/server/recipients";
 import { parseServiceUrl } from "@/features/integrations/server/urls";
 import { reasonWithoutQuote } from "@/features/runs/server/reason";
 import type { ScheduleInput } from "@/features/schedules/schema";
@@ -196,7 +196,7 @@ export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conver
       async run() {
         const { items } = await listChannels(owner, { limit: MOST_CHANNELS });
         const described = items.map(async ({ id, name, kind, addressed }) => {
-          const places = addressed ? await listPlaces(owner, { id }) : undefined;
+          const places = addressed ? await listRecipients(owner, { id }) : undefined;
           const chats = places?.chats.map((chat) => ({ id: chat.id, name: chat.name, isGroup: chat.isGroup }));
           return { channelId: id, name, kind, users: places?.users, chats };
         });

@@ -11,6 +11,12 @@ export function badCursor(): AppError {
   return new AppError("invalid", "errors.input.cursor", { field: "cursor" });
 }
 
+/** For a list that pages by an offset or a serial number. */
+export function numericCursor(cursor: string | null | undefined): number | undefined {
+  if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
+  return cursor ? Number(cursor) : undefined;
+}
+
 /** Cuts rows that were read one past the limit into a page. */
 export function toPage<Row>(rows: Row[], limit: number, cursorOf: (row: Row) => string): Page<Row> {
   const last = rows.length > limit ? rows[limit - 1] : undefined;

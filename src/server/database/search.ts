@@ -1,4 +1,4 @@
-import type { Prisma } from "@/generated/prisma/client";
+import { Prisma } from "@/generated/prisma/client";
 import { searchWords } from "@/lib/searchable";
 
 /** Each word costs a comparison for every row. Past this many, the rest narrow nothing that a person would notice. */
@@ -10,7 +10,7 @@ type Contains = { contains: string; mode: "insensitive" };
 const escaped = (text: string): string => text.replace(/[\\%_]/g, "\\$&");
 
 /** The words of a search, each fit for a LIKE pattern. */
-export function likeWords(search = ""): string[] {
+function likeWords(search = ""): string[] {
   return [...new Set(searchWords(search))].slice(0, MAX_WORDS).map(escaped);
 }
 
@@ -21,6 +21,11 @@ export function withWords<Field extends string>(
 ): { AND: Record<Field, Contains>[] } | undefined {
   const filters = likeWords(search).map((contains) => ({ [field]: { contains, mode: "insensitive" } }));
   return filters.length > 0 ? { AND: filters as Record<Field, Contains>[] } : undefined;
+}
+
+/** `withWords` for raw SQL. */
+export function hasWords(text: Prisma.Sql, search: string | undefined): Prisma.Sql {
+  return Prisma.sql`searchable(${text}) ILIKE ALL (${likeWords(search).map((word) => `%${word}%`)}::text[])`;
 }
 
 /** `withWords` for the messages' search view. */

@@ -6,7 +6,7 @@ import { type Route, readsQuery } from "@/api/rest/route";
 import { routes } from "@/api/rest/routes";
 import { appRouter } from "@/api/root";
 import { TOLERANCE_MS } from "@/engine/upkeep/clock/rules";
-import { recordPulse } from "@/engine/upkeep/pulse";
+import { recordTick } from "@/engine/upkeep/last-tick";
 import { setUpApp } from "../../support/app";
 import { type Row, TEAM } from "./row";
 import { givenWorld, INTERNAL, KEY, PRIVATE, rememberRows, type World } from "./world";
@@ -140,7 +140,7 @@ it.for(tables)(
     const world = await givenWorld(app.owner, app.model);
     Object.assign(world, await extend?.(world, app));
     // No driver runs here. A tick further ahead than this would show that the clock has gone back.
-    await recordPulse(new Date(Date.now() + TOLERANCE_MS));
+    await recordTick(new Date(Date.now() + TOLERANCE_MS));
     const restore = await rememberRows();
     const faults = [];
 

@@ -1,16 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { beforeEach, describe, expect, it, vi } from "vitest";
 import { authenticateKey } from "@/features/accounts/server/api-keys";
+import { deviceCookie } from "@/features/accounts/server/device-cookie";
 import { signInWithIdentity } from "@/features/accounts/server/identities";
 import { createInitialUser } from "@/features/accounts/server/initial-user";
-import { acceptInvitation, joinedWorkspace } from "@/features/accounts/server/joining";
-import { markingCookie } from "@/features/accounts/server/known-browsers";
+import { acceptInvitation, joinedWorkspace } from "@/features/accounts/server/invitations";
 import { changePassword } from "@/features/accounts/server/passwords";
 import { adoptTimezone, updateProfile } from "@/features/accounts/server/profile";
+import { endSession, findViewer } from "@/features/accounts/server/sessions";
 import { setupLink } from "@/features/accounts/server/setup-link";
 import { checkCredentials } from "@/features/accounts/server/sign-in";
 import { signUp } from "@/features/accounts/server/sign-up";
-import { endSession, findViewer } from "@/features/accounts/server/viewer";
 import { translate } from "@/i18n/messages";
 import { db } from "@/server/database/client";
 import { log } from "@/server/log";
@@ -87,19 +87,19 @@ describe("the first account", () => {
     ["with a public URL", { CARILLON_PUBLIC_URL: "https://carillon.example.com" }, AT_THIS_MACHINE],
     ["behind a proxy on loopback", {}, stranger],
     ["where sign-up is open", { CARILLON_OPEN_SIGN_UP: "true" }, stranger],
-  ])("needs the setup link %s, by password or by provider", async (_where, env, visitor) => {
+  ])("needs the setup link %s, by password or by provider", async (_where, env, client) => {
     app.configure(env);
     for (const invitation of [undefined, "", token().slice(1)]) {
-      await expect(signUp(asAnyone({ visitor }), { ...input, invitation })).rejects.toMatchObject({
+      await expect(signUp(asAnyone({ client }), { ...input, invitation })).rejects.toMatchObject({
         key: "accounts.auth.refusals.setup_link_needed",
       });
-      expect(await signInWithIdentity(asAnyone({ visitor }), { ...profile, invitation })).toEqual({
+      expect(await signInWithIdentity(asAnyone({ client }), { ...profile, invitation })).toEqual({
         refusal: "setup_link_needed",
       });
     }
     expect(await db().user.count()).toBe(0);
 
-    const { userId } = await signUp(asAnyone({ visitor }), { ...input, invitation: token() });
+    const { userId } = await signUp(asAnyone({ client }), { ...input, invitation: token() });
     expect(await findViewer({ userId, sessionVersion: 0 })).toMatchObject({
       isInstanceAdmin: true,
       workspaces: [{ role: "owner" }],
@@ -107,7 +107,7 @@ describe("the first account", () => {
   });
 
   it("can come through a provider, and then the link lets nobody else in", async () => {
-    const claim = await signInWithIdentity(asAnyone({ visitor: stranger }), { ...profile, invitation: token() });
+    const claim = await signInWithIdentity(asAnyone({ client: stranger }), { ...profile, invitation: token() });
     expect(await findViewer(claim)).toMatchObject({ isInstanceAdmin: true });
     await expect(register("second@example.com", { invitation: token() })).rejects.toMatchObject({ code: "not_found" });
   });
@@ -206,11 +206,11 @@ describe("sign-in", () => {
 describe("wrong passwords", () => {
   const email = "owner@example.com";
   const TOO_MANY = { refusal: "too_many_attempts" };
-  const guess = (visitor, address = email) =>
-    checkCredentials(asAnyone({ visitor }), { email: address, password: "wrong" });
-  const signIn = (visitor, address = email) => checkCredentials(asAnyone({ visitor }), { email: address, password });
-  const afterSignIn = (visitor, userId: string) =>
-    from(visitor.source, `theme=dark; ${markingCookie(visitor, userId, false).split(";")[0]}`);
+  const guess = (client, address = email) =>
+    checkCredentials(asAnyone({ client }), { email: address, password: "wrong" });
+  const signIn = (client, address = email) => checkCredentials(asAnyone({ client }), { email: address, password });
+  const afterSignIn = (client, userId: string) =>
+    from(client.source, `theme=dark; ${deviceCookie(client, userId, false).split(";")[0]}`);
   const LIMITS = {
     CARILLON_MAX_FAILED_SIGN_INS_PER_MINUTE: "2",
     CARILLON_MAX_FAILED_SIGN_INS_PER_SOURCE: "3",
@@ -249,7 +249,7 @@ describe("wrong passwords", () => {
     const [first, second] = [1, 2].map(() => afterSignIn(from("192.0.2.1"), userId));
     for (const _ of [1, 2]) await guess(first);
     expect(await signIn(afterSignIn(first, userId))).toEqual(TOO_MANY);
-    await changePassword(asUser(userId, { visitor: second }), { currentPassword: password, password });
+    await changePassword(asUser(userId, { client: second }), { currentPassword: password, password });
     expect(await signIn(first)).toMatchObject({ userId });
   });
 

@@ -1,6 +1,6 @@
 import { beforeEach, expect, it } from "vitest";
 import { linkIdentity, signInMethods, signInWithIdentity, unlinkProvider } from "@/features/accounts/server/identities";
-import { findViewer } from "@/features/accounts/server/viewer";
+import { findViewer } from "@/features/accounts/server/sessions";
 import { db } from "@/server/database/client";
 import { emptyInstance, givenInvitation, register } from "../../support/accounts";
 import { givenOutsider, setUpApp } from "../../support/app";

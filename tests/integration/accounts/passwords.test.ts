@@ -2,9 +2,9 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vites
 import { requestReset, resetAddress, resetPassword } from "@/features/accounts/server/password-reset";
 import { changePassword } from "@/features/accounts/server/passwords";
 import { updateProfile } from "@/features/accounts/server/profile";
+import { findViewer, signOutEverywhere } from "@/features/accounts/server/sessions";
 import { checkCredentials } from "@/features/accounts/server/sign-in";
-import { createResetLink, listUsers } from "@/features/accounts/server/users";
-import { findViewer, signOutEverywhere } from "@/features/accounts/server/viewer";
+import { createResetLink, listUsers } from "@/features/admin/server/users";
 import { watchChanges } from "@/server/changes";
 import { db } from "@/server/database/client";
 import { log } from "@/server/log";
@@ -134,10 +134,10 @@ describe("a reset by e-mail", () => {
   it("is limited for one source, which leaves the instance's allowance to the others", async () => {
     withMail({ CARILLON_MAX_RESETS_PER_SOURCE: "2", CARILLON_MAX_RESETS_PER_MINUTE: "3" });
     const asked = await Promise.allSettled(
-      [1, 2, 3, 4].map((n) => requestReset(asAnyone({ visitor: from("192.0.2.1") }), { email: `${n}@example.com` })),
+      [1, 2, 3, 4].map((n) => requestReset(asAnyone({ client: from("192.0.2.1") }), { email: `${n}@example.com` })),
     );
     expect(asked.filter(({ reason }) => reason?.key === "accounts.errors.tooManyResetsFrom")).toHaveLength(2);
-    await requestReset(asAnyone({ visitor: from("192.0.2.2") }), { email });
+    await requestReset(asAnyone({ client: from("192.0.2.2") }), { email });
     expect((await mailbox.next()).to).toEqual([email]);
   });
 

@@ -3,11 +3,11 @@ import { type Actor, findActor } from "@/access/actor";
 import { callerOf } from "@/access/caller";
 import { linkIdentity, signInWithIdentity } from "@/features/accounts/server/identities";
 import { resetAddress } from "@/features/accounts/server/password-reset";
+import { findViewer } from "@/features/accounts/server/sessions";
 import { checkCredentials } from "@/features/accounts/server/sign-in";
-import { allowWorkspaces, createResetLink, listUsers } from "@/features/accounts/server/users";
-import { findViewer } from "@/features/accounts/server/viewer";
 import { deleteAccount, listOwnedWorkspaces } from "@/features/admin/server/delete-account";
 import { disableAccount, enableAccount } from "@/features/admin/server/disable-account";
+import { allowWorkspaces, createResetLink, listUsers } from "@/features/admin/server/users";
 import { listWorkspaces } from "@/features/admin/server/workspace-use";
 import { createModel } from "@/features/agents/server/models";
 import { createFeed } from "@/features/calendar/server/feed";
@@ -16,7 +16,7 @@ import { addTopicMember } from "@/features/conversations/server/topic-members";
 import { createTopic } from "@/features/conversations/server/topics";
 import { runTaskNow } from "@/features/tasks/server/change";
 import { runFromUrl } from "@/features/tasks/server/trigger-run";
-import { hasDeparted } from "@/features/team/server/former-members";
+import { isFormerMember } from "@/features/team/server/former-members";
 import { handOver, removeMember } from "@/features/team/server/members";
 import { addWorkspace } from "@/features/team/server/workspaces";
 import { db } from "@/server/database/client";
@@ -87,7 +87,10 @@ it("tells only someone who was in a workspace that they no longer are", async ()
   const { slug } = await db().workspace.findUniqueOrThrow({ where: { id: person.workspaceId } });
   await removeMember(app.owner, person);
   const outsider = await givenOutsider();
-  expect([await hasDeparted(person.userId, slug), await hasDeparted(outsider.userId, slug)]).toEqual([true, false]);
+  expect([await isFormerMember(person.userId, slug), await isFormerMember(outsider.userId, slug)]).toEqual([
+    true,
+    false,
+  ]);
 });
 
 describe("a disabled account", () => {

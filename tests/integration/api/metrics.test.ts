@@ -4,7 +4,7 @@ import { getStatus } from "@/api/status";
 import { deliver, readyLanes } from "@/engine/deliver/deliver";
 import { claimDue } from "@/engine/schedule/claim";
 import { readLastDay } from "@/engine/upkeep/last-day";
-import { troublesOf } from "@/features/admin/troubles";
+import { problemsOf } from "@/features/admin/problems";
 import { cancelOpenRuns } from "@/ledger/cancel";
 import { withQueue } from "@/ledger/lock";
 import { db } from "@/server/database/client";
@@ -95,9 +95,9 @@ it("counts a fire that a newer one replaces, and nothing that is rolled back", a
 
 it("tells the admin of an engine that has stopped or fallen behind", async () => {
   await givenTask(app.owner);
-  const troublesAt = async (time: string) => troublesOf(await getStatus(asUser(app.owner.userId, { now: at(time) })));
+  const problemsAt = async (time: string) => problemsOf(await getStatus(asUser(app.owner.userId, { now: at(time) })));
   await db().enginePulse.create({ data: { id: 1, tickedAt: at("09:00") } });
-  expect([await troublesAt("09:00:10"), await troublesAt("09:01"), await troublesAt("09:05")]).toEqual([
+  expect([await problemsAt("09:00:10"), await problemsAt("09:01"), await problemsAt("09:05")]).toEqual([
     [],
     ["behind"],
     ["stopped"],

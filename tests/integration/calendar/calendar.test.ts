@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { callerOf } from "@/access/caller";
 import { handleCalendarFeed } from "@/api/calendar-feed";
 import { claimDue } from "@/engine/schedule/claim";
-import { ROOMS, VIEWS } from "@/features/calendar/rules";
+import { CAPACITIES, VIEWS } from "@/features/calendar/rules";
 import { createFeed, getFeed, renderFeed, revokeFeed } from "@/features/calendar/server/feed";
 import { MAX_TASKS } from "@/features/calendar/server/groups";
 import { getRange, listDay } from "@/features/calendar/server/read";
@@ -102,10 +102,10 @@ describe("a crowd", () => {
       const today = days.find(({ date }) => date === MONDAY);
       expect(isPartial).toBe(false);
       expect(today.total).toBe(1001);
-      expect(today.entries.map(({ count }) => count)).toEqual([1, ...Array(ROOMS[view].folds).fill(minutes)]);
+      expect(today.entries.map(({ count }) => count)).toEqual([1, ...Array(CAPACITIES[view].folds).fill(minutes)]);
       for (const { entries, total } of days.filter(({ date }) => date > MONDAY)) {
         expect(total).toBe(1001);
-        expect(entries.map(({ count }) => count)).toEqual([1, ...Array(ROOMS[view].folds).fill(1440)]);
+        expect(entries.map(({ count }) => count)).toEqual([1, ...Array(CAPACITIES[view].folds).fill(1440)]);
       }
     }
   });

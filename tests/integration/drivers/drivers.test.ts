@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, inject, it } from "vitest";
 import { handleHealth } from "@/api/health";
 import { startRunner } from "@/drivers/runner/runner";
 import { claimDue } from "@/engine/schedule/claim";
-import { isTicking, recordPulse } from "@/engine/upkeep/pulse";
+import { isTicking, recordTick } from "@/engine/upkeep/last-tick";
 import { decideApproval, listApprovals } from "@/features/approvals/server/approvals";
 import { createChannel } from "@/features/channels/server/channels";
 import { cancelDelivery, sendDeliveryNow } from "@/features/channels/server/delivery-actions";
@@ -77,7 +77,7 @@ describe.each(Object.entries(drivers))("driven by %s", (_name, start) => {
     const later = fromNow(8 * 3_600_000);
     await claimDue(later);
     expect(await getTask(app.owner, task)).toMatchObject({ status: "completed" });
-    await recordPulse(later);
+    await recordTick(later);
     await newTask();
 
     await eventually(async () =>

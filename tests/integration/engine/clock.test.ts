@@ -7,8 +7,8 @@ import { readyLanes } from "@/engine/deliver/deliver";
 import { readyRuns } from "@/engine/schedule/agenda";
 import { patienceFor } from "@/engine/upkeep/clock/rules";
 import { watchClock } from "@/engine/upkeep/clock/watch";
-import { readClockState, recordPulse } from "@/engine/upkeep/pulse";
-import { troublesOf } from "@/features/admin/troubles";
+import { readClockState, recordTick } from "@/engine/upkeep/last-tick";
+import { problemsOf } from "@/features/admin/problems";
 import { createChannel } from "@/features/channels/server/channels";
 import { listInbox } from "@/features/inbox/server/inbox";
 import { pauseTask, resumeTask } from "@/features/tasks/server/change";
@@ -37,7 +37,7 @@ afterEach(() => void vi.useRealTimers());
 /** All that a driver does at `now`, `elapsedMs` into its process's life. */
 async function serve(now: Date, elapsedMs = 0) {
   await watchClock({ wall: () => now, monotonic: () => elapsedMs }, watch);
-  await recordPulse(now);
+  await recordTick(now);
   await tick(now);
 }
 
@@ -69,7 +69,7 @@ it("fires again at the true time after a start eight hours ahead, with one recor
   expect(runs.at(-1)?.scheduledFor).toBe(at("01:05").toISOString());
   expect(runs.filter(({ reasonCode }) => reasonCode === "ranEarly")).toHaveLength(2);
   expect([await alertsOf(), await alertsOf(member)]).toEqual([[expect.stringContaining("back by about 8 hours")], []]);
-  expect(troublesOf(await getStatus(asUser(app.owner.userId, { now: at("01:05") })))).toEqual(["steppedBack"]);
+  expect(problemsOf(await getStatus(asUser(app.owner.userId, { now: at("01:05") })))).toEqual(["steppedBack"]);
   expect((await readClockState(at("01:05", "2124-03-07"))).steppedBack).toBeNull();
 
   await serve(at("09:02"));
@@ -190,7 +190,7 @@ it("takes no freeze, sleep or old backup for a step", async () => {
   const task = await givenReminder(cron("0 9 * * *"));
   await serve(at("09:00"));
   // A server thaws with the time that it read before it froze.
-  await recordPulse(at("01:00"));
+  await recordTick(at("01:00"));
   await tick(at("01:00"));
   for (const now of [at("09:00:01"), at("08:00", "2124-03-07"), at("09:00", "2124-03-07")]) await serve(now);
   expect([await firesOf(task), await alertsOf()]).toEqual([["09:00 succeeded", "09:00 succeeded"], []]);
@@ -207,7 +207,7 @@ describe.runIf(inject("database") === "postgres")("beside a server whose clock i
   });
 
   async function serveAhead(now: Date) {
-    await recordPulse(now);
+    await recordTick(now);
     await tick(now);
   }
 
@@ -234,7 +234,7 @@ describe.runIf(inject("database") === "postgres")("beside a server whose clock i
 
   it("alerts once to a gap that hovers about the tolerance", async () => {
     for (let second = 0; second < 60; second += 5) {
-      await recordPulse(new Date(+START + (second + 128) * 1000));
+      await recordTick(new Date(+START + (second + 128) * 1000));
       await serve(new Date(+START + second * 1000), second * 1000);
     }
     expect(await alertsOf()).toHaveLength(1);

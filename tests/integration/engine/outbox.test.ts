@@ -5,8 +5,8 @@ import { keepUp } from "@/engine/upkeep/upkeep";
 import { removeChannel } from "@/features/bots/server/remove-channel";
 import { createChannel, updateChannel } from "@/features/channels/server/channels";
 import { resendDelivery, sendDeliveryNow } from "@/features/channels/server/delivery-actions";
-import { listPlaces } from "@/features/channels/server/places";
 import { getChannel } from "@/features/channels/server/read";
+import { listRecipients } from "@/features/channels/server/recipients";
 import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { deleteConversation } from "@/features/conversations/server/delete-conversation";
@@ -509,11 +509,14 @@ describe("channels", () => {
       })),
     });
 
-    expect(await listPlaces(fellow, channel)).toMatchObject({
+    expect(await listRecipients(fellow, channel)).toMatchObject({
       chats: [{ id: "g", conversationId: group.id }],
       users: [{ id: "fellow" }, { id: "owner" }],
     });
-    expect(await listPlaces(stranger, channel)).toMatchObject({ chats: [{ id: "d" }], users: [{ id: "stranger" }] });
+    expect(await listRecipients(stranger, channel)).toMatchObject({
+      chats: [{ id: "d" }],
+      users: [{ id: "stranger" }],
+    });
   });
 });
 

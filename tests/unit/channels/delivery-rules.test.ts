@@ -40,7 +40,7 @@ it.each([
   expect(next.status).toBe(expected);
 });
 
-it("sets a message aside within a minute of its first refusal, unless every message would be refused", () => {
+it("defers a message within a minute of its first refusal, unless every message would be refused", () => {
   const answer = fc.record({ tookMs: fc.nat(30_000), afterMs: fc.option(fc.nat(120_000), { nil: undefined }) });
   fc.assert(
     fc.property(fc.infiniteStream(answer), fc.boolean(), (answers, affectsAll) => {
@@ -54,10 +54,10 @@ it("sets a message aside within a minute of its first refusal, unless every mess
           ...progress,
           ...afterAttempt(attempt, { status: "retry", detail: "", afterMs, affectsAll }, now, 0),
         };
-        if (progress.turn === "aside" || progress.faults === 20) break;
+        if (progress.turn === "deferred" || progress.faults === 20) break;
         if (!affectsAll) expect(+progress.availableAt - +refusedAt).toBeLessThanOrEqual(60_000);
       }
-      expect(progress.turn).toBe(affectsAll ? "in_order" : "aside");
+      expect(progress.turn).toBe(affectsAll ? "in_order" : "deferred");
     }),
     { seed: 6 },
   );

@@ -13,8 +13,8 @@ import { createChannel, updateChannel } from "@/features/channels/server/channel
 import { getChannelUse } from "@/features/channels/server/delete-channel";
 import { countPending } from "@/features/channels/server/deliveries";
 import { cancelDelivery, resendDelivery, sendDeliveryNow } from "@/features/channels/server/delivery-actions";
-import { listPlaces } from "@/features/channels/server/places";
 import { getChannel, listChannels, listKinds } from "@/features/channels/server/read";
+import { listRecipients } from "@/features/channels/server/recipients";
 import { testChannel } from "@/features/channels/server/send-test";
 import { byIdSchema, pageOf, pageSchema, testResultSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
@@ -71,7 +71,7 @@ export const channelRoutes: Route[] = [
     summary: "List the users and chats that you can send to",
     input: byIdSchema,
     output: placesSchema,
-    service: listPlaces,
+    service: listRecipients,
   }),
   route("GET", "/channels/{id}/use", {
     name: "getChannelUse",

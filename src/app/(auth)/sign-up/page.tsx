@@ -1,6 +1,6 @@
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
-import { currentVisitor } from "@/api/session";
+import { currentClient } from "@/api/session";
 import { authPath } from "@/features/accounts/rules";
 import { offeredProviders } from "@/features/accounts/server/providers";
 import { needsSetupLink } from "@/features/accounts/server/setup-link";
@@ -14,7 +14,7 @@ import { requireSignedOut, type SignedOutProps } from "../signed-out";
 export default async function SignUpPage(props: SignedOutProps): Promise<ReactNode> {
   const { next, refusal } = await requireSignedOut(props);
   const found = await signUpState();
-  const state = found === "first" && needsSetupLink(await currentVisitor()) ? "needsLink" : found;
+  const state = found === "first" && needsSetupLink(await currentClient()) ? "needsLink" : found;
   const t = await getTranslations("accounts.auth.signUp");
   return (
     <AuthCard

@@ -12,7 +12,7 @@ import { ViewerZone } from "@/features/accounts/ui/viewer-zone";
 import { UnreadBadge } from "@/features/inbox/ui/unread-badge";
 import { PaletteButton, PaletteProvider } from "@/features/search/ui/palette";
 import { TaskActionsProvider } from "@/features/tasks/ui/actions/task-actions";
-import { hasDeparted } from "@/features/team/server/former-members";
+import { isFormerMember } from "@/features/team/server/former-members";
 import { WorkspaceSwitcher } from "@/features/team/ui/workspace-switcher";
 
 export const dynamic = "force-dynamic";
@@ -24,7 +24,7 @@ export default async function WorkspaceLayout({ params, children }: Props): Prom
   const viewer = await currentViewer();
   if (!viewer) redirect(`/sign-in?${new URLSearchParams({ next: (await headers()).get("x-path") ?? "/" })}`);
   const workspace = viewer.workspaces.find((candidate) => candidate.slug === slug);
-  if (!workspace && (await hasDeparted(viewer.userId, slug))) redirect("/?departed");
+  if (!workspace && (await isFormerMember(viewer.userId, slug))) redirect("/?departed");
   if (!workspace) notFound();
 
   const sidebar = (

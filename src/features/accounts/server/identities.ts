@@ -6,9 +6,9 @@ import { db, transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import type { SignInRefusal } from "../rules";
 import { emailSchema, type ProviderId, type SignInMethods } from "../schema";
+import { logRefusal } from "./log-refusal";
 import { configuredProviders } from "./providers";
-import { logRefusal } from "./refusals";
-import { admit, type SignInResult } from "./sign-in";
+import { completeSignIn, type SignInResult } from "./sign-in";
 import { type IdentityKey, signUp } from "./sign-up";
 
 /** What a provider says of someone. Only the identity is trusted. */
@@ -25,9 +25,9 @@ const SIGN_UP_REFUSALS: Partial<Record<ErrorCode, SignInRefusal>> = {
 /** Signs in whoever linked this identity, or else signs up someone new. A matching address never opens an account. */
 export async function signInWithIdentity(caller: AnonymousCaller, profile: ProviderProfile): Promise<SignInResult> {
   const known = await db().user.findFirst({ where: { identities: { some: profile.identity } } });
-  if (known) return admit(known, caller.visitor);
+  if (known) return completeSignIn(known, caller.client);
   const result = await signUpWithIdentity(caller, profile);
-  if ("refusal" in result) logRefusal(result.refusal, caller.visitor);
+  if ("refusal" in result) logRefusal(result.refusal, caller.client);
   return result;
 }
 

@@ -1,4 +1,5 @@
 import type { AnonymousCaller } from "@/access/caller";
+import { HOUR } from "@/features/schedules/time/wall-time";
 import type { User } from "@/generated/prisma/client";
 import { asLocale, type Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
@@ -9,36 +10,32 @@ import { canSendMail, sendMail } from "@/server/mail";
 import { spend } from "@/server/rate-limit";
 import { settings } from "@/server/settings";
 import { hashToken, newToken } from "@/server/tokens";
-import type { ResetPassword } from "../schema";
-import { emailSchema } from "../schema";
+import { emailSchema, type ResetPassword } from "../schema";
 import { replacePassword } from "./passwords";
 
-const HOUR_MS = 3_600_000;
 const MAILED_LINK_HOURS = 1;
 
-export function canResetByMail(): boolean {
-  return canSendMail();
-}
+export const canResetByMail = canSendMail;
 
 /**
  * Replaces the user's earlier link. It is a bare path when no public URL is set: a request's own host is never trusted.
  */
 export async function issueResetLink(userId: string, hours: number, now: Date): Promise<string> {
   const token = newToken();
-  const reset = { tokenHash: hashToken(token), expiresAt: new Date(+now + hours * HOUR_MS) };
+  const reset = { tokenHash: hashToken(token), expiresAt: new Date(+now + hours * HOUR) };
   await db().passwordReset.upsert({ where: { userId }, create: { userId, ...reset }, update: reset });
   return `${settings().CARILLON_PUBLIC_URL ?? ""}/reset-password/${token}`;
 }
 
 export async function requestReset(
-  { locale, visitor, clock }: AnonymousCaller,
+  { locale, client, clock }: AnonymousCaller,
   { email }: { email: string },
 ): Promise<void> {
-  if (!canResetByMail()) throw new AppError("invalid", "accounts.auth.forgot.noMail");
+  if (!canSendMail()) throw new AppError("invalid", "accounts.auth.forgot.noMail");
   const { CARILLON_MAX_RESETS_PER_MINUTE: overall, CARILLON_MAX_RESETS_PER_ADDRESS: limit } = settings();
 
   // First, so that one sender can't use up the instance's allowance.
-  const source = await spend("resets", settings().CARILLON_MAX_RESETS_PER_SOURCE, visitor.source);
+  const source = await spend("resets", settings().CARILLON_MAX_RESETS_PER_SOURCE, client.source);
   if (!source.allowed)
     throw new AppError("rate_limited", "accounts.errors.tooManyResetsFrom", {
       values: { seconds: source.waitSeconds },

@@ -4,9 +4,9 @@ import type { User } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { db, transaction } from "@/server/database/client";
 import type { ChangePassword } from "../schema";
-import { countGuess, forgiveGuessesAt, type Guess, uncountGuess } from "./guess-limits";
-import { logRefusal } from "./refusals";
-import { announceUserChange } from "./viewer";
+import { logRefusal } from "./log-refusal";
+import { announceUserChange } from "./sessions";
+import { countAttempt, type PasswordAttempt, refundAttempt, resetAttempts } from "./sign-in-limits";
 
 /** argon2id, at the library's defaults: 19 MiB and two passes. */
 export function hashPassword(password: string): Promise<string> {
@@ -15,16 +15,16 @@ export function hashPassword(password: string): Promise<string> {
 
 type PasswordVerdict = "right" | "wrong_credentials" | "too_many_attempts";
 
-/** Every guess at a password goes through here, so all share the limits and the log. */
-export async function checkPassword(guess: Guess, password: string): Promise<PasswordVerdict> {
-  // Counted before the check, so that guesses sent together can't all slip under the limit.
-  const limit = await countGuess(guess);
-  if (!limit && (await isRight(guess.user?.passwordHash, password))) {
-    await uncountGuess(guess);
+/** Every attempt at a password goes through here, so all share the limits and the log. */
+export async function checkPassword(attempt: PasswordAttempt, password: string): Promise<PasswordVerdict> {
+  // Counted before the check, so that attempts sent together can't all slip under the limit.
+  const limit = await countAttempt(attempt);
+  if (!limit && (await isRight(attempt.user?.passwordHash, password))) {
+    await refundAttempt(attempt);
     return "right";
   }
   const refusal = limit ? "too_many_attempts" : "wrong_credentials";
-  logRefusal(refusal, guess.visitor, { userId: guess.user?.id, limit });
+  logRefusal(refusal, attempt.client, { userId: attempt.user?.id, limit });
   return refusal;
 }
 
@@ -37,12 +37,12 @@ async function isRight(passwordHash: string | null | undefined, password: string
 
 /** Signs the user out everywhere. The device that asked then signs in again with the new password. */
 export async function changePassword(
-  { userId, visitor }: UserCaller,
+  { userId, client }: UserCaller,
   { currentPassword = "", password }: ChangePassword,
 ): Promise<void> {
   const user = await db().user.findUniqueOrThrow({ where: { id: userId } });
   const verdict = user.passwordHash
-    ? await checkPassword({ email: user.email, user, visitor }, currentPassword)
+    ? await checkPassword({ email: user.email, user, client }, currentPassword)
     : "right";
   if (verdict === "too_many_attempts") throw new AppError("rate_limited", "accounts.auth.refusals.too_many_attempts");
   if (verdict !== "right") throw new AppError("invalid", "accounts.errors.wrongPassword", { field: "currentPassword" });
@@ -60,8 +60,8 @@ export async function replacePassword({ id, email, sessionVersion }: User, passw
     return count > 0;
   });
   if (!isReplaced) return false;
-  // The guesses that led to a reset mustn't shut out the new password.
-  await forgiveGuessesAt(email);
+  // The failed attempts that led to a reset mustn't shut out the new password.
+  await resetAttempts(email);
   await announceUserChange(id);
   return true;
 }

@@ -4,7 +4,7 @@ import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
 import { checkName } from "@/server/limits";
 import type { ProfileChange } from "../schema";
-import { announceUserChange } from "./viewer";
+import { announceUserChange } from "./sessions";
 
 export async function updateProfile({ userId }: UserCaller, { name, timezone, locale }: ProfileChange): Promise<void> {
   checkName("name", name);

@@ -5,13 +5,14 @@ import { findZone } from "@/features/schedules/rules";
 import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
+import type { ClientInfo } from "@/server/client-info";
 import type { Database } from "@/server/database/client";
 import { db, exclusively, type Holding } from "@/server/database/client";
 import { checkName } from "@/server/limits";
 import { spend } from "@/server/rate-limit";
 import { settings } from "@/server/settings";
-import type { Visitor } from "@/server/visitor";
 import type { SignUp, SignUpState } from "../schema";
+import { storedForm } from "./api-keys";
 import { hashPassword } from "./passwords";
 import { isSetupToken, needsSetupLink } from "./setup-link";
 
@@ -19,18 +20,18 @@ type NewAccount = { userId: string; workspaceId: string };
 export type IdentityKey = { provider: string; subject: string };
 
 /** Someone new, who brings either a password or an account at a provider. */
-type Newcomer = Omit<SignUp, "password"> & { password?: string; identity?: IdentityKey };
+type NewUser = Omit<SignUp, "password"> & { password?: string; identity?: IdentityKey };
 
 export async function signUpState(tx: Database = db()): Promise<SignUpState> {
   if (!(await tx.user.findFirst({ select: { id: true } }))) return "first";
   return settings().CARILLON_OPEN_SIGN_UP ? "open" : "closed";
 }
 
-export async function signUp({ locale, visitor, clock }: AnonymousCaller, input: Newcomer): Promise<NewAccount> {
+export async function signUp({ locale, client, clock }: AnonymousCaller, input: NewUser): Promise<NewAccount> {
   const now = clock();
   checkName("name", input.name);
   // Before the count and the hash, so that strangers at a closed instance cost it neither.
-  await checkAdmission(db(), input.invitation, visitor, now);
+  await checkMaySignUp(db(), input.invitation, client, now);
   const limit = settings().CARILLON_MAX_SIGN_UPS_PER_MINUTE;
   const { allowed, waitSeconds: seconds } = await spend("signUps", limit);
   if (!allowed) throw new AppError("rate_limited", "accounts.errors.tooManySignUps", { values: { limit, seconds } });
@@ -38,7 +39,7 @@ export async function signUp({ locale, visitor, clock }: AnonymousCaller, input:
   const passwordHash = input.password === undefined ? null : await hashPassword(input.password);
   // One at a time, or two people could both be the first.
   return exclusively("signUp", async (tx) => {
-    const isFirst = (await checkAdmission(tx, input.invitation, visitor, now)) === "first";
+    const isFirst = (await checkMaySignUp(tx, input.invitation, client, now)) === "first";
     if (await tx.user.findUnique({ where: { email: input.email } })) {
       throw new AppError("conflict", "accounts.errors.emailTaken", { field: "email" });
     }
@@ -48,15 +49,15 @@ export async function signUp({ locale, visitor, clock }: AnonymousCaller, input:
   });
 }
 
-async function checkAdmission(
+async function checkMaySignUp(
   tx: Database,
   invitation: string | undefined,
-  visitor: Visitor,
+  client: ClientInfo,
   now: Date,
 ): Promise<SignUpState> {
   const state = await signUpState(tx);
   if (state === "first" && isSetupToken(invitation)) return state;
-  if (state === "first" && needsSetupLink(visitor))
+  if (state === "first" && needsSetupLink(client))
     throw new AppError("unauthenticated", "accounts.auth.refusals.setup_link_needed");
   if (invitation === undefined) {
     if (state === "closed") throw new AppError("forbidden", "accounts.errors.signUpClosed");
@@ -66,7 +67,7 @@ async function checkAdmission(
   return state;
 }
 
-type AccountFields = Omit<Newcomer, "password"> & {
+type AccountFields = Omit<NewUser, "password"> & {
   passwordHash: string | null;
   isInstanceAdmin: boolean;
   locale?: Locale;
@@ -88,4 +89,18 @@ export async function createAccount(
       ? (await createWorkspace(tx, user.id, translate(locale, "accounts.firstWorkspace", { name }))).id
       : (await redeemInvitation(tx, invitation, user, now)).workspaceId;
   return { userId: user.id, workspaceId };
+}
+
+type FirstAdmin = { email: string; password: string; timezone?: string; key?: { name: string; value: string } };
+
+/** Makes the instance's admin without a sign-up. Null if there is a user already. */
+export async function createFirstAdmin({ email, password, timezone, key }: FirstAdmin): Promise<NewAccount | null> {
+  const passwordHash = await hashPassword(password);
+  return exclusively("signUp", async (tx) => {
+    if ((await signUpState(tx)) !== "first") return null;
+    const name = email.slice(0, email.indexOf("@"));
+    const account = await createAccount(tx, { name, email, timezone, passwordHash, isInstanceAdmin: true });
+    if (key) await tx.apiKey.create({ data: { ...account, name: key.name, ...storedForm(key.value) } });
+    return account;
+  });
 }

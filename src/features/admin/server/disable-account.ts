@@ -1,7 +1,6 @@
 import { recordAudit } from "@/access/audit";
 import type { UserCaller } from "@/access/caller";
 import { lockWorkspace } from "@/access/workspace-lock";
-import { loadUser } from "@/features/accounts/server/users";
 import { dropInvitations, type Member, standDown, subjectOf } from "@/features/team/server/members";
 import { Prisma, type User } from "@/generated/prisma/client";
 import type { LockedTx } from "@/ledger/lock";
@@ -11,6 +10,7 @@ import type { ById } from "@/lib/schemas";
 import { announceAfterCommit } from "@/server/changes";
 import { db, transaction } from "@/server/database/client";
 import { log } from "@/server/log";
+import { loadUser } from "./users";
 
 /** The instance's admin, as one workspace's audit log names them. They need not be in it. */
 type Admin = { workspaceId: string; userId: string; name: string };

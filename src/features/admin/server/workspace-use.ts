@@ -1,11 +1,12 @@
 import type { UserCaller } from "@/access/caller";
-import { requireInstanceAdmin } from "@/features/accounts/server/users";
 import { DAY, dateText } from "@/features/schedules/time/wall-time";
+import { Prisma } from "@/generated/prisma/client";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
-import { badCursor, toPage } from "@/server/database/queries";
-import { likeWords } from "@/server/database/search";
+import { numericCursor, toPage } from "@/server/database/queries";
+import { hasWords } from "@/server/database/search";
 import { type ListWorkspaces, USE_DAYS, type WorkspaceUse } from "../schema";
+import { requireInstanceAdmin } from "./users";
 
 /** The heaviest users of the instance's model first. That order keeps moving, so the cursor is only a place in it. */
 export async function listWorkspaces(
@@ -14,9 +15,7 @@ export async function listWorkspaces(
 ): Promise<Page<WorkspaceUse>> {
   const now = admin.clock();
   await requireInstanceAdmin(admin);
-  if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
-  const offset = Number(cursor ?? 0);
-  const patterns = likeWords(search).map((word) => `%${word}%`);
+  const offset = numericCursor(cursor) ?? 0;
   const rows = await db().$queryRaw<WorkspaceUse[]>`
     SELECT w.id, w.name, users.email AS "ownerEmail", w.task_count AS tasks, used.*,
            (SELECT count(*)::int FROM members WHERE workspace_id = w.id) AS members
@@ -28,7 +27,7 @@ export async function listWorkspaces(
              coalesce(sum(instance_usd), 0) AS usd
       FROM usage_days WHERE workspace_id = w.id AND day > ${dateText(+now - USE_DAYS * DAY)}::date
     ) used
-    WHERE searchable(w.name || ' ' || users.email) ILIKE ALL (${patterns}::text[])
+    WHERE ${hasWords(Prisma.sql`w.name || ' ' || users.email`, search)}
     ORDER BY used.tokens DESC, w.id OFFSET ${offset} LIMIT ${limit + 1}`;
   return toPage(rows, limit, () => String(offset + limit));
 }

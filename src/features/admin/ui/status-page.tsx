@@ -8,7 +8,7 @@ import type { InstanceStatus } from "@/api/status";
 import { Notice } from "@/components/notice";
 import { QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
-import { troublesOf } from "@/features/admin/troubles";
+import { problemsOf } from "@/features/admin/problems";
 import { Figure, Figures } from "@/features/admin/ui/figures";
 import { LastDaySection } from "@/features/admin/ui/last-day";
 import { SetupSection } from "@/features/admin/ui/setup";
@@ -27,11 +27,11 @@ function Verdict({ status }: { status: InstanceStatus }): ReactNode {
     undelivered: backlog.pendingSeconds,
     clock: Math.abs(database.clockAheadMs) / 1000,
   };
-  const troubles = troublesOf(status);
-  if (troubles.length > 0) {
-    return troubles.map((trouble) => (
-      <Notice key={trouble} tone={trouble === "stopped" ? "error" : "warning"}>
-        {t(`troubles.${trouble}`, { time: duration(seconds[trouble]), driver: engine.driver })}
+  const problems = problemsOf(status);
+  if (problems.length > 0) {
+    return problems.map((problem) => (
+      <Notice key={problem} tone={problem === "stopped" ? "error" : "warning"}>
+        {t(`problems.${problem}`, { time: duration(seconds[problem]), driver: engine.driver })}
       </Notice>
     ));
   }
@@ -51,7 +51,7 @@ export function StatusPage(): ReactNode {
   const problemOf = useProblem();
   // Too dear to repeat at every change in a busy workspace, so it follows by polling.
   const options = { refetchInterval: POLL_MS, staleTime: "static", gcTime: 0 } as const;
-  const query = useQuery(useTRPC().instance.overview.queryOptions(undefined, options));
+  const query = useQuery(useTRPC().admin.status.queryOptions(undefined, options));
   const { data: status, error } = query;
   if (!status) return <QueryFallback query={query} />;
 

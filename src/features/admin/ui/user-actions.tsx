@@ -26,20 +26,20 @@ export function UserActions({ user, isSignUpOpen }: { user: UserView; isSignUpOp
   const t = useTranslations("admin.users");
   const { id, name, email, isInstanceAdmin, isDisabled, mayCreateWorkspaces } = user;
   const trpc = useTRPC();
-  const { accounts, instance } = useTRPCClient();
+  const { admin } = useTRPCClient();
   const queryClient = useQueryClient();
   const [dialog, setDialog] = useState<OpenDialog>();
   const close = (): void => setDialog(undefined);
   const { mutate: act, isPending } = useMutation({
     mutationFn: (work: () => Promise<unknown>) => work(),
-    onSettled: () => queryClient.invalidateQueries(trpc.accounts.listUsers.pathFilter()),
+    onSettled: () => queryClient.invalidateQueries(trpc.admin.users.pathFilter()),
     onError: useErrorToast(),
   });
 
   const makeLink = async (): Promise<void> =>
-    setDialog({ kind: "link", ...(await accounts.createResetLink.mutate({ id })) });
+    setDialog({ kind: "link", ...(await admin.createResetLink.mutate({ id })) });
   const askToDelete = async (): Promise<void> =>
-    setDialog({ kind: "delete", owned: await instance.ownedWorkspaces.query({ id }) });
+    setDialog({ kind: "delete", owned: await admin.ownedWorkspaces.query({ id }) });
 
   return (
     <>
@@ -51,7 +51,7 @@ export function UserActions({ user, isSignUpOpen }: { user: UserView; isSignUpOp
         </DropdownMenuTrigger>
         <DropdownMenuContent align="end">
           {isDisabled ? (
-            <DropdownMenuItem onSelect={() => act(() => instance.enableAccount.mutate({ id }))}>
+            <DropdownMenuItem onSelect={() => act(() => admin.enableAccount.mutate({ id }))}>
               <CircleCheckIcon />
               {t("enable")}
             </DropdownMenuItem>
@@ -63,7 +63,7 @@ export function UserActions({ user, isSignUpOpen }: { user: UserView; isSignUpOp
           )}
           {!isInstanceAdmin && !isDisabled && !isSignUpOpen && (
             <DropdownMenuItem
-              onSelect={() => act(() => accounts.allowWorkspaces.mutate({ id, allowed: !mayCreateWorkspaces }))}
+              onSelect={() => act(() => admin.allowWorkspaces.mutate({ id, allowed: !mayCreateWorkspaces }))}
             >
               <LayersIcon />
               {t(mayCreateWorkspaces ? "forbid" : "allow")}
@@ -101,7 +101,7 @@ export function UserActions({ user, isSignUpOpen }: { user: UserView; isSignUpOp
           title={t("disable.title", { name })}
           description={t("disable.description", { email })}
           confirmLabel={t("disable.action")}
-          onConfirm={() => act(() => instance.disableAccount.mutate({ id }))}
+          onConfirm={() => act(() => admin.disableAccount.mutate({ id }))}
           onClose={close}
         />
       )}
@@ -112,7 +112,7 @@ export function UserActions({ user, isSignUpOpen }: { user: UserView; isSignUpOp
           description={t("delete.description", { email })}
           confirmLabel={t("delete.action")}
           onConfirm={() =>
-            act(() => instance.deleteAccount.mutate({ id }).then(() => toast.success(t("delete.done", { email }))))
+            act(() => admin.deleteAccount.mutate({ id }).then(() => toast.success(t("delete.done", { email }))))
           }
           onClose={close}
         >

@@ -15,7 +15,7 @@ export function UserSettings({ isSignUpOpen }: { isSignUpOpen: boolean }): React
   const t = useTranslations("admin.users");
   const search = useSearch();
   const query = useInfiniteQuery(
-    useTRPC().accounts.listUsers.infiniteQueryOptions(
+    useTRPC().admin.users.infiniteQueryOptions(
       { search: search.term },
       { ...PAGED, placeholderData: keepPreviousData },
     ),

@@ -23,7 +23,7 @@ export function WorkspaceSettings(): ReactNode {
     staleTime: "static",
     gcTime: 0,
   } as const;
-  const query = useInfiniteQuery(useTRPC().instance.workspaces.infiniteQueryOptions({ search: search.term }, options));
+  const query = useInfiniteQuery(useTRPC().admin.workspaces.infiniteQueryOptions({ search: search.term }, options));
   const none = search.term ? t("noMatch", { search: search.term }) : t("none");
 
   return (

@@ -55,9 +55,9 @@ export async function takeDeliverySigns(tx: Transaction, limit: number): Promise
                )
            ) AS "droppedLanes",
            (
-             SELECT true FROM deliveries aside JOIN runs sender ON sender.id = aside.run_id
-             WHERE aside.status = 'pending' AND aside.turn = 'aside' AND aside.lane = delivery.lane
-               AND aside.kind = 'result' AND sender.task_id = task.id LIMIT 1
+             SELECT true FROM deliveries deferred JOIN runs sender ON sender.id = deferred.run_id
+             WHERE deferred.status = 'pending' AND deferred.turn = 'deferred' AND deferred.lane = delivery.lane
+               AND deferred.kind = 'result' AND sender.task_id = task.id LIMIT 1
            ) IS NOT NULL AS "hasOvertaken"
     FROM taken delivery ${WITH_TASK}
     ORDER BY delivery.finished_at, delivery.position`;
@@ -84,7 +84,7 @@ export function lateDeliveries(now: Date): Prisma.Sql {
     FROM deliveries stuck
     JOIN LATERAL (
       SELECT stuck.* UNION ALL
-      SELECT * FROM deliveries WHERE stuck.turn < 'aside' AND status = 'pending' AND lane = stuck.lane AND turn < 'aside'
+      SELECT * FROM deliveries WHERE stuck.turn < 'deferred' AND status = 'pending' AND lane = stuck.lane AND turn < 'deferred'
     ) delivery ON delivery.kind = 'result' AND coalesce(delivery.resent_at, delivery.created_at) <= ${since}
     ${WITH_TASK}
     WHERE stuck.status = 'pending' AND stuck.faults >= ${LATE_AFTER_FAULTS}

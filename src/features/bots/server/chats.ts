@@ -7,12 +7,12 @@ import type { LockedTx } from "@/ledger/lock";
 import type { Transaction } from "@/server/database/client";
 import type { PendingMessage } from "./events";
 
-type Seat = { chatId: string; conversationId: string; agentId: string; isArchived: boolean };
+type JoinedChat = { chatId: string; conversationId: string; agentId: string; isArchived: boolean };
 
 /**
  * Gives a linked sender their place in the chat's conversation, making whatever is missing. It is safe to repeat.
  */
-export async function enterChat(tx: LockedTx, actor: Actor, event: PendingMessage, now: Date): Promise<Seat> {
+export async function joinChat(tx: LockedTx, actor: Actor, event: PendingMessage, now: Date): Promise<JoinedChat> {
   const { workspaceId, userId } = actor;
   const chat = await recordChat(tx, actor, event);
   const topic = chat.isGroup ? await joinTopic(tx, actor, chat, event.message.sender.id) : null;
@@ -34,7 +34,12 @@ export async function enterChat(tx: LockedTx, actor: Actor, event: PendingMessag
   return { chatId: chat.id, conversationId: conversation.id, agentId, isArchived: Boolean(topic?.archivedAt) };
 }
 
-export async function recordVisit(tx: Transaction, actor: Actor, { chatId, agentId }: Seat, now: Date): Promise<void> {
+export async function recordLastSpoke(
+  tx: Transaction,
+  actor: Actor,
+  { chatId, agentId }: JoinedChat,
+  now: Date,
+): Promise<void> {
   const visit = { userId: actor.userId, agentId, chatId };
   await tx.chatVisit.upsert({
     where: { userId_agentId_chatId: visit },

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Accept, InboundEvent } from "@/adapters/adapter";
-import { openChannel } from "@/features/channels/server/config";
+import { eventsUrlOf, openChannel } from "@/features/channels/server/config";
 import type { Channel, ConnectionState } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { storableText } from "@/lib/storable-text";
@@ -19,13 +19,12 @@ const STORE_TRIES = 6;
 /** Keeps a channel connected until `signal` aborts. It never rejects. */
 export async function stayConnected(token: string, channel: Channel, signal: AbortSignal): Promise<void> {
   const inOrder = oneAtATime();
-  const accept: Accept = (message) => inOrder(() => storePatiently(channel, message, signal));
+  const accept: Accept = (message) => inOrder(() => storeWithRetries(channel, message, signal));
   const report = (state: ConnectionState, error?: string): Promise<void> =>
     inOrder(async () => {
       if (!signal.aborted) await recordState(token, channel, state, error);
     }).catch((err) => log.warn({ err, channelId: channel.id }, "Could not store a connection's state"));
-  const publicUrl = settings().CARILLON_PUBLIC_URL;
-  const webhookUrl = publicUrl ? `${publicUrl}/api/channels/${channel.id}/events` : null;
+  const webhookUrl = settings().CARILLON_PUBLIC_URL ? eventsUrlOf(channel) : null;
 
   await report("connecting");
   for (let failures = 0; !signal.aborted; ) {
@@ -40,7 +39,7 @@ export async function stayConnected(token: string, channel: Channel, signal: Abo
       await report("connecting");
     } catch (error) {
       // It stays on show through the next tries, until one of them connects.
-      await report("failed", inWords(error));
+      await report("failed", errorText(error));
     }
     failures = performance.now() - connectedAt >= STEADY_MS ? 0 : failures + 1;
     await sleep(retryDelayMs(failures, Math.random()), undefined, { signal }).catch(() => {});
@@ -48,7 +47,7 @@ export async function stayConnected(token: string, channel: Channel, signal: Abo
 }
 
 /** Waits out a short outage of the database, since a service may not send the message again. */
-async function storePatiently({ id }: Channel, message: InboundEvent, signal: AbortSignal): Promise<void> {
+async function storeWithRetries({ id }: Channel, message: InboundEvent, signal: AbortSignal): Promise<void> {
   for (let tries = 1; ; tries++) {
     try {
       return await storeEvent(id, message);
@@ -68,7 +67,7 @@ function oneAtATime(): (work: () => Promise<void>) => Promise<void> {
   };
 }
 
-function inWords(error: unknown): string {
+function errorText(error: unknown): string {
   const { message } = error instanceof AppError ? describeError(error, "en") : (error as Error);
   return storableText(String(message).slice(0, ERROR_CHARS));
 }

@@ -1,4 +1,3 @@
-import { EventEmitter } from "node:events";
 import type { InboundEvent, InboundMessage } from "@/adapters/adapter";
 import { type Channel, Prisma } from "@/generated/prisma/client";
 import { queueMessage } from "@/ledger/outbox";
@@ -6,8 +5,8 @@ import type { Destination } from "@/lib/destination";
 import { storableText } from "@/lib/storable-text";
 import { announceAfterCommit } from "@/server/changes";
 import { db, type Transaction } from "@/server/database/client";
-import { processWide } from "@/server/process-wide";
 import { settings } from "@/server/settings";
+import { signals } from "@/server/signals";
 
 const BATCH = 100;
 // Far longer than any service goes on repeating an event.
@@ -18,9 +17,6 @@ export type PendingMessage = Pending<InboundMessage>;
 
 /** Thrown to undo a transaction, when another server has handled its event first. */
 export class AlreadyHandled extends Error {}
-
-/** Tells this process's handler of a stored event. */
-export const arrivals = processWide("arrivals", () => new EventEmitter<{ stored: [] }>());
 
 function named<Party extends { id: string; name: string }>(party: Party): Party {
   const name = (party.name.trim() || party.id).slice(0, settings().CARILLON_MAX_NAME_CHARS);
@@ -42,7 +38,7 @@ export async function storeEvent(channelId: string, given: InboundEvent, now = n
     data: { channelId, eventId: message.eventId, senderId, message, createdAt: now },
     skipDuplicates: true,
   });
-  arrivals.emit("stored");
+  signals.emit("chatEvent");
 }
 
 /** The oldest events that nobody has handled. */
@@ -56,12 +52,12 @@ export async function pendingEvents(): Promise<Pending[]> {
   return rows as Pending[];
 }
 
-function whilePending({ channel, message }: Pending): Prisma.InboundEventWhereInput {
+function stillPending({ channel, message }: Pending): Prisma.InboundEventWhereInput {
   return { channelId: channel.id, eventId: message.eventId, message: { not: Prisma.DbNull } };
 }
 
 export async function checkPending(tx: Transaction, event: Pending): Promise<void> {
-  if ((await tx.inboundEvent.count({ where: whilePending(event) })) === 0) throw new AlreadyHandled();
+  if ((await tx.inboundEvent.count({ where: stillPending(event) })) === 0) throw new AlreadyHandled();
 }
 
 export function addressOf({ channel, message }: Pending): Destination {
@@ -69,24 +65,24 @@ export function addressOf({ channel, message }: Pending): Destination {
 }
 
 /** `answer` is Markdown. */
-type Ending = { answer?: string; refusal?: string };
+type Outcome = { answer?: string; refusal?: string };
 
 /** Of the transactions that act on one event, this lets only one commit. */
 export async function closeEvent(
   tx: Transaction,
   event: Pending,
-  { answer, refusal }: Ending,
+  { answer, refusal }: Outcome,
   now: Date,
 ): Promise<void> {
   const data = { message: Prisma.DbNull, refusal };
-  if ((await tx.inboundEvent.updateMany({ where: whilePending(event), data })).count === 0) throw new AlreadyHandled();
+  if ((await tx.inboundEvent.updateMany({ where: stillPending(event), data })).count === 0) throw new AlreadyHandled();
   const { workspaceId } = event.channel;
   announceAfterCommit(tx, workspaceId);
   if (answer) await queueMessage(tx, { workspaceId, kind: "reply", to: addressOf(event), text: answer }, now);
 }
 
 export async function recordFault(event: Pending): Promise<void> {
-  await db().inboundEvent.updateMany({ where: whilePending(event), data: { faults: { increment: 1 } } });
+  await db().inboundEvent.updateMany({ where: stillPending(event), data: { faults: { increment: 1 } } });
 }
 
 export async function pruneEvents(now: Date): Promise<void> {

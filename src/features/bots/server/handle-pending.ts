@@ -1,10 +1,9 @@
-import { LOCALES } from "@/i18n/locales";
-import { translate } from "@/i18n/messages";
 import { transaction } from "@/server/database/client";
 import { log } from "@/server/log";
-import { handleDeparture } from "./departures";
 import { AlreadyHandled, closeEvent, type Pending, pendingEvents, recordFault } from "./events";
-import { handleMessage } from "./handle";
+import { handleDeparture } from "./handle-departure";
+import { handleMessage } from "./handle-message";
+import { answerIn } from "./refusals";
 
 const MAX_FAULTS = 3;
 
@@ -14,12 +13,12 @@ const MAX_FAULTS = 3;
  */
 export async function handlePending(clock: () => Date = () => new Date()): Promise<"idle" | "more" | "retry"> {
   const events = await pendingEvents();
-  const heldUp = new Set<string>();
+  const blocked = new Set<string>();
   for (const event of events) {
     const chat = `${event.channel.id} ${event.message.chat.id}`;
-    if (!heldUp.has(chat) && !(await tryToHandle(event, clock()))) heldUp.add(chat);
+    if (!blocked.has(chat) && !(await tryToHandle(event, clock()))) blocked.add(chat);
   }
-  if (heldUp.size > 0) return "retry";
+  if (blocked.size > 0) return "retry";
   return events.length > 0 ? "more" : "idle";
 }
 
@@ -42,6 +41,6 @@ function handleEvent({ message, ...event }: Pending, now: Date): Promise<void> {
 }
 
 function giveUp(event: Pending, now: Date): Promise<void> {
-  const answer = LOCALES.map((locale) => translate(locale, "bots.answers.failed")).join("\n\n");
-  return transaction((tx) => closeEvent(tx, event, "sender" in event.message ? { answer } : {}, now));
+  const answer = "sender" in event.message ? answerIn(undefined, "failed") : undefined;
+  return transaction((tx) => closeEvent(tx, event, { answer }, now));
 }

@@ -35,6 +35,6 @@ export async function recordState(
 }
 
 /** Frees one server's leases, or everyone's. */
-export async function forgetConnections(token?: string): Promise<void> {
+export async function releaseConnections(token?: string): Promise<void> {
   await db().channelConnection.deleteMany({ where: { leaseToken: token } });
 }

@@ -22,20 +22,25 @@ function countRecent(
   return tx.inboundEvent.count({ where: { ...sender, refusal, createdAt: { gt: new Date(+now - minutes * 60_000) } } });
 }
 
-export async function mayGuess(event: PendingMessage, now: Date): Promise<boolean> {
+export async function mayTryCode(event: PendingMessage, now: Date): Promise<boolean> {
   return (await countRecent(db(), event, "wrongCode", CODE_MINUTES, now)) < WRONG_CODES_ALLOWED;
 }
 
-/** Closes the event and says why, in every language if the sender's is not known. A flood gets one answer. */
+/** In every language, if the sender's is not known. */
+export function answerIn(locale: Locale | undefined, answer: Refusal | "failed"): string {
+  return (locale ? [locale] : LOCALES)
+    .map((language) => translate(language, `bots.answers.${answer}`, { minutes: CODE_MINUTES }))
+    .join("\n\n");
+}
+
+/** Closes the event and says why. A flood gets one answer. */
 export async function refuse(
   event: PendingMessage,
   refusal: Refusal,
   locale: Locale | undefined,
   now: Date,
 ): Promise<void> {
-  const answer = (locale ? [locale] : LOCALES)
-    .map((language) => translate(language, `bots.answers.${refusal}`, { minutes: CODE_MINUTES }))
-    .join("\n\n");
+  const answer = answerIn(locale, refusal);
   await transaction(async (tx) => {
     // Every wrong code has to be counted, and they have a limit of their own.
     const isRepeat = refusal !== "wrongCode" && (await countRecent(tx, event, refusal, QUIET_MINUTES, now)) > 0;

@@ -7,13 +7,13 @@ import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
 import { hashToken, newToken } from "@/server/tokens";
-import type { Room } from "../rules";
+import type { Capacity } from "../rules";
 import type { CalendarDay, Entry } from "../schema";
 import { readDays } from "./read";
 
 const DAYS_BACK = 7;
 const DAYS_AHEAD = 35;
-const ROOM: Room = { listUpTo: 6, singles: 30, folds: 10 };
+const CAPACITY: Capacity = { listUpTo: 6, singles: 30, folds: 10 };
 const EVENT_MS = 15 * MINUTE;
 const REFRESH_SECONDS = 3600;
 
@@ -39,7 +39,7 @@ export async function renderFeed(token: string, requested: Locale, now = new Dat
   const today = dayOf(toWall(actor.timezone, +now));
   const [workspace, { days, isPartial }] = await Promise.all([
     db().workspace.findUniqueOrThrow({ where: { id: workspaceId }, select: { name: true } }),
-    readDays(actor, { firstDay: today - DAYS_BACK, length: DAYS_BACK + DAYS_AHEAD }, ROOM, now),
+    readDays(actor, { firstDay: today - DAYS_BACK, length: DAYS_BACK + DAYS_AHEAD }, CAPACITY, now),
   ]);
 
   const events = days.flatMap((day) => eventsOn(day, actor));

@@ -1,5 +1,5 @@
 import type { WorkCalendar } from "@/features/schedules/schema";
-import type { Room } from "../rules";
+import type { Capacity } from "../rules";
 import type { Entry } from "../schema";
 
 /** The most tasks that one answer looks at for runs, and again for fires to come. */
@@ -39,7 +39,7 @@ export function entryCount({ count }: Group, listUpTo: number): number {
   return count > listUpTo ? 1 : count;
 }
 
-export function fit(ranked: Group[], { listUpTo, singles, folds }: Room): Group[] {
+export function fit(ranked: Group[], { listUpTo, singles, folds }: Capacity): Group[] {
   const left = { singles, folds };
   return ranked.filter((group) => {
     const kind = group.count > listUpTo ? "folds" : "singles";

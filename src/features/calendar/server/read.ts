@@ -6,8 +6,8 @@ import { DAY, dateText } from "@/features/schedules/time/wall-time";
 import { isPastData, specialDay } from "@/features/schedules/work-calendar";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
-import { badCursor } from "@/server/database/queries";
-import { edgesOf, ROOMS, type Room, type Span, spanOf } from "../rules";
+import { numericCursor } from "@/server/database/queries";
+import { CAPACITIES, type Capacity, edgesOf, type Span, spanOf } from "../rules";
 import type { CalendarRange, DayRequest, Entry, RangeRequest } from "../schema";
 import { entryCount, fit, type Group, type Mark, rank, type Scope } from "./groups";
 import { findRecorded, markRecorded } from "./recorded";
@@ -16,21 +16,21 @@ import { findUpcoming, markUpcoming } from "./upcoming";
 const GROUPS_PER_PAGE = 50;
 
 export function getRange(caller: Caller, { view, date }: RangeRequest): Promise<CalendarRange> {
-  return readDays(caller, spanOf(view, date), ROOMS[view], caller.clock());
+  return readDays(caller, spanOf(view, date), CAPACITIES[view], caller.clock());
 }
 
-export async function readDays(actor: Actor, span: Span, room: Room, now: Date): Promise<CalendarRange> {
-  const scope = await scopeOf(actor, span, room);
+export async function readDays(actor: Actor, span: Span, capacity: Capacity, now: Date): Promise<CalendarRange> {
+  const scope = await scopeOf(actor, span, capacity);
   const { byDay, isPartial } = await findGroups(scope, now);
   const shown = await toEntries(
-    byDay.flatMap((groups) => fit(groups, room)),
+    byDay.flatMap((groups) => fit(groups, capacity)),
     scope,
   );
   const days = byDay.map((groups, index) => ({
     date: dateText((span.firstDay + index) * DAY),
     special: specialDay(scope.calendar, span.firstDay + index),
     entries: shown.filter(({ day }) => day === index).map(({ entry }) => entry),
-    total: groups.reduce((total, group) => total + entryCount(group, room.listUpTo), 0),
+    total: groups.reduce((total, group) => total + entryCount(group, capacity.listUpTo), 0),
   }));
   const outrunsData = isPastData(scope.calendar, span.firstDay + span.length - 1);
   return { days, isPartial, holidaysEndOn: outrunsData ? scope.calendar.knownUntil : null };
@@ -38,15 +38,14 @@ export async function readDays(actor: Actor, span: Span, room: Room, now: Date):
 
 /** All of one day, folded as `view` folds it. */
 export async function listDay(caller: Caller, { view, date, cursor }: DayRequest): Promise<Page<Entry>> {
-  if (cursor && !/^\d{1,6}$/.test(cursor)) throw badCursor();
-  const scope = await scopeOf(caller, spanOf("day", date), ROOMS[view]);
+  const end = (numericCursor(cursor) ?? 0) + GROUPS_PER_PAGE;
+  const scope = await scopeOf(caller, spanOf("day", date), CAPACITIES[view]);
   const [groups = []] = (await findGroups(scope, caller.clock())).byDay;
-  const end = Number(cursor ?? 0) + GROUPS_PER_PAGE;
   const shown = await toEntries(groups.slice(end - GROUPS_PER_PAGE, end), scope);
   return { items: shown.map(({ entry }) => entry), nextCursor: end < groups.length ? String(end) : null };
 }
 
-async function scopeOf({ workspaceId, timezone }: Actor, span: Span, { listUpTo }: Room): Promise<Scope> {
+async function scopeOf({ workspaceId, timezone }: Actor, span: Span, { listUpTo }: Capacity): Promise<Scope> {
   return { workspaceId, edges: edgesOf(span, timezone), listUpTo, calendar: await loadCalendar(db(), workspaceId) };
 }
 

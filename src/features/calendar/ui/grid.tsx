@@ -6,7 +6,7 @@ import withDragAndDrop from "react-big-calendar/lib/addons/dragAndDrop";
 import { DAY, dateText, HOUR, MINUTE, timeText } from "@/features/schedules/time/wall-time";
 import { toWall } from "@/features/schedules/time/zones";
 import { CHIP_MS, drawnAt, fitDay, inTimeOrder, type Space, withMove } from "../layout";
-import { ROOMS, SLOT_MINUTES, spanOf } from "../rules";
+import { CAPACITIES, SLOT_MINUTES, spanOf } from "../rules";
 import type { CalendarDay } from "../schema";
 import { DaysContext, GRID_PARTS, type GridEvent, TodayContext } from "./grid-parts";
 import { useMover, useOpenEntry, useStartOneOff } from "./use-calendar-actions";
@@ -26,7 +26,7 @@ const FORMATS = { timeGutterFormat: (wall: Date): string => timeText(+wall), eve
 
 function spaceIn({ width, height }: { width: number; height: number }, { view, date }: Place): Space {
   if (view === "week") return { folds: 3, abreast: width < 6 * CHIP_WIDTH ? 1 : 2 };
-  if (view === "day") return { folds: ROOMS.day.folds, abreast: Math.max(2, Math.floor(width / CHIP_WIDTH)) };
+  if (view === "day") return { folds: CAPACITIES.day.folds, abreast: Math.max(2, Math.floor(width / CHIP_WIDTH)) };
   const cellHeight = (height - WEEKDAYS_HEIGHT) / (spanOf(view, date).length / 7);
   return { perDay: Math.max(1, Math.floor((cellHeight - DATE_HEIGHT) / LINE_HEIGHT)) };
 }

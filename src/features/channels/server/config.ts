@@ -8,9 +8,10 @@ import { textSchema } from "@/lib/schemas";
 import { asAppError } from "@/server/describe-error";
 import { asBlockedHost, guardedLookup } from "@/server/guarded-fetch";
 import { seal, unseal } from "@/server/sealing";
+import { settings } from "@/server/settings";
 
 /** An adapter's settings as they were typed, which is how they are stored. */
-type Typed = Record<string, string>;
+type RawSettings = Record<string, string>;
 type SealedChannel = Pick<Channel, "kind" | "sealedConfig" | "workspaceId">;
 export type OpenChannel = { adapter: Adapter; config: unknown };
 
@@ -27,8 +28,13 @@ export function openChannel(channel: SealedChannel): OpenChannel {
   return { adapter, config: parsed.data };
 }
 
+/** Where a chat service posts a bot's events. It is a bare path when no public URL is set. */
+export function eventsUrlOf({ id }: Channel): string {
+  return `${settings().CARILLON_PUBLIC_URL ?? ""}/api/channels/${id}/events`;
+}
+
 /** Nothing if they can't be decrypted, so that they can be entered again. */
-export function storedSettings({ sealedConfig, workspaceId }: SealedChannel): Typed {
+export function storedSettings({ sealedConfig, workspaceId }: SealedChannel): RawSettings {
   try {
     return JSON.parse(unseal(sealedConfig, workspaceId));
   } catch {
@@ -36,12 +42,12 @@ export function storedSettings({ sealedConfig, workspaceId }: SealedChannel): Ty
   }
 }
 
-export function sealSettings(typed: Typed, workspaceId: string): string {
+export function sealSettings(typed: RawSettings, workspaceId: string): string {
   return seal(JSON.stringify(typed), workspaceId);
 }
 
 /** Checks what was given on top of what is stored. A blank secret keeps the stored one, and null removes it. */
-export function mergeSettings(adapter: Adapter, input: Record<string, unknown>, stored: Typed = {}): Typed {
+export function mergeSettings(adapter: Adapter, input: Record<string, unknown>, stored: RawSettings = {}): RawSettings {
   const shape = Object.fromEntries(adapter.fields.map(({ name }) => [name, valueSchema]));
   // A script may send one set of fields for every kind, leaving blank those that don't apply.
   const meant = Object.entries(input).filter(([name, value]) => name in shape || (value !== "" && value !== null));
@@ -49,7 +55,7 @@ export function mergeSettings(adapter: Adapter, input: Record<string, unknown>, 
   const keeps = ({ name, type }: Field): boolean =>
     given[name] === undefined || (given[name] === "" && type === "secret");
 
-  const merged: Typed = {};
+  const merged: RawSettings = {};
   for (const field of adapter.fields) {
     const value = (keeps(field) ? stored[field.name] : given[field.name]) || field.options?.[0];
     if (value) merged[field.name] = value;

@@ -5,7 +5,7 @@ import type { Locale } from "@/i18n/locales";
 import { explainReason, type Reason } from "@/i18n/reasons";
 import { db } from "@/server/database/client";
 import type { DeliveryView, PendingCount } from "../schema";
-import { holdupsIn } from "./lanes";
+import { blockersIn } from "./lanes";
 
 export const WITH_CHANNEL = { channel: { select: { name: true, kind: true } } } as const;
 type LoadedDelivery = Prisma.DeliveryGetPayload<{ include: typeof WITH_CHANNEL }>;
@@ -22,17 +22,17 @@ export async function deliveriesOf(viewer: Actor, runIds: string[]): Promise<Map
     include: WITH_CHANNEL,
     orderBy: { position: "asc" },
   });
-  const holdups = await holdupsIn(deliveries.filter(isInLine).map(({ lane }) => lane));
-  const troubled = [...deliveries, ...holdups.values()].flatMap(({ reason, runId }) => (reason && runId) || []);
-  const seen = new Set<string | null>(troubled.length > 0 ? await seenAmong(viewer, troubled) : []);
+  const blockers = await blockersIn(deliveries.filter(isInLine).map(({ lane }) => lane));
+  const withReasons = [...deliveries, ...blockers.values()].flatMap(({ reason, runId }) => (reason && runId) || []);
+  const seen = new Set<string | null>(withReasons.length > 0 ? await seenAmong(viewer, withReasons) : []);
   for (const delivery of deliveries) {
     const runId = delivery.runId as string;
     const view = toDeliveryView(delivery, viewer.locale, seen.has(runId));
-    const holdup = isInLine(delivery) && holdups.get(delivery.lane);
-    if (holdup && holdup.id !== delivery.id) {
-      const reason: Reason = { code: "deliveryHeld", quote: holdup.reason.quote };
-      view.reason = explainReason(reason, viewer.locale, seen.has(holdup.runId));
-      view.nextAttemptAt = holdup.availableAt.toISOString();
+    const blocker = isInLine(delivery) && blockers.get(delivery.lane);
+    if (blocker && blocker.id !== delivery.id) {
+      const reason: Reason = { code: "deliveryHeld", quote: blocker.reason.quote };
+      view.reason = explainReason(reason, viewer.locale, seen.has(blocker.runId));
+      view.nextAttemptAt = blocker.availableAt.toISOString();
     }
     byRun.set(runId, [...(byRun.get(runId) ?? []), view]);
   }
@@ -49,7 +49,7 @@ export function countPending({ workspaceId }: Actor): Promise<PendingCount[]> {
 }
 
 function isInLine({ status, turn }: LoadedDelivery): boolean {
-  return status === "pending" && turn !== "aside";
+  return status === "pending" && turn !== "deferred";
 }
 
 /** For its turn, and not for a retry of its own. */

@@ -12,7 +12,7 @@ import { signalAfterCommit } from "@/server/signals";
 import type { DeliveryView } from "../schema";
 import { viewDelivery, WITH_CHANNEL } from "./deliveries";
 
-const AFRESH = { faults: 0, failingSince: null, turn: "in_order" } as const;
+const RETRIES_RESET = { faults: 0, failingSince: null, turn: "in_order" } as const;
 
 /** Changes the delivery of a run's result, or of one of the actor's own alerts. */
 async function changeDelivery(
@@ -43,7 +43,7 @@ export function resendDelivery(caller: Caller, input: ById): Promise<DeliveryVie
     if (!channelId) throw new AppError("conflict", "reasons.channelGone");
     const { count } = await tx.delivery.updateMany({
       where: { id, status: { in: ["failed", "unknown", "cancelled"] } },
-      data: { ...AFRESH, status: "pending", availableAt: now, resentAt: now, finishedAt: null, reviewed: false },
+      data: { ...RETRIES_RESET, status: "pending", availableAt: now, resentAt: now, finishedAt: null, reviewed: false },
     });
     if (count === 0) throw new AppError("conflict", "channels.errors.notResendable");
   });
@@ -78,7 +78,7 @@ export async function cancelPending(
   const { count } = await tx.delivery.updateMany({
     where: { ...where, status: "pending" },
     // Somebody chose this, so it raises no alert.
-    data: { ...AFRESH, status: "cancelled", reason, availableAt: null, finishedAt: now, reviewed: true },
+    data: { ...RETRIES_RESET, status: "cancelled", reason, availableAt: null, finishedAt: now, reviewed: true },
   });
   signalAfterCommit(tx, "work");
   return count;
@@ -88,7 +88,7 @@ export async function cancelPending(
 export async function retryNow(tx: Transaction, channelId: string, now: Date): Promise<void> {
   const { count } = await tx.delivery.updateMany({
     where: { channelId, status: "pending", faults: { gt: 0 } },
-    data: { ...AFRESH, availableAt: now },
+    data: { ...RETRIES_RESET, availableAt: now },
   });
   if (count > 0) await endPause(tx, channelId, undefined, now);
   signalAfterCommit(tx, "work");

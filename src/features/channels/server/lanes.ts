@@ -24,9 +24,9 @@ function nextIn(lane: Prisma.Sql, now: Date): Prisma.Sql {
     SELECT id, channel_id, available_at, turn FROM deliveries WHERE status = 'pending' AND lane = ${lane}`;
   return Prisma.sql`
     SELECT id, channel_id, available_at FROM (
-      (${pending} AND turn < 'aside' ORDER BY turn, position LIMIT 1)
+      (${pending} AND turn < 'deferred' ORDER BY turn, position LIMIT 1)
       UNION ALL
-      (${pending} AND turn = 'aside' ORDER BY available_at, position LIMIT 1)
+      (${pending} AND turn = 'deferred' ORDER BY available_at, position LIMIT 1)
     ) candidate
     ORDER BY greatest(available_at, ${now}::timestamptz), turn LIMIT 1`;
 }
@@ -36,10 +36,10 @@ export async function findNext(lane: string, now: Date): Promise<(Delivery & { c
   return next ? db().delivery.findUnique({ where: { id: next.id }, include: { channel: true } }) : null;
 }
 
-export async function hasAside(lane: string): Promise<boolean> {
-  const aside = await db().$queryRaw<unknown[]>`
-    SELECT true FROM deliveries WHERE status = 'pending' AND lane = ${lane} AND turn = 'aside' LIMIT 1`;
-  return aside.length > 0;
+export async function hasDeferred(lane: string): Promise<boolean> {
+  const deferred = await db().$queryRaw<unknown[]>`
+    SELECT true FROM deliveries WHERE status = 'pending' AND lane = ${lane} AND turn = 'deferred' LIMIT 1`;
+  return deferred.length > 0;
 }
 
 /** The lanes that no worker holds, or whose lease has lapsed, and that can send by `until`. */
@@ -66,19 +66,19 @@ export function readyLanes(now: Date, until: Date): Promise<ReadyLane[]> {
 }
 
 /** A delivery that is being retried in its place, and so keeps the rest of its lane waiting. */
-type Holdup = { id: string; lane: string; runId: string | null; reason: Reason; availableAt: Date };
+type Blocker = { id: string; lane: string; runId: string | null; reason: Reason; availableAt: Date };
 
-export async function holdupsIn(lanes: string[]): Promise<Map<string, Holdup>> {
+export async function blockersIn(lanes: string[]): Promise<Map<string, Blocker>> {
   if (lanes.length === 0) return new Map();
-  const holdups = await db().$queryRaw<Holdup[]>`
+  const blockers = await db().$queryRaw<Blocker[]>`
     SELECT head.id, head.lane, head.run_id AS "runId", head.reason, head.available_at AS "availableAt"
     FROM unnest(${[...new Set(lanes)]}::text[]) AS wanted(lane)
     CROSS JOIN LATERAL (
-      SELECT * FROM deliveries WHERE status = 'pending' AND lane = wanted.lane AND turn < 'aside'
+      SELECT * FROM deliveries WHERE status = 'pending' AND lane = wanted.lane AND turn < 'deferred'
       ORDER BY turn, position LIMIT 1
     ) head
     WHERE head.faults > 0`;
-  return new Map(holdups.map((holdup) => [holdup.lane, holdup]));
+  return new Map(blockers.map((blocker) => [blocker.lane, blocker]));
 }
 
 /** Null if the lane is held or within its gap, or if the delivery has moved on since it was read. */

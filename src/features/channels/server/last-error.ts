@@ -11,7 +11,7 @@ import { db } from "@/server/database/client";
  * Keeps the channel's last error, until a send works or its settings change. A service may quote the message, so
  * its words stay with the delivery and only their status code is kept here. A test has no delivery, and nothing to hide.
  */
-export async function noteOutcome(
+export async function recordLastError(
   channel: Channel,
   deliveryId: string | null,
   outcome: SendOutcome,

@@ -5,9 +5,8 @@ import type { ById, Page, PageRequest } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
 import { db } from "@/server/database/client";
 import { newestFirst } from "@/server/database/queries";
-import { settings } from "@/server/settings";
 import type { ChannelKind, ChannelSetup, ChannelView } from "../schema";
-import { storedSettings } from "./config";
+import { eventsUrlOf, storedSettings } from "./config";
 import { usableBy } from "./destinations";
 import { lastErrorOf } from "./last-error";
 import { type LoadedChannel, loadChannel, mayManage, WITH_CONNECTION } from "./load";
@@ -57,13 +56,12 @@ function setupOf(channel: LoadedChannel, lastError: string | null): ChannelSetup
   const adapter = adapterOf(channel.kind);
   const typed = storedSettings(channel);
   const stored = Object.entries(typed);
-  const eventsUrl = `${settings().CARILLON_PUBLIC_URL ?? ""}/api/channels/${channel.id}/events`;
   const isOpen = (name: string): boolean =>
     adapter?.fields.some((field) => field.name === name && field.type !== "secret") ?? false;
   return {
     settings: Object.fromEntries(stored.filter(([name]) => isOpen(name))),
     secrets: stored.map(([name]) => name).filter((name) => !isOpen(name)),
-    eventsUrl: adapter?.inbound?.receive && typed.mode === "webhook" ? eventsUrl : null,
+    eventsUrl: adapter?.inbound?.receive && typed.mode === "webhook" ? eventsUrlOf(channel) : null,
     lastError,
     lastErrorAt: channel.lastErrorAt?.toISOString() ?? null,
   };

@@ -9,7 +9,7 @@ import type { TestChannel } from "../schema";
 import { openChannel } from "./config";
 import { retryNow } from "./delivery-actions";
 import { resolveDestination } from "./destinations";
-import { noteOutcome } from "./last-error";
+import { recordLastError } from "./last-error";
 import { loadChannel, loadManagedChannel } from "./load";
 import { sendPart } from "./send";
 
@@ -31,7 +31,7 @@ export async function sendTest(caller: Caller, to: Destination): Promise<TestRes
   };
   const [content = ""] = open.adapter.split(message);
   const outcome = await sendPart(open, { id: randomUUID(), content, message, to: { userId, chatId } });
-  await noteOutcome(channel, null, outcome, now);
+  await recordLastError(channel, null, outcome, now);
   if (outcome.status !== "sent") {
     const verdict = outcome.status === "unknown" ? "unknown" : "failed";
     return { ok: false, message: translate(caller.locale, `channels.test.${verdict}`, { detail: outcome.detail }) };

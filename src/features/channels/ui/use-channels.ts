@@ -10,6 +10,8 @@ export function useChannels(): ChannelView[] | undefined {
 
 export function usePlaces(channel: ChannelView | undefined): Places {
   const trpc = useTRPC();
-  const query = useQuery(trpc.channels.places.queryOptions({ id: channel?.id ?? "" }, { enabled: !!channel?.twoWay }));
+  const query = useQuery(
+    trpc.channels.recipients.queryOptions({ id: channel?.id ?? "" }, { enabled: !!channel?.twoWay }),
+  );
   return query.data ?? { users: [], chats: [] };
 }

@@ -1,5 +1,5 @@
-import { type Actor, authorize } from "@/access/actor";
-import { topicsOf, visibleTopicsAmong } from "@/access/conversations";
+import type { Actor } from "@/access/actor";
+import { managesTopic, topicsOf, visibleTopicsAmong } from "@/access/conversations";
 import { can, ROLES, rolesThatMay } from "@/access/roles";
 import type { Prisma, Topic } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
@@ -27,7 +27,7 @@ export async function loadKnownTopic(tx: Database, actor: Actor, id: string): Pr
 }
 
 export function authorizeManaging(actor: Actor, topic: Topic): void {
-  authorize(actor, "topic:manage", { ownerId: topic.ownerId ?? actor.userId });
+  if (!managesTopic(actor, topic)) throw new AppError("forbidden", "errors.forbidden");
 }
 
 /** An admin outside the topic who chose its members could let themselves in, or someone who reads it to them. */

@@ -20,7 +20,7 @@ export function useFound(typed: string, term: string): Found {
   const dateTime = useDateTime();
   const { pathTo } = useWorkspace();
   const { data, error, isPending, isPlaceholderData } = useQuery(
-    trpc.palette.find.queryOptions({ search: term }, { enabled: term !== "", placeholderData: keepPreviousData }),
+    trpc.search.find.queryOptions({ search: term }, { enabled: term !== "", placeholderData: keepPreviousData }),
   );
   if (!typed) return { groups: [], pending: false, error: null };
 

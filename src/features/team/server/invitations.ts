@@ -3,6 +3,7 @@ import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
 import { stillOpen } from "@/access/invitations";
 import { lockedActor } from "@/access/workspace-lock";
+import { DAY } from "@/features/schedules/time/wall-time";
 import type { Invitation } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
@@ -11,8 +12,6 @@ import { asUuid, newestFirst } from "@/server/database/queries";
 import { checkName } from "@/server/limits";
 import { hashToken, newToken } from "@/server/tokens";
 import type { InvitationView, NewInvitation } from "../schema";
-
-const DAY_MS = 86_400_000;
 
 /** The token is returned this once. */
 export function createInvitation(
@@ -32,7 +31,7 @@ export function createInvitation(
         role,
         note: note || null,
         usesLeft: uses,
-        expiresAt: new Date(+now + days * DAY_MS),
+        expiresAt: new Date(+now + days * DAY),
         createdAt: now,
       },
     });

@@ -4,16 +4,15 @@ import { Prisma } from "@/generated/prisma/client";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { badCursor, toPage } from "@/server/database/queries";
-import { likeWords } from "@/server/database/search";
+import { hasWords } from "@/server/database/search";
 import type { ListMembers, MemberView } from "../schema";
 
 /** In order of name, whatever its case, which the database's own collation may not give. */
 export async function listMembers(actor: Actor, { search, limit, cursor }: ListMembers): Promise<Page<MemberView>> {
-  const patterns = likeWords(search).map((word) => `%${word}%`);
   const members = await db().$queryRaw<(Omit<MemberView, "joinedAt"> & { joinedAt: Date })[]>`
     SELECT id AS "userId", name, email, role::text, disabled_at IS NOT NULL AS "isDisabled", members.created_at AS "joinedAt"
     FROM members JOIN users ON users.id = members.user_id
-    WHERE workspace_id = ${actor.workspaceId}::uuid AND searchable(name || ' ' || email) ILIKE ALL (${patterns}::text[])
+    WHERE workspace_id = ${actor.workspaceId}::uuid AND ${hasWords(Prisma.sql`name || ' ' || email`, search)}
       ${cursor ? after(cursor) : Prisma.empty}
     ORDER BY lower(name), id LIMIT ${limit + 1}`;
   const views = members.map((member) => ({ ...member, joinedAt: member.joinedAt.toISOString() }));

@@ -16,7 +16,7 @@ import { accountPath, workspacePath } from "@/lib/paths";
 import { useErrorToast, useProblem } from "@/lib/trpc";
 
 /** For someone who is in no workspace, or who came back to one that they are no longer in. */
-export function NoWorkspace({ viewer, hasDeparted }: { viewer: Viewer; hasDeparted: boolean }): ReactNode {
+export function NoWorkspace({ viewer, isFormerMember }: { viewer: Viewer; isFormerMember: boolean }): ReactNode {
   const t = useTranslations();
   const showError = useErrorToast();
   const { email, workspaces, isInstanceAdmin, mayCreateWorkspaces } = viewer;
@@ -42,8 +42,8 @@ export function NoWorkspace({ viewer, hasDeparted }: { viewer: Viewer; hasDepart
   return (
     <main className="flex min-h-dvh justify-center bg-sidebar px-4 pt-[14dvh] pb-8">
       <AuthCard
-        title={t(hasDeparted ? "team.departed.title" : "team.none.title")}
-        description={hasDeparted ? t("team.departed.description") : advice}
+        title={t(isFormerMember ? "team.departed.title" : "team.none.title")}
+        description={isFormerMember ? t("team.departed.description") : advice}
         footer={footer}
       >
         {workspaces.length > 0 ? <OtherWorkspaces workspaces={workspaces} /> : mayCreateWorkspaces && <CreateForm />}

@@ -96,7 +96,7 @@ async function fill(client: pg.PoolClient, tables: Table[], entries: AsyncIterab
     await flush();
     if ("table" in entry) {
       insert = insertInto(tables, entry.table, entry.columns);
-      // A server that was started here has left its pulse, even with no users.
+      // A server that was started here has recorded a tick, even with no users.
       await client.query(`DELETE FROM ${quoted(entry.table)}`);
     } else {
       expected = entry.rows;

@@ -39,8 +39,8 @@ const managing = [
 export const rows: Row[] = [
   { trpc: "channels.kinds", rest: "GET /channels/kinds", may: TEAM },
   { trpc: "channels.list", rest: "GET /channels", input: none, may: TEAM },
-  { trpc: "channels.places", rest: "GET /channels/{id}/places", input: id("channel"), may: TEAM },
-  { trpc: "channels.places", rest: "GET /channels/{id}/places", input: id("ownChannel"), ...hidden },
+  { trpc: "channels.recipients", rest: "GET /channels/{id}/places", input: id("channel"), may: TEAM },
+  { trpc: "channels.recipients", rest: "GET /channels/{id}/places", input: id("ownChannel"), ...hidden },
   { rest: "GET /channels/{id}", input: id("channel"), may: TEAM },
   { rest: "GET /channels/{id}", input: id("ownChannel"), ...hidden },
   { ...create, input: ({ hook }) => ({ ...hook, name: "New" }), may: WRITERS },

@@ -1,3 +1,3 @@
 import { given, type Row, TEAM } from "../row";
 
-export const rows: Row[] = [{ trpc: "palette.find", input: given({ search: "e" }), may: TEAM }];
+export const rows: Row[] = [{ trpc: "search.find", input: given({ search: "e" }), may: TEAM }];

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { currentViewer } from "@/api/session";
 import { ApiProvider } from "@/components/api-provider";
 import { authPath, describeInvalid, invitationPath } from "@/features/accounts/rules";
-import { joinedWorkspace, previewInvitation } from "@/features/accounts/server/joining";
+import { joinedWorkspace, previewInvitation } from "@/features/accounts/server/invitations";
 import { offeredProviders } from "@/features/accounts/server/providers";
 import { isSetupToken } from "@/features/accounts/server/setup-link";
 import { signUpState } from "@/features/accounts/server/sign-up";

@@ -1,14 +1,14 @@
-import type { Vitals } from "@/engine/upkeep/vitals";
+import type { Health } from "@/engine/upkeep/health";
 
-type Trouble = "stopped" | "clockBehind" | "steppedBack" | "behind" | "undelivered" | "clock";
+type Problem = "stopped" | "clockBehind" | "steppedBack" | "behind" | "undelivered" | "clock";
 
 const BEHIND_SECONDS = 30;
 const UNDELIVERED_SECONDS = 900;
 const CLOCK_APART_MS = 2000;
 
 /** What an admin should look into, worst first. */
-export function troublesOf({ engine, backlog, database, clock }: Vitals): Trouble[] {
-  const found: [Trouble, boolean][] = [
+export function problemsOf({ engine, backlog, database, clock }: Health): Problem[] {
+  const found: [Problem, boolean][] = [
     ["stopped", !engine.isTicking],
     ["clockBehind", clock.behindSeconds > 0],
     ["steppedBack", clock.steppedBack !== null],
@@ -16,5 +16,5 @@ export function troublesOf({ engine, backlog, database, clock }: Vitals): Troubl
     ["undelivered", backlog.pendingSeconds > UNDELIVERED_SECONDS],
     ["clock", Math.abs(database.clockAheadMs) > CLOCK_APART_MS],
   ];
-  return found.filter(([, isSo]) => isSo).map(([trouble]) => trouble);
+  return found.filter(([, isSo]) => isSo).map(([problem]) => problem);
 }

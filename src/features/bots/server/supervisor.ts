@@ -5,23 +5,23 @@ import { log } from "@/server/log";
 import { settings } from "@/server/settings";
 import { signals } from "@/server/signals";
 import { stayConnected } from "./connection";
-import { arrivals, pruneEvents } from "./events";
+import { pruneEvents } from "./events";
 import { handlePending } from "./handle-pending";
-import { forgetConnections, takeLeases } from "./leases";
+import { releaseConnections, takeLeases } from "./leases";
 
 const HOUR_MS = 3_600_000;
 const RETRY_MS = 1000;
 const WAIT_AFTER = { more: 0, retry: RETRY_MS, idle: HOUR_MS };
 
 export type Bots = { stop(): Promise<void> };
-type Held = { configVersion: number; abort: AbortController; ended: Promise<void> };
+type Connection = { configVersion: number; abort: AbortController; ended: Promise<void> };
 
 /** Holds this server's share of the two-way channels' connections, and handles what comes in. */
 export function startBots(): Bots {
   const token = randomUUID();
   const leaseMs = settings().CARILLON_LEASE_SECONDS * 1000;
-  const held = new Map<string, Held>();
-  let lapse: NodeJS.Timeout | undefined;
+  const held = new Map<string, Connection>();
+  let leaseExpiry: NodeJS.Timeout | undefined;
   let prunedAt = -Infinity;
 
   function holdOnly(channels: Channel[]): void {
@@ -46,30 +46,30 @@ export function startBots(): Bots {
     return WAIT_AFTER[await handlePending()];
   });
 
-  const keeper = startLoop("Could not renew the channels' leases", async () => {
+  const renewer = startLoop("Could not renew the channels' leases", async () => {
     const channels = await takeLeases(token);
     holdOnly(channels ?? []);
-    clearTimeout(lapse);
+    clearTimeout(leaseExpiry);
     // This rare look is for a first bot that is added through another server.
     if (!channels) return 2 * leaseMs;
     // A server that can't renew must let go, since another will connect.
-    lapse = setTimeout(() => holdOnly([]), leaseMs);
+    leaseExpiry = setTimeout(() => holdOnly([]), leaseMs);
     // For events that a dead server stored and left.
     handler.wake();
     return leaseMs / 3;
   });
 
-  signals.on("channels", keeper.wake);
-  arrivals.on("stored", handler.wake);
+  signals.on("channels", renewer.wake);
+  signals.on("chatEvent", handler.wake);
   return {
     async stop() {
-      signals.off("channels", keeper.wake);
-      arrivals.off("stored", handler.wake);
-      await keeper.stop();
-      clearTimeout(lapse);
-      const endings = [...held.values()].map(({ ended }) => ended);
+      signals.off("channels", renewer.wake);
+      signals.off("chatEvent", handler.wake);
+      await renewer.stop();
+      clearTimeout(leaseExpiry);
+      const closing = [...held.values()].map(({ ended }) => ended);
       holdOnly([]);
-      await Promise.all([...endings, handler.stop(), forgetConnections(token)]);
+      await Promise.all([...closing, handler.stop(), releaseConnections(token)]);
     },
   };
 }

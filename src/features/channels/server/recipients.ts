@@ -5,17 +5,17 @@ import { db } from "@/server/database/client";
 import type { Places } from "../schema";
 import { loadChannel } from "./load";
 
-const MAX_PLACES = 1000;
+const MAX_RECIPIENTS = 1000;
 
 /** The chats that the actor is in, and the linked accounts of the actor and of those who share a group with them. */
-export async function listPlaces(actor: Actor, { id }: ById): Promise<Places> {
+export async function listRecipients(actor: Actor, { id }: ById): Promise<Places> {
   const { id: channelId } = await loadChannel(db(), actor, id);
-  const firstByName = { orderBy: { name: "asc" }, take: MAX_PLACES } as const;
+  const firstByName = { orderBy: { name: "asc" }, take: MAX_RECIPIENTS } as const;
   const chats = await db().chat.findMany({
     where: { channelId, OR: [{ conversation: visibleTo(actor) }, { topic: topicsOf(actor) }] },
     ...firstByName,
   });
-  const [visible, fellows] = await Promise.all([
+  const [visible, groupMembers] = await Promise.all([
     visibleAmong(
       db(),
       actor,
@@ -28,7 +28,7 @@ export async function listPlaces(actor: Actor, { id }: ById): Promise<Places> {
     }),
   ]);
   const users = await db().chatUser.findMany({
-    where: { channelId, userId: { in: [actor.userId, ...fellows.map(({ userId }) => userId)] } },
+    where: { channelId, userId: { in: [actor.userId, ...groupMembers.map(({ userId }) => userId)] } },
     ...firstByName,
   });
   return {

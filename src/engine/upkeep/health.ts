@@ -1,9 +1,9 @@
 import { db } from "@/server/database/client";
 import { settings } from "@/server/settings";
-import { type ClockState, isTicking, readClockState } from "./pulse";
+import { type ClockState, isTicking, readClockState } from "./last-tick";
 
 /** How the whole instance is doing. It holds counts and times, and nothing of any workspace's. */
-export type Vitals = {
+export type Health = {
   database: { kind: "embedded" | "postgres"; version: string; clockAheadMs: number };
   engine: { driver: "runner" | "inngest"; isTicking: boolean; tickedAt: string | null };
   clock: ClockState;
@@ -22,9 +22,9 @@ export type Backlog = {
   pendingSeconds: number;
 };
 
-export async function readVitals(now: Date): Promise<Vitals> {
+export async function readHealth(now: Date): Promise<Health> {
   const { DATABASE_URL, INNGEST_EVENT_KEY } = settings();
-  const pulse = await db().enginePulse.findFirst();
+  const lastTick = await db().enginePulse.findFirst();
   const askedAt = Date.now();
   const [{ version, clock }] = await db().$queryRaw<[{ version: string; clock: Date }]>`
     SELECT split_part(current_setting('server_version'), ' ', 1) AS version, clock_timestamp() AS clock`;
@@ -36,7 +36,7 @@ export async function readVitals(now: Date): Promise<Vitals> {
     engine: {
       driver: INNGEST_EVENT_KEY ? "inngest" : "runner",
       isTicking: await isTicking(now),
-      tickedAt: pulse?.tickedAt.toISOString() ?? null,
+      tickedAt: lastTick?.tickedAt.toISOString() ?? null,
     },
     clock: await readClockState(now),
     backlog: await readBacklog(now),

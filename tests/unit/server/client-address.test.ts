@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { isDirectAndLocal, sourceOf } from "@/server/client-address";
 import { parseSettings } from "@/server/settings";
-import { isDirectAndLocal, sourceOf } from "@/server/visitor-rules";
 
 const trusting = (CARILLON_TRUSTED_PROXIES = "") =>
   parseSettings({ CARILLON_TRUSTED_PROXIES }).CARILLON_TRUSTED_PROXIES;
@@ -36,7 +36,7 @@ describe("a request's source", () => {
   });
 });
 
-describe("a visitor at this machine", () => {
+describe("a client at this machine", () => {
   const host = "localhost:3000";
 
   it.each(["127.0.0.1:3000", "localhost:8080", "[::1]:3000"])("may open %s", (host) => {

@@ -6,7 +6,7 @@ const WRITE_EVERY_MS = 15_000;
 const STOPPED_AFTER_MS = 100_000;
 
 /** Kept in the database, since with Inngest the server that is asked may not be the one that was called. */
-export async function recordPulse(now: Date): Promise<void> {
+export async function recordTick(now: Date): Promise<void> {
   await db().$executeRaw`
     INSERT INTO engine_pulse (id, ticked_at) SELECT 1, ${now}::timestamptz
     WHERE NOT EXISTS (SELECT FROM engine_pulse WHERE ticked_at > ${new Date(+now - WRITE_EVERY_MS)})

@@ -1,4 +1,6 @@
 import type { UserCaller } from "@/access/caller";
+import type { AllowWorkspaces, ListUsers, UserView } from "@/features/accounts/schema";
+import { issueResetLink } from "@/features/accounts/server/password-reset";
 import type { User } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById, Page } from "@/lib/schemas";
@@ -6,8 +8,6 @@ import { db } from "@/server/database/client";
 import { asUuid, toPage } from "@/server/database/queries";
 import { withWords } from "@/server/database/search";
 import { log } from "@/server/log";
-import type { AllowWorkspaces, ListUsers, UserView } from "../schema";
-import { issueResetLink } from "./password-reset";
 
 // Longer than a mailed link lasts, since the admin has to pass it on.
 const ADMIN_LINK_HOURS = 24;

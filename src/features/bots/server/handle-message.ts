@@ -12,10 +12,10 @@ import { AppError } from "@/lib/errors";
 import { type Transaction, transaction } from "@/server/database/client";
 import { describeError } from "@/server/describe-error";
 import { linkAttemptIn } from "../rules";
-import { enterChat, recordVisit } from "./chats";
+import { joinChat, recordLastSpoke } from "./chats";
 import { addressOf, checkPending, closeEvent, type PendingMessage } from "./events";
 import { findCodeOwner, redeemCode } from "./links";
-import { mayGuess, refuse } from "./refusals";
+import { mayTryCode, refuse } from "./refusals";
 
 /** Acts on one message and closes it. Throws `AlreadyHandled` if another server was first. */
 export async function handleMessage(event: PendingMessage, now: Date): Promise<void> {
@@ -28,16 +28,16 @@ export async function handleMessage(event: PendingMessage, now: Date): Promise<v
   );
 
   const attempt = linkAttemptIn(message.text);
-  const isGuess = attempt !== null && (await mayGuess(event, now));
-  if (isGuess && (await link(event, attempt.code, written, now))) return;
+  const triesCode = attempt !== null && (await mayTryCode(event, now));
+  if (triesCode && (await link(event, attempt.code, written, now))) return;
   if (attempt && (attempt.isCertain || !actor || !can(actor, "chat")))
-    return refuse(event, isGuess ? "wrongCode" : "tooManyCodes", actor?.locale, now);
+    return refuse(event, triesCode ? "wrongCode" : "tooManyCodes", actor?.locale, now);
 
   if (!actor) return refuse(event, "unlinked", undefined, now);
   if (!can(actor, "chat")) return refuse(event, "viewer", actor.locale, now);
   if (message.text.trim() === "") return refuse(event, "noText", actor.locale, now);
   try {
-    await converse(actor, event, isGuess, now);
+    await passToAgent(actor, event, triesCode, now);
   } catch (error) {
     // What was there a moment ago has just gone, so another try will find the way.
     if (!(error instanceof AppError) || error.code === "not_found") throw error;
@@ -54,7 +54,7 @@ async function link(event: PendingMessage, code: string, written: Locale, now: D
   return changeQueue(async (tx) => {
     if (!(await redeemCode(tx, owner, code, channel, message.sender, now))) return false;
     // So that a task can be sent to this chat straight away.
-    await enterChat(tx, owner, event, now);
+    await joinChat(tx, owner, event, now);
     const names = { account: escapeMarkdown(message.sender.name), member: escapeMarkdown(owner.name) };
     await closeEvent(tx, event, { answer: translate(owner.locale, "bots.answers.linked", names) }, now);
     return true;
@@ -62,22 +62,25 @@ async function link(event: PendingMessage, code: string, written: Locale, now: D
 }
 
 /**
- * `wasGuess` is for bare digits that were tried as a code first. They count as one, or a member could guess for ever.
+ * `triedAsCode` is for bare digits that were tried as a code first. They count as one, or a member could guess for ever.
  */
-async function converse(actor: Actor, event: PendingMessage, wasGuess: boolean, now: Date): Promise<void> {
+async function passToAgent(actor: Actor, event: PendingMessage, triedAsCode: boolean, now: Date): Promise<void> {
   const { text } = event.message;
-  const seat = await withQueue(async (tx) => {
+  const joined = await withQueue(async (tx) => {
     await checkPending(tx, event);
-    return enterChat(tx, actor, event, now);
+    return joinChat(tx, actor, event, now);
   });
-  if (seat.isArchived) return refuse(event, wasGuess ? "wrongCode" : "archived", actor.locale, now);
+  if (joined.isArchived) return refuse(event, triedAsCode ? "wrongCode" : "archived", actor.locale, now);
 
   async function within(tx: Transaction, sent: Sent): Promise<void> {
-    const ending = { answer: answerTo(text, sent, actor.locale), refusal: wasGuess ? "wrongCode" : undefined };
-    await closeEvent(tx, event, ending, now);
-    await recordVisit(tx, actor, seat, now);
+    const outcome = { answer: answerTo(text, sent, actor.locale), refusal: triedAsCode ? "wrongCode" : undefined };
+    await closeEvent(tx, event, outcome, now);
+    await recordLastSpoke(tx, actor, joined, now);
   }
-  await sendMessage(callerOf({ ...actor, replyTo: addressOf(event), within }, now), { id: seat.conversationId, text });
+  await sendMessage(callerOf({ ...actor, replyTo: addressOf(event), within }, now), {
+    id: joined.conversationId,
+    text,
+  });
 }
 
 /** The web app shows what `/new` and `/clear` did. A chat has to be told. */
