@@ -80,8 +80,8 @@ module.exports = {
         pathNot: "/(server/|router\\.ts|tools\\.ts)",
       },
       {
-        path: "^src/(server|generated|access|agent|adapters|ledger)/|/server/|/router\\.ts",
-        pathNot: "node_modules|^src/access/roles",
+        path: "^src/(server|generated|access|agent|adapters|ledger)/|^src/.*/(server/|router\\.ts)",
+        pathNot: "^src/access/roles",
         ...AT_RUN_TIME,
       },
     ),
@@ -92,7 +92,7 @@ module.exports = {
     ),
   ],
   options: {
-    doNotFollow: { path: "node_modules|^src/generated" },
+    doNotFollow: { path: "^(?!src/|inngest/)|^src/generated" },
     tsPreCompilationDeps: true,
     tsConfig: { fileName: "tsconfig.json" },
     enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "require", "node", "default"] },

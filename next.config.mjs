@@ -8,7 +8,6 @@ const config = {
   turbopack: { root: import.meta.dirname },
   // Loading every page at start-up would delay the first answer, and hold memory for pages that nobody opens.
   experimental: { preloadEntriesOnStart: false },
-  serverExternalPackages: ["pg", "pino", "@node-rs/argon2", "date-holidays", "tinypool"],
   headers: () => [
     {
       source: "/:path*",
@@ -19,13 +18,20 @@ const config = {
       ],
     },
   ],
-  // `npm run check` does this; repeating it would only slow every first start.
-  typescript: { ignoreBuildErrors: true },
 };
 
 export default async function configure(phase) {
-  // The plugin only shapes the build, and an installed copy has neither it nor the source.
+  // The rest only shapes the build, and an installed copy has neither the tools nor the source.
   if (phase === PHASE_PRODUCTION_SERVER) return config;
+  const { externals } = await import("./scripts/turbopack/externals.mjs");
   const { default: createNextIntlPlugin } = await import("next-intl/plugin");
-  return createNextIntlPlugin("./src/api/intl.ts")(config);
+  return createNextIntlPlugin("./src/api/intl.ts")({
+    ...config,
+    turbopack: { ...config.turbopack, ...externals },
+    // The list of bundled packages is made from the source maps, so they must name the files that were read.
+    productionBrowserSourceMaps: true,
+    experimental: { ...config.experimental, turbopackInputSourceMaps: false },
+    // `npm run check` does this; repeating it would only slow every first start.
+    typescript: { ignoreBuildErrors: true },
+  });
 }

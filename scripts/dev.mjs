@@ -2,7 +2,7 @@
 import "./prepare.mjs";
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { serverBundle } from "./stages.mjs";
+import { serverOptions } from "./stages/server.mjs";
 
 let server;
 let restarts = Promise.resolve();
@@ -30,4 +30,4 @@ const restartOnBuild = {
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop().then(() => process.exit(0)));
 
 const { context } = await import("esbuild");
-await (await context({ ...serverBundle, packages: "external", write: false, plugins: [restartOnBuild] })).watch();
+await (await context({ ...serverOptions(), packages: "external", write: false, plugins: [restartOnBuild] })).watch();

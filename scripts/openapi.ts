@@ -1,8 +1,8 @@
 // Remakes the snapshot of the OpenAPI document. It takes a breaking change in only if given --breaking.
-import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { openApiDocument } from "@/api/rest/openapi";
 import { breakingChanges } from "../tests/support/breaking-changes";
+import { runBin } from "./stages/command.mjs";
 
 const SNAPSHOT = "docs/openapi.json";
 
@@ -17,6 +17,6 @@ if (breaks.length > 0) {
   process.exitCode = 1;
 } else {
   writeFileSync(SNAPSHOT, JSON.stringify(current));
-  execFileSync(process.execPath, ["node_modules/@biomejs/biome/bin/biome", "format", "--write", SNAPSHOT]);
+  await runBin("@biomejs/biome", "format", "--write", SNAPSHOT);
   console.log(`Wrote ${SNAPSHOT}`);
 }

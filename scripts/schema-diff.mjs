@@ -8,9 +8,7 @@ const prismaDir = new URL("../prisma/", import.meta.url);
 
 // Prisma's native engine is a download and can't reach an embedded database. Its WebAssembly build needs neither.
 async function loadSchemaEngine() {
-  const wasm = readFileSync(
-    new URL("../node_modules/@prisma/schema-engine-wasm/schema_engine_bg.wasm", import.meta.url),
-  );
+  const wasm = readFileSync(new URL("schema_engine_bg.wasm", import.meta.resolve("@prisma/schema-engine-wasm")));
   const { instance } = await WebAssembly.instantiate(wasm, { "./schema_engine_bg.js": bindings });
   bindings.__wbg_set_wasm(instance.exports);
   instance.exports.__wbindgen_start();

@@ -1,5 +1,6 @@
 import "./prepare.mjs";
-import { buildWeb, root } from "./stages.mjs";
+import { root } from "./stages/project.mjs";
+import { buildWeb } from "./stages/web.mjs";
 
 const dev = process.argv.includes("--dev");
 process.env.NODE_ENV = dev ? "development" : "production";

@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import path from "node:path";
+import { createRequire } from "node:module";
 import { freePort } from "./net";
-import { root } from "./programs";
 import { eventually } from "./wait";
 
-const PROGRAM = "node_modules/@modelcontextprotocol/server-everything/dist/transports/streamableHttp.js";
+const PROGRAM = createRequire(import.meta.url).resolve(
+  "@modelcontextprotocol/server-everything/dist/transports/streamableHttp.js",
+);
 
 // It would listen on every interface, and one of its tools returns its environment.
 const ON_LOOPBACK = `
@@ -19,7 +20,7 @@ const ON_LOOPBACK = `
 export async function startMcpReference() {
   const port = await freePort();
   const preload = `data:text/javascript,${encodeURIComponent(ON_LOOPBACK)}`;
-  const server = spawn(process.execPath, ["--import", preload, path.join(root, PROGRAM), String(port)], {
+  const server = spawn(process.execPath, ["--import", preload, PROGRAM, String(port)], {
     env: {} as NodeJS.ProcessEnv,
     stdio: "ignore",
   });

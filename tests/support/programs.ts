@@ -39,5 +39,5 @@ export const programs = {
       ["/Applications/Google Chrome.app/Contents/MacOS"],
     ),
   llamaServer: find(["llama-server"]),
-  inngest: find(["inngest"], [path.join(root, "node_modules/inngest-cli/bin")]),
+  inngest: find(["inngest", "inngest-cli"]),
 };

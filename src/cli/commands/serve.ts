@@ -32,6 +32,6 @@ export function addServe(program: Command): void {
 
 /** An installed copy comes built. Only a checkout has the script. */
 async function buildWeb(): Promise<void> {
-  const stages = path.join(packageRoot, "scripts/stages.mjs");
-  if (existsSync(stages)) await (await import(pathToFileURL(stages).href)).buildWeb();
+  const script = path.join(packageRoot, "scripts/stages/web.mjs");
+  if (existsSync(script)) await (await import(pathToFileURL(script).href)).buildWeb();
 }

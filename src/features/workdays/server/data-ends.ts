@@ -10,7 +10,7 @@ import { editionAt } from "./holidays";
 /** Tells a workspace's admins, once for each end, that its holiday data is about to run out. */
 export async function warnOfDataEnds(now: Date): Promise<void> {
   // A calendar of another edition is about to be refreshed, which may move its end.
-  const isEnding = Prisma.sql`edition = ${await editionAt(now)}
+  const isEnding = Prisma.sql`edition = ${editionAt(now)}
     AND dates ->> 'knownUntil' <= ${dateText(+now + NOTICE_DAYS * DAY)} AND dates ->> 'knownUntil' IS DISTINCT FROM warned_until`;
   if ((await db().$queryRaw<unknown[]>`SELECT true FROM work_calendars WHERE ${isEnding} LIMIT 1`).length === 0) return;
   await changeQueue(async (tx) => {

@@ -1,10 +1,9 @@
-import { readFile } from "node:fs/promises";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import type Library from "date-holidays";
 import { DAY, dateText, dayOf, HOUR } from "@/features/schedules/time/wall-time";
 import { AppError } from "@/lib/errors";
-import { projectFile } from "@/server/project-file";
 import { hashToken } from "@/server/tokens";
+import manifest from "../../../../package.json";
 import type { Holidays } from "../rules";
 import type { Places, PlacesRequest, WorkdaySettings } from "../schema";
 import { CHINA_DATA, noticedDays, STATUTORY_DAYS } from "./china";
@@ -20,21 +19,20 @@ const yearOf = (date: string): number => Number.parseInt(date, 10);
 
 /** It is large, and only a change of settings needs it. */
 async function loadLibrary(): Promise<typeof Library> {
-  return (await import("date-holidays")).default;
+  // The routes would otherwise `require` it, and its CommonJS build fails on the Chinese calendar.
+  return (await import(/* turbopackIgnore: true */ "date-holidays")).default;
 }
 
-async function readPackageFile<Content>(name: string): Promise<Content> {
-  return JSON.parse(await readFile(/* turbopackIgnore: true */ projectFile(`node_modules/${name}`), "utf8"));
-}
-
-let versions: string | undefined;
+/** Both packages are pinned, so these are the versions that run. */
+const DATA_VERSIONS = [
+  manifest.dependencies["date-holidays"],
+  manifest.devDependencies["chinese-days"],
+  hashToken(CHINA_DATA).slice(0, 8),
+].join(" ");
 
 /** Changes whenever the same settings could give other dates: each year, and with new holiday data. */
-export async function editionAt(now: Date): Promise<string> {
-  const versionOf = async (name: string): Promise<string> =>
-    (await readPackageFile<{ version: string }>(`${name}/package.json`)).version;
-  versions ??= `${await versionOf("date-holidays")} ${await versionOf("chinese-days")} ${hashToken(CHINA_DATA).slice(0, 8)}`;
-  return `${now.getUTCFullYear()} ${versions}`;
+export function editionAt(now: Date): string {
+  return `${now.getUTCFullYear()} ${DATA_VERSIONS}`;
 }
 
 /** A region within a state has a code like "BY/A". */
@@ -93,7 +91,8 @@ async function publicHolidays(country: string, region: string | null, from: numb
  * The State Council's arrangement for each year that has one. Later years have only the holidays that the law fixes.
  */
 async function chineseHolidays(from: number, to: number): Promise<Holidays> {
-  const announced = await readPackageFile<ChineseDays>("chinese-days/dist/chinese-days.json");
+  const announced: ChineseDays = (await import("chinese-days/dist/chinese-days.json", { with: { type: "json" } }))
+    .default;
   const noticed = noticedDays();
   const lastYear = Math.max(...Object.keys({ ...announced.holidays, ...noticed }).map(yearOf));
   const { days } = await publicHolidays("CN", null, Math.max(from, lastYear + 1), to);

@@ -30,7 +30,7 @@ async function load(tx: Database, workspaceId: string): Promise<Stored> {
 
 /** This can take a second, so it is done before any lock is taken. */
 async function workOut(settings: WorkdaySettings, now: Date): Promise<Required<Stored>> {
-  return { settings, dates: toCalendar(settings, await holidaysFor(settings, now)), edition: await editionAt(now) };
+  return { settings, dates: toCalendar(settings, await holidaysFor(settings, now)), edition: editionAt(now) };
 }
 
 /** Null if someone else got there first. */
@@ -86,7 +86,7 @@ const triedEditions = new Map<string, string>();
 
 /** Brings stored calendars up to a new year, or to holiday data that came with an upgrade. */
 export async function refreshWorkCalendars(now: Date): Promise<void> {
-  const edition = await editionAt(now);
+  const edition = editionAt(now);
   const stale = await db().workCalendar.findMany({
     where: { edition: { not: edition } },
     select: { workspaceId: true },

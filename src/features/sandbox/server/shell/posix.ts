@@ -1,4 +1,4 @@
-// Rules of C and POSIX for which just-bash uses JavaScript's. `scripts/just-bash-fixes.mjs` puts them in place.
+// Rules of C and POSIX for which just-bash uses JavaScript's. `scripts/just-bash/fixes.mjs` puts them in place.
 
 /** `%f`, which takes an exact half to the even digit, where `toFixed` takes it up. */
 export function fixed(value: number, digits: number): string {

@@ -1,5 +1,5 @@
 // Where just-bash would give a wrong result without a word, these make it give that of bash and GNU's tools, or fail.
-// They have the form of those in `just-bash-patches.mjs`, which applies them after its own.
+// They have the form of those in `bytes.mjs`, and are applied after them.
 
 const wordEdges = (pattern) => `${pattern}.replace(/\\\\./gs,found=>/[<>]/.test(found)?"\\\\b":found)`;
 

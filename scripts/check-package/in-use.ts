@@ -1,34 +1,17 @@
-// Installs Carillon outside the checkout, as a user would, and has that copy do the main job.
-// The arguments name the sources to try: `tarball`, `git` (the last commit), or by default both.
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import path from "node:path";
-import { pathToFileURL } from "node:url";
+import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { startMockModel } from "../tests/support/mock-model";
-import { freePort, serveOnLoopback } from "../tests/support/net";
-import { root } from "../tests/support/programs";
-import { call, inTurn } from "../tests/support/scripts";
-import { initEnv, OWNER, restClient } from "../tests/support/server";
-import { eventually } from "../tests/support/wait";
+import { startMockModel } from "../../tests/support/mock-model";
+import { freePort, serveOnLoopback } from "../../tests/support/net";
+import { call, inTurn } from "../../tests/support/scripts";
+import { initEnv, OWNER, restClient } from "../../tests/support/server";
+import { eventually } from "../../tests/support/wait";
 
 type Bin = (args: string[], input?: string) => Promise<string>;
 
 const run = promisify(execFile);
-const npm = (cwd: string, ...args: string[]) => run("npm", args, { cwd, maxBuffer: 2 ** 26 });
-const INSTALL = ["install", "--prefer-offline", "--no-audit", "--no-fund"];
-
-const INSTALLERS: Record<string, (folder: string) => Promise<unknown>> = {
-  async tarball(folder) {
-    const { stdout } = await npm(root, "pack", "--silent", "--pack-destination", folder);
-    // The only scripts would compile two optional compressors for the sandbox's tar.
-    return npm(folder, ...INSTALL, "--ignore-scripts", `./${stdout.trim()}`);
-  },
-  git: (folder) => npm(folder, ...INSTALL, `git+${pathToFileURL(root)}#HEAD`),
-};
 
 /**
  * The run uses each file that is loaded by its path: the database's worker, the shell, the page converter and the
@@ -76,7 +59,8 @@ async function checkConsole(url: string): Promise<void> {
   for (const asset of [...assets, "/robots.txt"]) assert.equal((await fetch(url + asset)).status, 200, asset);
 }
 
-async function checkInstalled(folder: string): Promise<void> {
+/** Starts the command `bin` in `folder`, and has it do the main job. */
+export async function checkInUse(bin: string, folder: string): Promise<void> {
   const site = await serveOnLoopback((_request, response) =>
     response.setHeader("content-type", "text/html").end("<title>Stores</title><p><b>Low</b> on nuts today.</p>"),
   );
@@ -90,7 +74,6 @@ async function checkInstalled(folder: string): Promise<void> {
   );
   const port = String(await freePort());
   const url = `http://127.0.0.1:${port}`;
-  const bin = path.join(folder, "node_modules/.bin/carillon");
   const env = { PATH: process.env.PATH, HOME: folder, CARILLON_URL: url, CARILLON_API_KEY: OWNER.key };
   const carillon: Bin = async (args, input) => {
     const running = run(bin, args, { env });
@@ -100,8 +83,9 @@ async function checkInstalled(folder: string): Promise<void> {
   const server = spawn(bin, ["serve", "--port", port], {
     cwd: folder,
     env: { ...env, ...initEnv, ...model.env, CARILLON_ALLOWED_HOSTS: "127.0.0.1", CARILLON_LOG_LEVEL: "warn" },
-    stdio: "inherit",
+    stdio: ["ignore", "inherit", "pipe"],
   });
+  const warnings = text(server.stderr);
   const exited = once(server, "exit");
   try {
     await eventually(async () => assert.ok(server.exitCode !== null || (await fetch(`${url}/api/health`)).ok), 90_000);
@@ -112,25 +96,8 @@ async function checkInstalled(folder: string): Promise<void> {
   } finally {
     server.kill();
     await Promise.all([exited, model.stop(), site.stop(), chat.stop()]);
+    process.stderr.write(await warnings);
   }
   assert.equal(server.exitCode, 0);
-}
-
-const sources = process.argv.slice(3);
-for (const source of sources.length > 0 ? sources : Object.keys(INSTALLERS)) {
-  const install = INSTALLERS[source];
-  assert.ok(install, `"${source}" is neither tarball nor git.`);
-  const folder = mkdtempSync(path.join(tmpdir(), "carillon-package-"));
-  const startedAt = performance.now();
-  const report = (text: string) =>
-    console.log(`${source}: ${text} (${Math.round((performance.now() - startedAt) / 1000)} s)`);
-  try {
-    writeFileSync(path.join(folder, "package.json"), "{}");
-    await install(folder);
-    report("installed");
-    await checkInstalled(folder);
-    report("the installed copy ran a scheduled task and served the console");
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  assert.equal(await warnings, "", "The server printed a warning.");
 }

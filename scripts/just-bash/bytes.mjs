@@ -1,20 +1,10 @@
 // just-bash keeps bytes in Latin-1 strings and text in ordinary ones, and often takes one for the other. These patches
-// leave it one kind of string, which holds any bytes: see `bytes.ts`. They apply while bundling, so an installed copy
-// has them. They quote the pinned version's minified code, and the build fails if a quotation is not found.
-import { readFile } from "node:fs/promises";
-import path from "node:path";
-import { fileURLToPath } from "node:url";
-import { FIXES } from "./just-bash-fixes.mjs";
-
-const ours = (name) =>
-  JSON.stringify(fileURLToPath(new URL(`../src/features/sandbox/server/shell/${name}`, import.meta.url)));
-const IMPORTS = `import * as BYTES from ${ours("bytes.ts")}; import * as POSIX from ${ours("posix.ts")};
-import { limitsReached } from ${ours("limits.ts")};`;
+// leave it one kind of string, which holds any bytes: see the shell's `bytes.ts`.
 
 const BYTE_ORDER = [/([\w$]+)\.localeCompare\(/g, "BYTES.compareBytes($1,"];
 
 /** For each file of just-bash's bundle, what to find and what to put there. */
-const PATCHES = {
+export const BYTE_PATCHES = {
   // Pipes: there is nothing to decode, and encoding only mends characters that were printed byte by byte.
   "chunk-GN6CQ3J4.js": [
     ["function a(t,n=d){", "$&return t;"],
@@ -80,33 +70,4 @@ const PATCHES = {
   "chunk-EXXOLIVE.js": [["new TextDecoder().decode(b)", "BYTES.fromBytes(b)"]],
   // `sqlite3` finds its worker by name, and our bundles end in .mjs.
   "chunk-BM3X75NC.js": [['"sqlite3-worker.js"', '"sqlite3-worker.mjs"']],
-};
-
-for (const [name, fixes] of Object.entries(FIXES)) PATCHES[name] = [...(PATCHES[name] ?? []), ...fixes];
-
-/** What only `curl`, `js-exec` and `tar`'s native codecs load. The shell has none of them. */
-const UNUSED = /^(run|guarded-fetch|node-liblzma|@mongodb-js\/zstd)$/;
-
-export const patchJustBash = {
-  name: "patch just-bash",
-  setup(build) {
-    const patched = new Set();
-    build.onResolve({ filter: UNUSED }, () => ({ external: true }));
-    build.onLoad({ filter: /just-bash[\\/]dist[\\/]bundle[\\/]/ }, async ({ path: file }) => {
-      const name = path.basename(file);
-      if (!PATCHES[name]) return undefined;
-      patched.add(name);
-      let code = await readFile(file, "utf8");
-      for (const [quotation, replacement] of PATCHES[name]) {
-        const next = code.replaceAll(quotation, replacement);
-        if (next === code) throw new Error(`just-bash's ${name} doesn't contain ${quotation}`);
-        code = next;
-      }
-      return { contents: `${IMPORTS}\n${code}` };
-    });
-    build.onEnd(() => {
-      const missing = patched.size > 0 ? Object.keys(PATCHES).filter((name) => !patched.has(name)) : [];
-      return { errors: missing.map((name) => ({ text: `just-bash has no ${name} to patch` })) };
-    });
-  },
 };

@@ -1,0 +1,83 @@
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { justBashFile, patchJustBash } from "../just-bash/plugin.mjs";
+import { fail } from "./command.mjs";
+import { dependencies, fromRoot, root } from "./project.mjs";
+import { stage } from "./stage.mjs";
+
+/** esbuild's record of what went into each bundle. */
+export const METAFILE = "dist/metafile.json";
+
+/** Only just-bash's `curl` and `js-exec` load the first two. The rest are optional native code for its `tar` and for ws. */
+const LEFT_OUT = /^(run|guarded-fetch|node-liblzma|@mongodb-js\/zstd|bufferutil|utf-8-validate)$/;
+
+// Left as imports, they would load whatever has that name near an installed copy.
+const leaveOut = {
+  name: "leave out",
+  setup(build) {
+    build.onResolve({ filter: LEFT_OUT }, ({ path }) => ({ path, namespace: "left-out" }));
+    build.onLoad({ filter: /./, namespace: "left-out" }, ({ path }) => ({
+      contents: `throw new Error("${path} is not part of Carillon");`,
+    }));
+  },
+};
+
+export const serverOptions = () => ({
+  absWorkingDir: root,
+  entryPoints: {
+    cli: "src/cli/main.ts",
+    serve: "src/cli/serve.ts",
+    "embedded-worker": "src/server/database/embedded-worker.ts",
+    "model-thread": "src/agent/thread/thread.ts",
+    "reading-worker": "src/features/integrations/server/reading/worker.ts",
+    "split-thread": "src/adapters/split-thread.ts",
+    "shell-process": "src/features/sandbox/server/shell/process.ts",
+    "shell-interpreter": "src/features/sandbox/server/shell/interpreter.ts",
+    "sqlite3-worker": justBashFile("chunks/sqlite3-worker.js"),
+  },
+  outdir: "dist",
+  outExtension: { ".js": ".mjs" },
+  bundle: true,
+  // A command of the CLI then loads only the code that it uses.
+  splitting: true,
+  external: dependencies,
+  plugins: [leaveOut, patchJustBash],
+  // Bundled CommonJS packages still `require` Node's own modules.
+  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  platform: "node",
+  format: "esm",
+  target: "node20.19",
+  logLevel: "warning",
+});
+
+/** In a chunk of its own, a CommonJS package has only a default export. Tests of the source would not show that. */
+function refuseLazyCommonJs(inputs) {
+  for (const [file, { imports }] of Object.entries(inputs)) {
+    const lazy = imports.find(({ kind, path }) => kind === "dynamic-import" && inputs[path]?.format === "cjs");
+    if (lazy && file.startsWith("src/")) {
+      fail(`${file} loads ${lazy.original} with import(). Move it to "dependencies", or import it statically.`);
+    }
+  }
+}
+
+export function buildServer() {
+  return stage({
+    inputs: [
+      "package.json",
+      "package-lock.json",
+      "tsconfig.json",
+      "src",
+      "inngest",
+      "scripts/stages/server.mjs",
+      "scripts/just-bash",
+    ],
+    stamp: "dist/stamp",
+    async run() {
+      // Chunks are named by their content, so a build would leave the old ones behind.
+      for (const name of readdirSync(fromRoot("dist"))) if (name.endsWith(".mjs")) rmSync(fromRoot("dist", name));
+      const { build } = await import("esbuild");
+      const { metafile } = await build({ ...serverOptions(), metafile: true });
+      refuseLazyCommonJs(metafile.inputs);
+      writeFileSync(fromRoot(METAFILE), JSON.stringify(metafile));
+    },
+  });
+}
