@@ -1,9 +1,7 @@
 import { createHash } from "node:crypto";
-import { pathToFileURL } from "node:url";
 import { LRUCache } from "lru-cache";
-import { Tinypool } from "tinypool";
 import { processWide } from "@/server/process-wide";
-import { projectFile } from "@/server/project-file";
+import { threadPool } from "@/server/thread-pool";
 import type { Adapter, Message } from "./adapter";
 
 /** This many take a few milliseconds, so a reminder starts no thread and waits behind no report. */
@@ -13,21 +11,10 @@ const KEPT_MS = 60_000;
 
 type Job = { kind: string; message: Message };
 
-function threads(): Tinypool {
-  return processWide(
-    "splitThreads",
-    () =>
-      new Tinypool({
-        filename: pathToFileURL(projectFile("dist/split-thread.mjs")).href,
-        minThreads: 0,
-        // So that one very long message keeps no other waiting.
-        maxThreads: 2,
-        idleTimeout: KEPT_MS,
-        execArgv: [],
-        resourceLimits: { maxOldGenerationSizeMb: 1024 },
-      }),
-  );
-}
+const splitInThread = threadPool("dist/split-thread.mjs", {
+  idleTimeout: KEPT_MS,
+  resourceLimits: { maxOldGenerationSizeMb: 1024 },
+});
 
 // Each part of each destination asks again. Those that ask while it is being rendered share the answer.
 const rendered = processWide(
@@ -40,7 +27,7 @@ const rendered = processWide(
       ttlAutopurge: true,
       updateAgeOnGet: true,
       ignoreFetchAbort: true,
-      fetchMethod: (_key, _stale, { context }) => threads().run(context),
+      fetchMethod: (_key, _stale, { context }) => splitInThread(context),
     }),
 );
 

@@ -3,7 +3,7 @@ import NextAuth, { type Account, type NextAuthConfig, type User } from "next-aut
 import type { JWT } from "next-auth/jwt";
 import { anonymousCaller } from "@/access/caller";
 import type { SignInRefusal } from "@/features/accounts/rules";
-import { authPath, describeInvalid, invitationIn, linkingPageIn, safePath } from "@/features/accounts/rules";
+import { authPath, invitationIn, linkingPageIn, refusalIn, safePath } from "@/features/accounts/rules";
 import { deviceCookie } from "@/features/accounts/server/device-cookie";
 import { linkIdentity, signInWithIdentity } from "@/features/accounts/server/identities";
 import { configuredProviders } from "@/features/accounts/server/providers";
@@ -98,7 +98,7 @@ async function returnFromProvider(request: NextRequest, issuer: string): Promise
   const response = await runNextAuth(request, { signIn });
   // next-auth sends its own failures to the sign-in page, and forgets the intent.
   const { pathname, searchParams } = new URL(response.headers.get("location") ?? "/", request.url);
-  const failure = pathname === "/sign-in" && describeInvalid(searchParams.get("error"));
+  const failure = pathname === "/sign-in" && refusalIn(searchParams.get("error"));
   if (!failure) return response;
   const headers = new Headers(response.headers);
   headers.set("location", refusedPath(intent, failure));

@@ -1,7 +1,7 @@
 import { redirect } from "next/navigation";
 import { currentViewer } from "@/api/session";
 import type { SignInRefusal } from "@/features/accounts/rules";
-import { describeInvalid, safePath } from "@/features/accounts/rules";
+import { refusalIn, safePath } from "@/features/accounts/rules";
 
 export type SignedOutProps = { searchParams: Promise<{ next?: unknown; error?: unknown }> };
 
@@ -12,5 +12,5 @@ export async function requireSignedOut({
   const query = await searchParams;
   const next = safePath(query.next);
   if (await currentViewer()) redirect(next);
-  return { next, refusal: describeInvalid(query.error) };
+  return { next, refusal: refusalIn(query.error) };
 }

@@ -58,7 +58,7 @@ export function linkingPageIn(path: string): string | undefined {
 }
 
 /** Reads the `error` of a page's address, which is one of our codes or one of next-auth's. */
-export function describeInvalid(error: unknown): SignInRefusal | undefined {
+export function refusalIn(error: unknown): SignInRefusal | undefined {
   if (!error) return undefined;
   if (error === "OAuthCallbackError") return "provider_refused";
   return SIGN_IN_REFUSALS.find((code) => code === error) ?? "provider_failed";

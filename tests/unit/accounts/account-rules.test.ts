@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { describeInvalid, invitationIn, safePath } from "@/features/accounts/rules";
+import { invitationIn, refusalIn, safePath } from "@/features/accounts/rules";
 
 it.each(["/", "/w/team/tasks", "/w/team/runs?status=failed&q=a%20b#top"])("goes on to %s", (path) => {
   expect(safePath(path)).toBe(path);
@@ -39,7 +39,7 @@ it("finds an invitation only in its own page's path", () => {
 });
 
 it("never shows an address's own words as a refusal", () => {
-  expect(["email_taken", "OAuthCallbackError", "Call this number", null].map(describeInvalid)).toEqual([
+  expect(["email_taken", "OAuthCallbackError", "Call this number", null].map(refusalIn)).toEqual([
     "email_taken",
     "provider_refused",
     "provider_failed",

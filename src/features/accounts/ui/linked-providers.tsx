@@ -8,7 +8,7 @@ import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { SettingRow, SettingRows } from "@/components/settings/setting-rows";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
-import { describeInvalid, linkingPath } from "@/features/accounts/rules";
+import { linkingPath, refusalIn } from "@/features/accounts/rules";
 import type { ProviderView, SignInMethods } from "@/features/accounts/schema";
 import { ProviderButton } from "@/features/accounts/ui/provider-buttons";
 import { RefusalNotice } from "@/features/accounts/ui/refusal-notice";
@@ -19,7 +19,7 @@ export function LinkedProviders({ providers }: Pick<SignInMethods, "providers">)
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const next = linkingPath(usePathname());
-  const refusal = describeInvalid(useSearchParams().get("error"));
+  const refusal = refusalIn(useSearchParams().get("error"));
   const [unlinking, setUnlinking] = useState<ProviderView>();
   const unlink = useMutation(
     trpc.accounts.unlinkProvider.mutationOptions({

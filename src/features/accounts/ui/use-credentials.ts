@@ -2,7 +2,7 @@
 
 import { getProviders, signIn } from "next-auth/react";
 import { useTranslations } from "next-intl";
-import { describeInvalid, MIN_PASSWORD_LENGTH } from "@/features/accounts/rules";
+import { MIN_PASSWORD_LENGTH, refusalIn } from "@/features/accounts/rules";
 import type { ProviderId, SignIn } from "@/features/accounts/schema";
 import type { FieldSpec } from "@/features/accounts/ui/account-form";
 import type { Problem } from "@/lib/trpc";
@@ -42,7 +42,7 @@ export function useSignIn(): (method: SignIn | ProviderId, next: string) => Prom
     const isProvider = typeof method === "string";
     const result = await (isProvider ? signIn(method, options) : signIn("credentials", { ...method, ...options }));
     if (!result?.ok || !result.url)
-      return { message: t(describeInvalid(isProvider ? result?.error : result?.code) ?? "other") };
+      return { message: t(refusalIn(isProvider ? result?.error : result?.code) ?? "other") };
     window.location.assign(isProvider ? result.url : next);
     return "leaving";
   };

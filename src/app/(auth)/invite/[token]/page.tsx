@@ -3,7 +3,7 @@ import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { currentViewer } from "@/api/session";
 import { ApiProvider } from "@/components/api-provider";
-import { authPath, describeInvalid, invitationPath } from "@/features/accounts/rules";
+import { authPath, invitationPath, refusalIn } from "@/features/accounts/rules";
 import { joinedWorkspace, previewInvitation } from "@/features/accounts/server/invitations";
 import { offeredProviders } from "@/features/accounts/server/providers";
 import { isSetupToken } from "@/features/accounts/server/setup-link";
@@ -25,7 +25,7 @@ export default async function InvitationPage({ params, searchParams }: Props): P
     if ((await signUpState()) !== "first") redirect("/");
     return (
       <AuthCard title={t("signUp.first.title")} description={t("signUp.first.description")}>
-        <RefusalNotice refusal={describeInvalid((await searchParams).error)} />
+        <RefusalNotice refusal={refusalIn((await searchParams).error)} />
         <ProviderButtons providers={offeredProviders()} next={here} />
         <SignUpForm invitation={token} />
       </AuthCard>

@@ -1,5 +1,4 @@
 // The thread that threads.ts starts.
-import { parentPort } from "node:worker_threads";
 import { comparableText } from "./data";
 import { comparableFeed, readFeed } from "./feed";
 import { comparablePage, forwardingAddress, readPage } from "./page";
@@ -7,6 +6,7 @@ import { comparablePage, forwardingAddress, readPage } from "./page";
 const readers = { readPage, readFeed, comparablePage, comparableFeed, comparableText, forwardingAddress };
 
 export type Readers = typeof readers;
-export type Job = { name: keyof Readers; input: unknown };
 
-parentPort?.on("message", ({ name, input }: Job) => parentPort?.postMessage(readers[name](input as never)));
+export default function read({ name, input }: { name: keyof Readers; input: never }): unknown {
+  return readers[name](input);
+}

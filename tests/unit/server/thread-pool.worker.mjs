@@ -1,0 +1,4 @@
+export default function work(job) {
+  while (job === "spin");
+  return job;
+}
