@@ -19,6 +19,8 @@ type ConfirmDialogProps = {
   confirmLabel: string;
   cancelLabel?: string;
   destructive?: boolean;
+  /** Goes between the two buttons. */
+  otherAction?: ReactNode;
   children?: ReactNode;
   onConfirm: () => void;
   onClose: () => void;
@@ -31,6 +33,7 @@ export function ConfirmDialog({
   confirmLabel,
   cancelLabel,
   destructive,
+  otherAction,
   children,
   onConfirm,
   onClose,
@@ -45,6 +48,7 @@ export function ConfirmDialog({
         {children}
         <AlertDialogFooter>
           <AlertDialogCancel>{cancelLabel ?? t("cancel")}</AlertDialogCancel>
+          {otherAction}
           <AlertDialogAction variant={destructive ? "destructive" : "default"} onClick={onConfirm}>
             {confirmLabel}
           </AlertDialogAction>
@@ -52,4 +56,16 @@ export function ConfirmDialog({
       </AlertDialogContent>
     </AlertDialog>
   );
+}
+
+/** Asks before a form's changes are dropped. */
+export function DiscardDialog({ onDiscard, onClose }: { onDiscard: () => void; onClose: () => void }): ReactNode {
+  const t = useTranslations("common.discard");
+  const text = {
+    title: t("title"),
+    description: t("description"),
+    confirmLabel: t("confirm"),
+    cancelLabel: t("cancel"),
+  };
+  return <ConfirmDialog destructive {...text} onConfirm={onDiscard} onClose={onClose} />;
 }

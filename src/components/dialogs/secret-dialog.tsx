@@ -2,35 +2,27 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Modal } from "@/components/dialogs/modal";
 import { CopyField } from "@/components/form/copy-field";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogClose, DialogContent, DialogTitle } from "@/components/ui/dialog";
-import { useReturnFocus } from "@/lib/hooks/use-return-focus";
+import { DialogClose } from "@/components/ui/dialog";
 
 type SecretDialogProps = { title: string; description: string; label: string; secret: string; onClose: () => void };
 
 /** Shows a key or a link for the only time, so a stray click outside doesn't close it. */
 export function SecretDialog({ title, description, label, secret, onClose }: SecretDialogProps): ReactNode {
   const t = useTranslations("common");
-  const returnFocus = useReturnFocus();
   return (
-    <Dialog open onOpenChange={onClose}>
-      <DialogContent
-        aria-describedby={undefined}
-        onCloseAutoFocus={returnFocus}
-        onInteractOutside={(event) => event.preventDefault()}
-      >
-        <DialogTitle>{title}</DialogTitle>
-        <div className="flex-1 space-y-3 p-5">
-          <p className="wrap-anywhere text-muted-foreground">{description}</p>
-          <CopyField label={label} value={secret} />
-        </div>
-        <footer className="flex justify-end border-t px-5 py-3">
-          <DialogClose asChild>
-            <Button>{t("done")}</Button>
-          </DialogClose>
-        </footer>
-      </DialogContent>
-    </Dialog>
+    <Modal title={title} persistent onClose={onClose}>
+      <div className="flex-1 space-y-3 p-5">
+        <p className="wrap-anywhere text-muted-foreground">{description}</p>
+        <CopyField label={label} value={secret} />
+      </div>
+      <footer className="flex justify-end border-t px-5 py-3">
+        <DialogClose asChild>
+          <Button>{t("done")}</Button>
+        </DialogClose>
+      </footer>
+    </Modal>
   );
 }

@@ -4,7 +4,7 @@ import { cn } from "@/lib/utils";
 
 type ControlProps = { id: string; "aria-invalid": boolean; "aria-describedby": string | undefined };
 
-type FieldProps = {
+export type FieldProps = {
   label: string;
   hint?: string;
   error?: string;

@@ -1,23 +1,9 @@
 "use client";
 
-import { useQueryClient } from "@tanstack/react-query";
 import { type LucideIcon, Trash2Icon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { toast } from "sonner";
 import { Button } from "@/components/ui/button";
-import { useTRPC } from "@/lib/trpc";
-
-/** Says that an agent or a model has changed, and refetches both, since each shows in the other's list. */
-export function useAnnounce(change: "saved" | "deleted"): (subject: { name: string }) => Promise<void> {
-  const t = useTranslations("agents");
-  const queryClient = useQueryClient();
-  const trpc = useTRPC();
-  return ({ name }) => {
-    toast.success(t(change, { name }));
-    return queryClient.invalidateQueries(trpc.agents.pathFilter());
-  };
-}
 
 type EditableRowProps = {
   icon: LucideIcon;
@@ -38,7 +24,7 @@ export function EditableRow({
   onDelete,
   children,
 }: EditableRowProps): ReactNode {
-  const t = useTranslations("agents");
+  const t = useTranslations("common");
   return (
     <li className="p-1.5">
       <div className="flex items-center gap-1.5 pr-1">

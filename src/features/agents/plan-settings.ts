@@ -14,6 +14,7 @@ export const PLAN_PHASES = [
 export type PlanPhase = (typeof PLAN_PHASES)[number];
 
 export const MAX_SUBTASKS = 100;
+export const MAX_HINT_CHARS = 10_000;
 
 const DEFAULTS: PlanSettings = { enabled: false, auto: false, needUserConfirm: true, maxSubtasks: 20, hints: {} };
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { failsWith, idSchema, lineSchema, named, textSchema } from "@/lib/schemas";
-import { MAX_SUBTASKS, PLAN_PHASES } from "./plan-settings";
+import { MAX_HINT_CHARS, MAX_SUBTASKS, PLAN_PHASES } from "./plan-settings";
 import { cleanBaseUrl, PROVIDERS } from "./presets";
 import { BUILT_IN_TOOLSETS } from "./toolsets";
 
@@ -22,7 +22,7 @@ export type PlanSettings = z.infer<typeof planSettingsSchema>;
 
 /** What is left out stays as it is. A hint that is null or blank goes back to its default. */
 const planChangesSchema = planSettingsSchema
-  .extend({ hints: z.partialRecord(z.enum(PLAN_PHASES), textSchema.trim().max(10_000).nullable()) })
+  .extend({ hints: z.partialRecord(z.enum(PLAN_PHASES), textSchema.trim().max(MAX_HINT_CHARS).nullable()) })
   .partial()
   .strict();
 export type PlanChanges = z.infer<typeof planChangesSchema>;

@@ -94,6 +94,22 @@ it("finds things and acts from the palette, and has a key for the rest", async (
   const task = await givenListedTask(app, { name: "Quarterly 50%" });
   const { body: conversation } = await app.server.api("POST", "/conversations", { title: "Launch notes" });
 
+  // What is typed while the palette's code is still on its way goes to the palette, though C and G are shortcuts.
+  let typingDone: () => void;
+  const isTyped = new Promise<void>((resolve) => {
+    typingDone = resolve;
+  });
+  await page.route("**/_next/static/**", (route) => isTyped.then(() => route.continue()));
+  await press("Control+k");
+  await page.keyboard.type("cg");
+  typingDone();
+  await dialog.getByRole("combobox").waitFor();
+  await page.keyboard.type("r");
+  await expect(dialog.getByRole("combobox")).toHaveValue("cgr");
+  await press("Escape");
+  await expect(dialog).toBeHidden();
+  await page.unrouteAll({ behavior: "wait" });
+
   await choose("LY 50%", /^Quarterly/);
   await expect(page).toHaveURL(new RegExp(`/tasks/${task.id}$`));
   await choose("launch", /^Launch notes/);

@@ -1,8 +1,9 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { type ComponentProps, type ReactNode, type SubmitEvent, useEffect, useState } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useState } from "react";
 import { Field } from "@/components/form/field";
+import { Form } from "@/components/form/form";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
@@ -39,13 +40,14 @@ export function AccountForm<Name extends string>({
   const problem = outcome === "leaving" ? undefined : outcome;
   const isBusy = attempt.isPending || outcome === "leaving";
 
-  function submit(event: SubmitEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    if (!isBusy) attempt.mutate(event.currentTarget);
-  }
-
   return (
-    <form method="post" noValidate onSubmit={submit} className="flex max-w-sm flex-col gap-4">
+    <Form
+      method="post"
+      noValidate
+      busy={isBusy}
+      onSubmit={(form) => attempt.mutate(form)}
+      className="flex max-w-sm flex-col gap-4"
+    >
       {fields.map(({ label, hint, ...input }, index) => (
         <Field
           key={input.name}
@@ -74,6 +76,6 @@ export function AccountForm<Name extends string>({
       >
         {submitLabel}
       </Button>
-    </form>
+    </Form>
   );
 }

@@ -4,7 +4,7 @@ import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { BookOpenIcon, KeyRoundIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { SecretDialog } from "@/components/dialogs/secret-dialog";
 import { EmptyState } from "@/components/empty-state";
 import { LoadMore, QueryFallback } from "@/components/query-states";
@@ -28,7 +28,6 @@ export function KeySettings(): ReactNode {
   );
   const keys = itemsOf(query.data);
   const [newKey, setNewKey] = useState<string>();
-  const [revoking, setRevoking] = useState<ApiKeyView>();
   const revoke = useMutation(
     trpc.accounts.revokeKey.mutationOptions({ onSettled: () => query.refetch(), onError: useErrorToast() }),
   );
@@ -76,14 +75,19 @@ export function KeySettings(): ReactNode {
                 badge={key.hint && <Badge className="font-mono">…{key.hint}</Badge>}
                 detail={history(key)}
               >
-                <Button
-                  variant="outline"
+                <ConfirmButton
                   size="sm"
                   aria-label={t("revokeNamed", { name: key.name })}
-                  onClick={() => setRevoking(key)}
+                  dialog={{
+                    destructive: true,
+                    title: t("confirmTitle", { name: key.name }),
+                    description: t("confirmDescription"),
+                    confirmLabel: t("revoke"),
+                  }}
+                  onConfirm={() => revoke.mutate({ id: key.id })}
                 >
                   {t("revoke")}
-                </Button>
+                </ConfirmButton>
               </SettingRow>
             ))}
           </SettingRows>
@@ -97,16 +101,6 @@ export function KeySettings(): ReactNode {
           label={t("key")}
           secret={newKey}
           onClose={() => setNewKey(undefined)}
-        />
-      )}
-      {revoking && (
-        <ConfirmDialog
-          destructive
-          title={t("confirmTitle", { name: revoking.name })}
-          description={t("confirmDescription")}
-          confirmLabel={t("revoke")}
-          onConfirm={() => revoke.mutate({ id: revoking.id })}
-          onClose={() => setRevoking(undefined)}
         />
       )}
     </>

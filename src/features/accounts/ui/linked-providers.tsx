@@ -3,13 +3,12 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { usePathname, useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import type { ReactNode } from "react";
+import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { SettingRow, SettingRows } from "@/components/settings/setting-rows";
 import { SettingsSection } from "@/components/settings/settings-section";
-import { Button } from "@/components/ui/button";
 import { linkingPath, refusalIn } from "@/features/accounts/rules";
-import type { ProviderView, SignInMethods } from "@/features/accounts/schema";
+import type { SignInMethods } from "@/features/accounts/schema";
 import { ProviderButton } from "@/features/accounts/ui/provider-buttons";
 import { RefusalNotice } from "@/features/accounts/ui/refusal-notice";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
@@ -20,7 +19,6 @@ export function LinkedProviders({ providers }: Pick<SignInMethods, "providers">)
   const queryClient = useQueryClient();
   const next = linkingPath(usePathname());
   const refusal = refusalIn(useSearchParams().get("error"));
-  const [unlinking, setUnlinking] = useState<ProviderView>();
   const unlink = useMutation(
     trpc.accounts.unlinkProvider.mutationOptions({
       onSuccess: () => queryClient.invalidateQueries(trpc.accounts.signInMethods.queryFilter()),
@@ -35,14 +33,19 @@ export function LinkedProviders({ providers }: Pick<SignInMethods, "providers">)
         {providers.map(({ id, name, isLinked }) => (
           <SettingRow key={id} title={name} detail={t(isLinked ? "linked" : "notLinked")}>
             {isLinked ? (
-              <Button
-                variant="outline"
+              <ConfirmButton
                 size="sm"
                 aria-label={t("unlinkNamed", { name })}
-                onClick={() => setUnlinking({ id, name })}
+                dialog={{
+                  destructive: true,
+                  title: t("confirmTitle", { name }),
+                  description: t("confirmDescription", { name }),
+                  confirmLabel: t("unlink"),
+                }}
+                onConfirm={() => unlink.mutate({ provider: id })}
               >
                 {t("unlink")}
-              </Button>
+              </ConfirmButton>
             ) : (
               <ProviderButton provider={id} next={next} size="sm" aria-label={t("linkNamed", { name })}>
                 {t("link")}
@@ -51,16 +54,6 @@ export function LinkedProviders({ providers }: Pick<SignInMethods, "providers">)
           </SettingRow>
         ))}
       </SettingRows>
-      {unlinking && (
-        <ConfirmDialog
-          destructive
-          title={t("confirmTitle", { name: unlinking.name })}
-          description={t("confirmDescription", { name: unlinking.name })}
-          confirmLabel={t("unlink")}
-          onConfirm={() => unlink.mutate({ provider: unlinking.id })}
-          onClose={() => setUnlinking(undefined)}
-        />
-      )}
     </SettingsSection>
   );
 }

@@ -5,17 +5,15 @@ import { useTimeZone, useTranslations } from "next-intl";
 import { type ReactNode, useOptimistic, useTransition } from "react";
 import { toast } from "sonner";
 import { Field } from "@/components/form/field";
+import { SelectField } from "@/components/form/option-select";
 import { SettingsSection } from "@/components/settings/settings-section";
-import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
 import type { ProfileChange, Viewer } from "@/features/accounts/schema";
 import { AccountForm } from "@/features/accounts/ui/account-form";
 import { BuilderContext } from "@/features/schedules/ui/builder-context";
 import { defaultDraft } from "@/features/schedules/ui/draft";
 import { ZonePicker } from "@/features/schedules/ui/zone-picker";
-import { asLocale, LOCALE_NAMES, LOCALES } from "@/i18n/locales";
+import { LOCALE_NAMES, LOCALES } from "@/i18n/locales";
 import { useErrorToast, useTRPCClient } from "@/lib/trpc";
-
-const FOLLOW_BROWSER = "browser";
 
 export function ProfileSettings({ name, email, locale }: Pick<Viewer, "name" | "email" | "locale">): ReactNode {
   const t = useTranslations();
@@ -51,26 +49,15 @@ export function ProfileSettings({ name, email, locale }: Pick<Viewer, "name" | "
       </SettingsSection>
       <SettingsSection title={t("accounts.profile.region")} description={t("accounts.profile.regionDescription")}>
         <div className="flex max-w-sm flex-col gap-4">
-          <Field label={t("accounts.profile.language")}>
-            {(control) => (
-              <Select
-                value={shown.locale ?? FOLLOW_BROWSER}
-                onValueChange={(value) => choose({ locale: asLocale(value) })}
-              >
-                <SelectTrigger {...control} className="w-full">
-                  <SelectValue />
-                </SelectTrigger>
-                <SelectContent>
-                  <SelectItem value={FOLLOW_BROWSER}>{t("accounts.profile.followBrowser")}</SelectItem>
-                  {LOCALES.map((option) => (
-                    <SelectItem key={option} value={option} lang={option}>
-                      {LOCALE_NAMES[option]}
-                    </SelectItem>
-                  ))}
-                </SelectContent>
-              </Select>
-            )}
-          </Field>
+          <SelectField
+            label={t("accounts.profile.language")}
+            value={shown.locale}
+            options={[
+              { id: null, name: t("accounts.profile.followBrowser") },
+              ...LOCALES.map((id) => ({ id, name: LOCALE_NAMES[id], lang: id })),
+            ]}
+            onChange={(chosen) => choose({ locale: chosen })}
+          />
           <Field label={t("accounts.profile.zone")} hint={t("accounts.profile.zoneHint")}>
             {() => (
               <BuilderContext

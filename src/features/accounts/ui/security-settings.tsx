@@ -3,12 +3,11 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { usePathname, useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
-import { Button } from "@/components/ui/button";
 import { AccountForm, type FieldSpec } from "@/features/accounts/ui/account-form";
 import { LinkedProviders } from "@/features/accounts/ui/linked-providers";
 import { signOutAndReload } from "@/features/accounts/ui/sign-out";
@@ -61,24 +60,17 @@ function PasswordSection({ email, hasPassword }: { email: string; hasPassword: b
 
 function DevicesSection(): ReactNode {
   const t = useTranslations("accounts.devices");
-  const [confirming, setConfirming] = useState(false);
   const signOut = useMutation(
     useTRPC().accounts.signOutEverywhere.mutationOptions({ onSuccess: signOutAndReload, onError: useErrorToast() }),
   );
   return (
     <SettingsSection title={t("title")} description={t("description")}>
-      <Button variant="outline" onClick={() => setConfirming(true)}>
+      <ConfirmButton
+        dialog={{ title: t("confirmTitle"), description: t("confirmDescription"), confirmLabel: t("signOut") }}
+        onConfirm={() => signOut.mutate()}
+      >
         {t("signOut")}
-      </Button>
-      {confirming && (
-        <ConfirmDialog
-          title={t("confirmTitle")}
-          description={t("confirmDescription")}
-          confirmLabel={t("signOut")}
-          onConfirm={() => signOut.mutate()}
-          onClose={() => setConfirming(false)}
-        />
-      )}
+      </ConfirmButton>
     </SettingsSection>
   );
 }

@@ -1,20 +1,14 @@
 "use client";
 
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { BanIcon, CircleCheckIcon, EllipsisIcon, KeyRoundIcon, LayersIcon, Trash2Icon } from "lucide-react";
+import { BanIcon, CircleCheckIcon, KeyRoundIcon, LayersIcon, Trash2Icon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { SecretDialog } from "@/components/dialogs/secret-dialog";
-import { Button } from "@/components/ui/button";
-import {
-  DropdownMenu,
-  DropdownMenuContent,
-  DropdownMenuItem,
-  DropdownMenuSeparator,
-  DropdownMenuTrigger,
-} from "@/components/ui/dropdown-menu";
+import { MoreMenu } from "@/components/menus/more-menu";
+import { DropdownMenuItem, DropdownMenuSeparator } from "@/components/ui/dropdown-menu";
 import type { UserView } from "@/features/accounts/schema";
 import type { OwnedWorkspace } from "@/features/admin/schema";
 import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
@@ -43,49 +37,42 @@ export function UserActions({ user, isSignUpOpen }: { user: UserView; isSignUpOp
 
   return (
     <>
-      <DropdownMenu>
-        <DropdownMenuTrigger asChild>
-          <Button variant="ghost" size="icon" aria-label={t("actions", { email })} aria-busy={isPending}>
-            <EllipsisIcon />
-          </Button>
-        </DropdownMenuTrigger>
-        <DropdownMenuContent align="end">
-          {isDisabled ? (
-            <DropdownMenuItem onSelect={() => act(() => admin.enableAccount.mutate({ id }))}>
-              <CircleCheckIcon />
-              {t("enable")}
-            </DropdownMenuItem>
-          ) : (
-            <DropdownMenuItem onSelect={() => act(makeLink)}>
-              <KeyRoundIcon />
-              {t("reset")}
-            </DropdownMenuItem>
-          )}
-          {!isInstanceAdmin && !isDisabled && !isSignUpOpen && (
-            <DropdownMenuItem
-              onSelect={() => act(() => admin.allowWorkspaces.mutate({ id, allowed: !mayCreateWorkspaces }))}
-            >
-              <LayersIcon />
-              {t(mayCreateWorkspaces ? "forbid" : "allow")}
-            </DropdownMenuItem>
-          )}
-          {!isInstanceAdmin && (
-            <>
-              <DropdownMenuSeparator />
-              {!isDisabled && (
-                <DropdownMenuItem onSelect={() => setDialog({ kind: "disable" })}>
-                  <BanIcon />
-                  {t("disable.action")}
-                </DropdownMenuItem>
-              )}
-              <DropdownMenuItem className="text-destructive" onSelect={() => act(askToDelete)}>
-                <Trash2Icon className="text-destructive" />
-                {t("delete.action")}
+      <MoreMenu size="icon" label={t("actions", { email })} aria-busy={isPending}>
+        {isDisabled ? (
+          <DropdownMenuItem onSelect={() => act(() => admin.enableAccount.mutate({ id }))}>
+            <CircleCheckIcon />
+            {t("enable")}
+          </DropdownMenuItem>
+        ) : (
+          <DropdownMenuItem onSelect={() => act(makeLink)}>
+            <KeyRoundIcon />
+            {t("reset")}
+          </DropdownMenuItem>
+        )}
+        {!isInstanceAdmin && !isDisabled && !isSignUpOpen && (
+          <DropdownMenuItem
+            onSelect={() => act(() => admin.allowWorkspaces.mutate({ id, allowed: !mayCreateWorkspaces }))}
+          >
+            <LayersIcon />
+            {t(mayCreateWorkspaces ? "forbid" : "allow")}
+          </DropdownMenuItem>
+        )}
+        {!isInstanceAdmin && (
+          <>
+            <DropdownMenuSeparator />
+            {!isDisabled && (
+              <DropdownMenuItem onSelect={() => setDialog({ kind: "disable" })}>
+                <BanIcon />
+                {t("disable.action")}
               </DropdownMenuItem>
-            </>
-          )}
-        </DropdownMenuContent>
-      </DropdownMenu>
+            )}
+            <DropdownMenuItem className="text-destructive" onSelect={() => act(askToDelete)}>
+              <Trash2Icon className="text-destructive" />
+              {t("delete.action")}
+            </DropdownMenuItem>
+          </>
+        )}
+      </MoreMenu>
       {dialog?.kind === "link" && (
         <SecretDialog
           title={t("link")}

@@ -3,29 +3,27 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { EditDialog, useEditForm } from "@/components/dialogs/edit-dialog";
-import { Field } from "@/components/form/field";
-import { OptionSelect } from "@/components/form/option-select";
-import { useAnnounce } from "@/components/settings/editable-row";
-import { Input } from "@/components/ui/input";
-import { Textarea } from "@/components/ui/textarea";
+import { EditDialog } from "@/components/dialogs/edit-dialog";
+import { SelectField } from "@/components/form/option-select";
+import { TextField } from "@/components/form/text-field";
+import { useEditForm } from "@/components/form/use-edit-form";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { MAX_SUBTASKS, planSettingsOf } from "@/features/agents/plan-settings";
 import type { AgentView } from "@/features/agents/schema";
+import { newAgentSchema } from "@/features/agents/schema";
 import { useAgents } from "@/features/agents/ui/agent-picker";
 import { PlanFields } from "@/features/agents/ui/plan-fields";
 import { ToolsetSwitches } from "@/features/agents/ui/toolset-switches";
-import { useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useAnnounce } from "@/features/agents/ui/use-announce";
+import { toFormValues } from "@/lib/form-values";
+import { useTRPC, useTRPCClient } from "@/lib/trpc";
 import { readNumber } from "@/lib/typed-number";
-
-const NONE = "none";
 
 /** Makes an agent or edits one. A member who may do neither sees it read-only. */
 export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: () => void }): ReactNode {
   const t = useTranslations();
   const trpc = useTRPC();
   const client = useTRPCClient();
-  const problemOf = useProblem();
   const announce = useAnnounce("saved");
   const readOnly = !useWorkspace().may("agents:manage");
   const models = useQuery(trpc.agents.models.list.queryOptions({ limit: 1000 }, { enabled: !readOnly })).data?.items;
@@ -34,18 +32,16 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
   const plan = planSettingsOf({ planSettings: agent?.plan });
   const draft = useEditForm(
     {
-      name: agent?.name ?? "",
-      instructions: agent?.instructions ?? "",
+      ...toFormValues(newAgentSchema, agent),
       modelId: (agent ?? defaultAgent)?.modelId ?? null,
       fallbackModelId: agent?.fallbackModelId ?? null,
-      disabledToolsets: agent?.disabledToolsets ?? [],
       plan: { ...plan, maxSubtasks: String(plan.maxSubtasks) },
     },
     `agent/${agent?.id ?? "new"}`,
   );
-  const { form, change, errorOf } = draft;
+  const { form, field } = draft;
   const maxSubtasks = readNumber(form.plan.maxSubtasks) ?? 0;
-  const isLimitValid = Number.isInteger(maxSubtasks) && maxSubtasks >= 1 && maxSubtasks <= MAX_SUBTASKS;
+  const isLimitValid = newAgentSchema.shape.plan.safeParse({ maxSubtasks }).success;
   const save = useMutation({
     // Only what changed is sent, so that another admin's edit of a different field survives.
     mutationFn() {
@@ -56,7 +52,7 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
       return client.agents.update.mutate({ id: agent.id, ...changes });
     },
     onSuccess: (saved) => announce(saved).then(draft.reset).then(onClose),
-    onError: (error) => draft.setProblem(problemOf(error)),
+    onError: draft.onError,
   });
 
   function submit(): void {
@@ -64,25 +60,11 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
     else draft.setProblem({ field: "plan", message: t("agents.plan.maxSubtasksError", { limit: MAX_SUBTASKS }) });
   }
 
-  function modelField(field: "modelId" | "fallbackModelId", none: string, label: string, hint?: string): ReactNode {
-    const shown = field === "modelId" ? agent?.modelName : agent?.fallbackModelName;
-    return (
-      <Field label={label} hint={hint} error={errorOf(field)} className="max-sm:col-span-2">
-        {(control) =>
-          readOnly ? (
-            <Input {...control} readOnly value={shown ?? none} />
-          ) : (
-            <OptionSelect
-              {...control}
-              className="w-full"
-              value={form[field] ?? NONE}
-              options={[{ id: NONE, name: none }, ...(models?.toReversed() ?? [])]}
-              onChange={(id) => change({ [field]: id === NONE ? null : id })}
-            />
-          )
-        }
-      </Field>
-    );
+  function modelField(name: "modelId" | "fallbackModelId", none: string, label: string, hint?: string): ReactNode {
+    const props = { ...field(name), label, hint, className: "max-sm:col-span-2" };
+    const shown = name === "modelId" ? agent?.modelName : agent?.fallbackModelName;
+    if (readOnly) return <TextField {...props} readOnly value={shown ?? none} />;
+    return <SelectField {...props} options={[{ id: null, name: none }, ...(models?.toReversed() ?? [])]} />;
   }
 
   return (
@@ -95,40 +77,24 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
       onSubmit={submit}
       onClose={onClose}
     >
-      <Field
+      <TextField
+        {...field("name")}
         label={t("common.name")}
         hint={agent?.isDefault ? t("agents.fields.defaultName") : undefined}
-        error={errorOf("name")}
         className="col-span-2"
-      >
-        {(control) => (
-          <Input
-            {...control}
-            autoComplete="off"
-            readOnly={readOnly}
-            disabled={agent?.isDefault}
-            value={form.name}
-            onChange={({ target }) => change({ name: target.value })}
-          />
-        )}
-      </Field>
-      <Field
+        readOnly={readOnly}
+        disabled={agent?.isDefault}
+      />
+      <TextField
+        {...field("instructions")}
+        multiline
         label={t("agents.fields.instructions")}
         hint={t("agents.fields.instructionsHint")}
-        error={errorOf("instructions")}
         className="col-span-2"
-      >
-        {(control) => (
-          <Textarea
-            {...control}
-            className="max-h-72 min-h-28"
-            readOnly={readOnly}
-            placeholder={readOnly ? undefined : t("agents.fields.instructionsExample")}
-            value={form.instructions}
-            onChange={({ target }) => change({ instructions: target.value })}
-          />
-        )}
-      </Field>
+        inputClassName="max-h-72 min-h-28"
+        readOnly={readOnly}
+        placeholder={readOnly ? undefined : t("agents.fields.instructionsExample")}
+      />
       {modelField(
         "modelId",
         instanceModel ? t("agents.fields.instanceModel", { name: instanceModel }) : t("agents.noModel"),
@@ -140,17 +106,8 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
         t("agents.fields.fallback"),
         t("agents.fields.fallbackHint"),
       )}
-      <PlanFields
-        value={form.plan}
-        limitError={errorOf("plan")}
-        readOnly={readOnly}
-        onChange={(value) => change({ plan: value })}
-      />
-      <ToolsetSwitches
-        off={form.disabledToolsets}
-        readOnly={readOnly}
-        onChange={(disabledToolsets) => change({ disabledToolsets })}
-      />
+      <PlanFields {...field("plan")} readOnly={readOnly} />
+      <ToolsetSwitches {...field("disabledToolsets")} readOnly={readOnly} />
     </EditDialog>
   );
 }

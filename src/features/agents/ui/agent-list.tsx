@@ -7,13 +7,14 @@ import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
-import { EditableRow, useAnnounce } from "@/components/settings/editable-row";
+import { EditableRow } from "@/components/settings/editable-row";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { AgentUse, AgentView } from "@/features/agents/schema";
 import { AgentDialog } from "@/features/agents/ui/agent-dialog";
 import { useToolsets } from "@/features/agents/ui/toolset-switches";
+import { useAnnounce } from "@/features/agents/ui/use-announce";
 import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 export function AgentList(): ReactNode {

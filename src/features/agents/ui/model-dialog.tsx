@@ -2,40 +2,29 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import type { ComponentProps, ReactNode } from "react";
-import { EditDialog, useEditForm } from "@/components/dialogs/edit-dialog";
-import { Field } from "@/components/form/field";
-import { OptionSelect } from "@/components/form/option-select";
-import { useAnnounce } from "@/components/settings/editable-row";
+import type { ReactNode } from "react";
+import { EditDialog } from "@/components/dialogs/edit-dialog";
+import { SelectField } from "@/components/form/option-select";
+import type { TextFieldProps } from "@/components/form/text-field";
+import { FieldAction, TextField } from "@/components/form/text-field";
+import { useEditForm } from "@/components/form/use-edit-form";
 import { TestStatus } from "@/components/settings/test-status";
 import { Button } from "@/components/ui/button";
-import { Input } from "@/components/ui/input";
-import { PRESET_NAMES, PRESETS, type PresetName } from "@/features/agents/presets";
+import { PRESET_NAMES, PRESETS } from "@/features/agents/presets";
 import type { ModelView, NewModel } from "@/features/agents/schema";
-import {
-  type ModelForm,
-  NUMBER_FIELDS,
-  presetFields,
-  type TextField,
-  toConnection,
-  toForm,
-  toModel,
-} from "@/features/agents/ui/model-form";
-import { useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
-import { readNumber } from "@/lib/typed-number";
+import { type ModelForm, presetFields, toConnection, toForm, toModel } from "@/features/agents/ui/model-form";
+import { useAnnounce } from "@/features/agents/ui/use-announce";
+import { useTRPC, useTRPCClient } from "@/lib/trpc";
 
-type FieldOptions = Pick<ComponentProps<typeof Field>, "hint" | "aside" | "className"> &
-  Pick<ComponentProps<"input">, "type" | "placeholder" | "inputMode" | "autoComplete">;
+type TextName = Exclude<keyof ModelForm, "provider" | "preset" | "keepsKey">;
 
 export function ModelDialog({ model, onClose }: { model?: ModelView; onClose: () => void }): ReactNode {
   const t = useTranslations("agents.models");
   const tAll = useTranslations();
   const { models } = useTRPCClient().agents;
-  const problemOf = useProblem();
   const announce = useAnnounce("saved");
   const draft = useEditForm(toForm(model));
-  const { form } = draft;
-  const onError = (error: unknown): void => draft.setProblem(problemOf(error));
+  const { form, onError } = draft;
   const test = useMutation(useTRPC().agents.models.test.mutationOptions({ onError }));
   const save = useMutation({
     mutationFn: (input: NewModel) =>
@@ -50,39 +39,26 @@ export function ModelDialog({ model, onClose }: { model?: ModelView; onClose: ()
   }
 
   function submit(): void {
-    const field = NUMBER_FIELDS.find((name) => Number.isNaN(readNumber(form[name])));
+    const input = toModel(form);
+    const [field] = Object.entries(input).find(([, value]) => Number.isNaN(value)) ?? [];
     if (field) draft.setProblem({ field, message: tAll("agents.errors.notANumber") });
-    else save.mutate(toModel(form));
+    else save.mutate(input);
   }
 
-  function textField(name: TextField, { hint, aside, className, ...input }: FieldOptions): ReactNode {
+  function textField(name: TextName, props: Partial<TextFieldProps>): ReactNode {
     return (
-      <Field label={t(name)} hint={hint} aside={aside} error={draft.errorOf(name)} className={className}>
-        {(control) => (
-          <Input
-            autoComplete="off"
-            autoCapitalize="off"
-            spellCheck={false}
-            {...control}
-            {...input}
-            value={form[name]}
-            onChange={({ target }) => change({ [name]: target.value })}
-          />
-        )}
-      </Field>
+      <TextField
+        verbatim
+        {...draft.field(name)}
+        {...props}
+        label={t(name)}
+        onChange={(text) => change({ [name]: text })}
+      />
     );
   }
 
   const preset = PRESETS[form.preset];
-  const removeKey = (
-    <button
-      type="button"
-      className="text-muted-foreground text-xs underline underline-offset-2 hover:text-foreground"
-      onClick={() => change({ keepsKey: false })}
-    >
-      {t("removeKey")}
-    </button>
-  );
+  const removeKey = <FieldAction onClick={() => change({ keepsKey: false })}>{t("removeKey")}</FieldAction>;
   const footer = (
     <>
       <TestStatus test={test} className="mb-1 w-full" />
@@ -105,17 +81,13 @@ export function ModelDialog({ model, onClose }: { model?: ModelView; onClose: ()
       onSubmit={submit}
       onClose={onClose}
     >
-      <Field label={t("provider")} className="col-span-2">
-        {(control) => (
-          <OptionSelect
-            {...control}
-            className="w-full"
-            value={form.preset}
-            options={PRESET_NAMES.map((id) => ({ id, name: t(`presets.${id}`) }))}
-            onChange={(id) => change(presetFields(id as PresetName))}
-          />
-        )}
-      </Field>
+      <SelectField
+        label={t("provider")}
+        className="col-span-2"
+        value={form.preset}
+        options={PRESET_NAMES.map((id) => ({ id, name: t(`presets.${id}`) }))}
+        onChange={(id) => change(presetFields(id))}
+      />
       {textField("modelName", { hint: t("modelNameHint"), className: "max-sm:col-span-2" })}
       {textField("name", { placeholder: form.modelName, className: "max-sm:col-span-2" })}
       {textField("baseUrl", {
@@ -126,9 +98,7 @@ export function ModelDialog({ model, onClose }: { model?: ModelView; onClose: ()
       })}
       {textField("apiKey", {
         type: "password",
-        // Keeps a browser from filling in the user's own password.
-        autoComplete: "new-password",
-        placeholder: form.keepsKey && !draft.errorOf("apiKey") ? t("keyStored") : undefined,
+        placeholder: form.keepsKey && !draft.field("apiKey").error ? t("keyStored") : undefined,
         aside: form.keepsKey && removeKey,
         className: "col-span-2",
       })}

@@ -1,15 +1,14 @@
 import { PRESETS, type PresetName, presetOf } from "@/features/agents/presets";
-import type { Connection, ModelView, NewModel } from "@/features/agents/schema";
-import { readNumber } from "@/lib/typed-number";
+import { type Connection, type ModelView, type NewModel, newModelSchema } from "@/features/agents/schema";
+import { type FormValues, toFormValues, toInput } from "@/lib/form-values";
 
-export const NUMBER_FIELDS = ["contextTokens", "maxCalls", "inputPrice", "outputPrice"] as const;
-export type TextField = "name" | "modelName" | "baseUrl" | "apiKey" | (typeof NUMBER_FIELDS)[number];
-export type ModelForm = Record<TextField, string> & { preset: PresetName; keepsKey: boolean };
+export type ModelForm = FormValues<typeof newModelSchema> & { preset: PresetName; keepsKey: boolean };
 
-export function presetFields(preset: PresetName): Pick<ModelForm, "preset" | "baseUrl" | "contextTokens" | "maxCalls"> {
+export function presetFields(preset: PresetName): Partial<ModelForm> {
   const { provider, baseUrl, contextTokens, maxCalls } = PRESETS[preset];
   return {
     preset,
+    provider,
     baseUrl: provider === "compatible" ? baseUrl : "",
     contextTokens: `${contextTokens}`,
     maxCalls: `${maxCalls}`,
@@ -17,39 +16,26 @@ export function presetFields(preset: PresetName): Pick<ModelForm, "preset" | "ba
 }
 
 export function toForm(model?: ModelView): ModelForm {
-  return {
-    ...presetFields(model ? presetOf(model) : "openai"),
-    ...(model && {
-      baseUrl: model.baseUrl ?? "",
-      contextTokens: `${model.contextTokens}`,
-      maxCalls: `${model.maxCalls}`,
-    }),
-    name: model && model.name !== model.modelName ? model.name : "",
-    modelName: model?.modelName ?? "",
-    apiKey: "",
-    keepsKey: model?.hasKey ?? false,
-    inputPrice: `${model?.inputPrice ?? ""}`,
-    outputPrice: `${model?.outputPrice ?? ""}`,
-  };
+  const form = toFormValues(
+    newModelSchema,
+    model && { ...model, name: model.name === model.modelName ? "" : model.name },
+  );
+  if (!model) return { ...form, preset: "openai", keepsKey: false, ...presetFields("openai") };
+  return { ...form, preset: presetOf(model), keepsKey: model.hasKey };
 }
 
-export function toConnection({ preset, modelName, baseUrl, apiKey, keepsKey }: ModelForm): Connection {
-  return {
-    provider: PRESETS[preset].provider,
-    modelName,
-    baseUrl,
-    apiKey: apiKey.trim() || (keepsKey ? undefined : null),
-  };
+export function toConnection({ provider, modelName, baseUrl, apiKey, keepsKey }: ModelForm): Connection {
+  return { provider, modelName, baseUrl, apiKey: apiKey.trim() || (keepsKey ? undefined : null) };
 }
 
+/** A blank name or limit goes back to its default, where leaving it out would keep what is stored. */
 export function toModel(form: ModelForm): NewModel {
   const preset = PRESETS[form.preset];
-  return {
-    ...toConnection(form),
-    name: form.name.trim() || form.modelName,
-    contextTokens: readNumber(form.contextTokens) ?? preset.contextTokens,
-    maxCalls: readNumber(form.maxCalls) ?? preset.maxCalls,
-    inputPrice: readNumber(form.inputPrice),
-    outputPrice: readNumber(form.outputPrice),
-  };
+  const {
+    name = form.modelName,
+    contextTokens = preset.contextTokens,
+    maxCalls = preset.maxCalls,
+    ...input
+  } = toInput(newModelSchema, form);
+  return { ...input, ...toConnection(form), name, contextTokens, maxCalls };
 }

@@ -8,7 +8,7 @@ import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { EmptyState } from "@/components/empty-state";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
-import { EditableRow, useAnnounce } from "@/components/settings/editable-row";
+import { EditableRow } from "@/components/settings/editable-row";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { TestStatus } from "@/components/settings/test-status";
 import { Button } from "@/components/ui/button";
@@ -16,6 +16,7 @@ import { presetOf } from "@/features/agents/presets";
 import type { ModelView } from "@/features/agents/schema";
 import { useAgents } from "@/features/agents/ui/agent-picker";
 import { ModelDialog } from "@/features/agents/ui/model-dialog";
+import { useAnnounce } from "@/features/agents/ui/use-announce";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 export function ModelList(): ReactNode {

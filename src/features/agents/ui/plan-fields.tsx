@@ -3,20 +3,18 @@
 import { ChevronRightIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Field } from "@/components/form/field";
 import { SwitchRow } from "@/components/form/switch-row";
+import { TextField } from "@/components/form/text-field";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
-import { Input } from "@/components/ui/input";
-import { Textarea } from "@/components/ui/textarea";
-import { DEFAULT_HINTS, PLAN_PHASES } from "@/features/agents/plan-settings";
+import { DEFAULT_HINTS, MAX_HINT_CHARS, PLAN_PHASES } from "@/features/agents/plan-settings";
 import type { PlanSettings } from "@/features/agents/schema";
 
 /** The limit is kept as typed. */
 type PlanForm = Omit<PlanSettings, "maxSubtasks"> & { maxSubtasks: string };
 
-type PlanFieldsProps = { value: PlanForm; limitError?: string; readOnly: boolean; onChange: (value: PlanForm) => void };
+type PlanFieldsProps = { value: PlanForm; error?: string; readOnly: boolean; onChange: (value: PlanForm) => void };
 
-export function PlanFields({ value, limitError, readOnly, onChange }: PlanFieldsProps): ReactNode {
+export function PlanFields({ value, error, readOnly, onChange }: PlanFieldsProps): ReactNode {
   const t = useTranslations("agents.plan");
   const toggle = (name: "enabled" | "auto" | "needUserConfirm"): ReactNode => (
     <SwitchRow
@@ -34,22 +32,16 @@ export function PlanFields({ value, limitError, readOnly, onChange }: PlanFields
         <>
           {toggle("auto")}
           {toggle("needUserConfirm")}
-          <Field
+          <TextField
             label={t("maxSubtasks")}
-            error={limitError}
+            error={error}
             className="flex-row flex-wrap items-center justify-between px-3 py-2 [&_label]:font-normal [&>p]:w-full"
-          >
-            {(control) => (
-              <Input
-                {...control}
-                inputMode="numeric"
-                className="w-16 text-right tabular-nums"
-                readOnly={readOnly}
-                value={value.maxSubtasks}
-                onChange={({ target }) => onChange({ ...value, maxSubtasks: target.value })}
-              />
-            )}
-          </Field>
+            inputMode="numeric"
+            inputClassName="w-16 text-right tabular-nums"
+            readOnly={readOnly}
+            value={value.maxSubtasks}
+            onChange={(maxSubtasks) => onChange({ ...value, maxSubtasks })}
+          />
           <Collapsible>
             <CollapsibleTrigger className="group flex h-9 w-full items-center justify-between rounded-b-lg px-3 hover:bg-accent/60">
               {t("hints")}
@@ -58,20 +50,16 @@ export function PlanFields({ value, limitError, readOnly, onChange }: PlanFields
             <CollapsibleContent className="space-y-3 px-3 pb-3">
               <p className="text-muted-foreground text-xs">{t("hintsHint")}</p>
               {PLAN_PHASES.map((phase) => (
-                <Field key={phase} label={t(`phases.${phase}`)}>
-                  {(control) => (
-                    <Textarea
-                      {...control}
-                      maxLength={10_000}
-                      readOnly={readOnly}
-                      placeholder={DEFAULT_HINTS[phase]}
-                      value={value.hints[phase] ?? DEFAULT_HINTS[phase]}
-                      onChange={({ target }) =>
-                        onChange({ ...value, hints: { ...value.hints, [phase]: target.value } })
-                      }
-                    />
-                  )}
-                </Field>
+                <TextField
+                  key={phase}
+                  multiline
+                  label={t(`phases.${phase}`)}
+                  maxLength={MAX_HINT_CHARS}
+                  readOnly={readOnly}
+                  placeholder={DEFAULT_HINTS[phase]}
+                  value={value.hints[phase] ?? DEFAULT_HINTS[phase]}
+                  onChange={(hint) => onChange({ ...value, hints: { ...value.hints, [phase]: hint } })}
+                />
               ))}
             </CollapsibleContent>
           </Collapsible>

@@ -20,9 +20,10 @@ export function useToolsets(): { id: string; name: string; description: string }
   ];
 }
 
-type ToolsetSwitchesProps = { off: string[]; readOnly: boolean; onChange: (off: string[]) => void };
+/** `value` lists the toolsets that are off. */
+type ToolsetSwitchesProps = { value: string[]; readOnly: boolean; onChange: (off: string[]) => void };
 
-export function ToolsetSwitches({ off, readOnly, onChange }: ToolsetSwitchesProps): ReactNode {
+export function ToolsetSwitches({ value: off, readOnly, onChange }: ToolsetSwitchesProps): ReactNode {
   const t = useTranslations("agents");
   return (
     <fieldset className="col-span-2 min-w-0">

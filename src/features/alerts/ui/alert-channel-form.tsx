@@ -3,8 +3,9 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type SubmitEvent, useId, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import { toast } from "sonner";
+import { Form } from "@/components/form/form";
 import { Notice } from "@/components/notice";
 import { DateTime } from "@/components/time";
 import { Button } from "@/components/ui/button";
@@ -49,13 +50,8 @@ export function AlertChannelForm({ saved }: { saved: AlertSettingsView }): React
     test.reset();
   }
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    if (draft && !save.isPending) save.mutate(draft);
-  }
-
   return (
-    <form onSubmit={submit} className="space-y-3">
+    <Form busy={save.isPending} onSubmit={() => draft && save.mutate(draft)} className="space-y-3">
       <div className="grid gap-1.5 sm:max-w-sm">
         <Label htmlFor={pickerId}>{t("alerts.settings.label")}</Label>
         <DestinationPicker
@@ -90,7 +86,7 @@ export function AlertChannelForm({ saved }: { saved: AlertSettingsView }): React
       )}
       {test.data?.ok === false && <Notice tone="error">{test.data.message}</Notice>}
       {!draft && !test.data && saved.last && <LastAlert delivery={saved.last} />}
-    </form>
+    </Form>
   );
 }
 

@@ -3,9 +3,9 @@
 import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { LinkIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { LoadMore, QueryFallback } from "@/components/query-states";
 import { SettingRow, SettingRows } from "@/components/settings/setting-rows";
 import { SettingsSection } from "@/components/settings/settings-section";
@@ -14,7 +14,6 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { CODE_MINUTES } from "@/features/bots/rules";
-import type { LinkView } from "@/features/bots/schema";
 import { LinkDialog } from "@/features/bots/ui/link-dialog";
 import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC } from "@/lib/trpc";
 
@@ -32,7 +31,6 @@ function Links(): ReactNode {
   const onError = useErrorToast();
   const query = useInfiniteQuery(trpc.bots.listLinks.infiniteQueryOptions({}, { ...PAGED, refetchInterval: POLL_MS }));
   const links = itemsOf(query.data);
-  const [removing, setRemoving] = useState<LinkView>();
   const remove = useMutation(trpc.bots.removeLink.mutationOptions({ onSettled: () => query.refetch(), onError }));
   const {
     data: code,
@@ -77,30 +75,25 @@ function Links(): ReactNode {
                 at: dateTime(link.createdAt),
               })}
             >
-              <Button
-                variant="outline"
+              <ConfirmButton
                 size="sm"
                 aria-label={t("unlinkNamed", { name: link.account.name })}
-                onClick={() => setRemoving(link)}
+                dialog={{
+                  destructive: true,
+                  title: t("confirmTitle", { name: link.account.name }),
+                  description: t("confirmDescription"),
+                  confirmLabel: t("unlink"),
+                }}
+                onConfirm={() => remove.mutate({ id: link.id })}
               >
                 {t("unlink")}
-              </Button>
+              </ConfirmButton>
             </SettingRow>
           ))}
         </SettingRows>
       )}
       <LoadMore query={query} label={t("more")} />
       {code && <LinkDialog code={code.code} shownAt={submittedAt} onRenew={() => makeCode()} onClose={closeCode} />}
-      {removing && (
-        <ConfirmDialog
-          destructive
-          title={t("confirmTitle", { name: removing.account.name })}
-          description={t("confirmDescription")}
-          confirmLabel={t("unlink")}
-          onConfirm={() => remove.mutate({ id: removing.id })}
-          onClose={() => setRemoving(undefined)}
-        />
-      )}
     </SettingsSection>
   );
 }

@@ -5,18 +5,16 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useId, useState } from "react";
 import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { Modal } from "@/components/dialogs/modal";
 import { CopyField } from "@/components/form/copy-field";
 import { QueryFallback } from "@/components/query-states";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogContent, DialogTitle } from "@/components/ui/dialog";
-import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 export function FeedDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useTranslations("calendar.feed");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
-  const returnFocus = useReturnFocus();
   const onError = useErrorToast();
   const aboutId = useId();
   const [asking, setAsking] = useState<"replace" | "revoke" | null>(null);
@@ -29,44 +27,41 @@ export function FeedDialog({ onClose }: { onClose: () => void }): ReactNode {
   const isOn = feed.data?.isOn;
 
   return (
-    <Dialog open onOpenChange={onClose}>
-      <DialogContent aria-describedby={aboutId} onCloseAutoFocus={returnFocus}>
-        <DialogTitle>{t("title")}</DialogTitle>
-        <div className="flex-1 space-y-4 p-5">
-          <p id={aboutId} className="text-muted-foreground">
-            {t("about")}
-          </p>
-          {!feed.data && <QueryFallback query={feed} />}
-          {isOn && create.data && <CopyField label={t("address")} value={location.origin + create.data.path} />}
-          <p role="status" className="empty:hidden">
-            {isOn && !create.isPending && t(create.data ? "shownOnce" : "active")}
-          </p>
-        </div>
-        <div className="flex justify-end gap-2 border-t px-5 py-3">
-          {isOn && (
-            <Button variant="ghost" className="text-destructive" onClick={() => setAsking("revoke")}>
-              {t("revoke")}
-            </Button>
-          )}
-          <Button
-            variant={isOn ? "outline" : "default"}
-            disabled={!feed.data}
-            onClick={() => (isOn ? setAsking("replace") : create.isPending || create.mutate())}
-          >
-            {t(isOn ? "replace" : "create")}
+    <Modal title={t("title")} aria-describedby={aboutId} onClose={onClose}>
+      <div className="flex-1 space-y-4 p-5">
+        <p id={aboutId} className="text-muted-foreground">
+          {t("about")}
+        </p>
+        {!feed.data && <QueryFallback query={feed} />}
+        {isOn && create.data && <CopyField label={t("address")} value={location.origin + create.data.path} />}
+        <p role="status" className="empty:hidden">
+          {isOn && !create.isPending && t(create.data ? "shownOnce" : "active")}
+        </p>
+      </div>
+      <div className="flex justify-end gap-2 border-t px-5 py-3">
+        {isOn && (
+          <Button variant="ghost" className="text-destructive" onClick={() => setAsking("revoke")}>
+            {t("revoke")}
           </Button>
-        </div>
-        {asking && (
-          <ConfirmDialog
-            destructive
-            title={t(`confirm.${asking}`)}
-            description={t("confirm.effect")}
-            confirmLabel={t(asking)}
-            onConfirm={() => (asking === "revoke" ? revoke : create).mutate()}
-            onClose={() => setAsking(null)}
-          />
         )}
-      </DialogContent>
-    </Dialog>
+        <Button
+          variant={isOn ? "outline" : "default"}
+          disabled={!feed.data}
+          onClick={() => (isOn ? setAsking("replace") : create.isPending || create.mutate())}
+        >
+          {t(isOn ? "replace" : "create")}
+        </Button>
+      </div>
+      {asking && (
+        <ConfirmDialog
+          destructive
+          title={t(`confirm.${asking}`)}
+          description={t("confirm.effect")}
+          confirmLabel={t(asking)}
+          onConfirm={() => (asking === "revoke" ? revoke : create).mutate()}
+          onClose={() => setAsking(null)}
+        />
+      )}
+    </Modal>
   );
 }

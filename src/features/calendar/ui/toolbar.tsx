@@ -3,8 +3,8 @@
 import { ChevronLeftIcon, ChevronRightIcon, RssIcon } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { SegmentedControl } from "@/components/form/segmented-control";
 import { Button } from "@/components/ui/button";
-import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
 import { DAY } from "@/features/schedules/time/wall-time";
 import { spanOf, turnPage, VIEWS } from "../rules";
 import { FeedDialog } from "./feed-dialog";
@@ -43,19 +43,15 @@ export function Toolbar({ place }: { place: Place }): ReactNode {
             <ChevronRightIcon />
           </Button>
         </div>
-        <ToggleGroup
-          type="single"
-          aria-label={t("view")}
+        <SegmentedControl
+          label={t("view")}
           className="@max-xl:flex-1"
+          itemClassName="h-6 @max-xl:h-7 @max-xl:flex-1"
+          options={VIEWS}
+          labelOf={(name) => t(`views.${name}`)}
           value={view}
-          onValueChange={(chosen: string) => go({ view: VIEWS.find((known) => known === chosen) ?? view })}
-        >
-          {VIEWS.map((name) => (
-            <ToggleGroupItem key={name} value={name} className="h-6 @max-xl:h-7 @max-xl:flex-1">
-              {t(`views.${name}`)}
-            </ToggleGroupItem>
-          ))}
-        </ToggleGroup>
+          onChange={(chosen) => go({ view: chosen })}
+        />
         <Button variant="ghost" size="sm" onClick={() => setFeedOpen(true)}>
           <RssIcon />
           <span className="@max-3xl:sr-only">{t("feed.open")}</span>

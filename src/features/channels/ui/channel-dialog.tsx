@@ -5,17 +5,18 @@ import { ChevronRightIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useId, useState } from "react";
 import { toast } from "sonner";
-import { EditDialog, useEditForm } from "@/components/dialogs/edit-dialog";
+import { EditDialog } from "@/components/dialogs/edit-dialog";
 import { Field } from "@/components/form/field";
+import { TextField } from "@/components/form/text-field";
+import { useEditForm } from "@/components/form/use-edit-form";
 import { Markdown } from "@/components/markdown";
-import { Input } from "@/components/ui/input";
 import { Label } from "@/components/ui/label";
 import { Switch } from "@/components/ui/switch";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { AgentPicker } from "@/features/agents/ui/agent-picker";
 import type { ChannelKind, ChannelView } from "@/features/channels/schema";
 import { SettingField } from "@/features/channels/ui/setting-field";
-import { useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useTRPC, useTRPCClient } from "@/lib/trpc";
 
 /** Flat, as the API takes it, so that an error's field names one of its keys. */
 type Form = Record<string, string | null> & { name: string; agentId: string };
@@ -34,12 +35,10 @@ export function ChannelDialog({ kind, channel, onClose }: ChannelDialogProps): R
   const client = useTRPCClient().channels;
   const trpc = useTRPC();
   const queryClient = useQueryClient();
-  const problemOf = useProblem();
   const sharedId = useId();
   const [shared, setShared] = useState(mayShare);
   const draft = useEditForm(toForm(kind, channel));
   const { form } = draft;
-  const set = (name: string, value: string | null): void => draft.change({ [name]: value });
   const isStored = (name: string): boolean => channel?.setup?.secrets.includes(name) ?? false;
   // Another mode's secret stays in sight while it is stored, so that it can be removed.
   const settings = kind.fields
@@ -57,7 +56,7 @@ export function ChannelDialog({ kind, channel, onClose }: ChannelDialogProps): R
       await queryClient.invalidateQueries(trpc.channels.pathFilter());
       onClose();
     },
-    onError: (error) => draft.setProblem(problemOf(error)),
+    onError: draft.onError,
   });
 
   return (
@@ -70,31 +69,25 @@ export function ChannelDialog({ kind, channel, onClose }: ChannelDialogProps): R
       onClose={onClose}
     >
       <Steps steps={kind.guide.steps} open={!channel} />
-      <Field label={tCommon("name")} error={draft.errorOf("name")} className="col-span-2">
-        {(control) => (
-          <Input
-            {...control}
-            autoComplete="off"
-            value={form.name}
-            onChange={({ target }) => set("name", target.value)}
-          />
-        )}
-      </Field>
+      <TextField {...draft.field("name")} label={tCommon("name")} className="col-span-2" />
       {settings.map((setting) => (
         <SettingField
           key={setting.name}
           setting={setting}
           guide={kind.guide}
-          value={form[setting.name] ?? null}
+          {...draft.field(setting.name)}
           isStored={isStored(setting.name)}
-          error={draft.errorOf(setting.name)}
-          onChange={(value) => set(setting.name, value)}
         />
       ))}
       {kind.twoWay && (
-        <Field label={t("agent")} error={draft.errorOf("agentId")} className="col-span-2">
+        <Field label={t("agent")} error={draft.field("agentId").error} className="col-span-2">
           {({ id }) => (
-            <AgentPicker id={id} className="w-full" value={form.agentId} onChange={(agent) => set("agentId", agent)} />
+            <AgentPicker
+              id={id}
+              className="w-full"
+              value={form.agentId}
+              onChange={(agentId) => draft.change({ agentId })}
+            />
           )}
         </Field>
       )}

@@ -7,8 +7,6 @@ import { AddressFields } from "@/features/channels/ui/address-fields";
 import { useChannels } from "@/features/channels/ui/use-channels";
 import type { Destination } from "@/lib/destination";
 
-const NONE = "none";
-
 type DestinationPickerProps = {
   /** The channel control's id, for a label. Without one it is named "Channel". */
   id?: string;
@@ -34,7 +32,7 @@ export function DestinationPicker({
   const channels = useChannels();
   const channel = channels?.find((known) => known.id === value?.channelId);
   const options = [
-    ...(noneLabel ? [{ id: NONE, name: noneLabel }] : []),
+    ...(noneLabel ? [{ id: null, name: noneLabel }] : []),
     ...(value && channels && !channel ? [{ id: value.channelId, name: t("gone") }] : []),
     ...(channels ?? []).map((known) => ({
       id: known.id,
@@ -51,8 +49,8 @@ export function DestinationPicker({
           aria-invalid={Boolean(channelError)}
           className="min-w-0 flex-1"
           options={options}
-          value={value?.channelId ?? NONE}
-          onChange={(channelId) => onChange(channelId === NONE ? null : { channelId })}
+          value={value?.channelId ?? null}
+          onChange={(channelId) => onChange(channelId ? { channelId } : null)}
         />
         {action}
       </div>

@@ -2,9 +2,8 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Field } from "@/components/form/field";
-import { OptionSelect } from "@/components/form/option-select";
-import { Input } from "@/components/ui/input";
+import { SelectField } from "@/components/form/option-select";
+import { FieldAction, TextField } from "@/components/form/text-field";
 import type { Guide, Field as Setting } from "@/lib/channel-setup";
 
 type SettingFieldProps = {
@@ -22,49 +21,23 @@ export function SettingField({ setting, guide, value, isStored, error, onChange 
   const t = useTranslations("channels");
   const { name, type, optional, options = [], placeholder } = setting;
   const { label = name, hint, options: optionNames } = guide.fields[name] ?? {};
+  const field = { label, hint, error, value: value ?? "", onChange, className: "col-span-2" };
+  if (type === "choice")
+    return <SelectField {...field} options={options.map((id) => ({ id, name: optionNames?.[id] ?? id }))} />;
+
   const isKept = isStored && value === "";
   const aside = isKept ? (
-    <button
-      type="button"
-      className="text-muted-foreground text-xs underline underline-offset-2 hover:text-foreground"
-      onClick={() => onChange(null)}
-    >
-      {t("removeSecret")}
-    </button>
+    <FieldAction onClick={() => onChange(null)}>{t("removeSecret")}</FieldAction>
   ) : (
     <span className="text-muted-foreground text-xs">{t("optional")}</span>
   );
   return (
-    <Field
-      label={label}
-      hint={hint}
-      error={error}
-      aside={optional && type !== "choice" && aside}
-      className="col-span-2"
-    >
-      {(control) =>
-        type === "choice" ? (
-          <OptionSelect
-            {...control}
-            className="w-full"
-            value={value ?? ""}
-            options={options.map((id) => ({ id, name: optionNames?.[id] ?? id }))}
-            onChange={onChange}
-          />
-        ) : (
-          <Input
-            {...control}
-            type={type === "secret" ? "password" : "text"}
-            // Keeps a browser from filling in the user's own password.
-            autoComplete={type === "secret" ? "new-password" : "off"}
-            autoCapitalize="off"
-            spellCheck={false}
-            placeholder={isKept && !error ? t("stored") : placeholder}
-            value={value ?? ""}
-            onChange={({ target }) => onChange(target.value)}
-          />
-        )
-      }
-    </Field>
+    <TextField
+      {...field}
+      verbatim
+      type={type === "secret" ? "password" : "text"}
+      aside={optional && aside}
+      placeholder={isKept && !error ? t("stored") : placeholder}
+    />
   );
 }

@@ -6,10 +6,10 @@ import { useParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { EmptyState } from "@/components/empty-state";
+import { SegmentedControl } from "@/components/form/segmented-control";
 import { LoadMore, QueryFallback } from "@/components/query-states";
 import { PageHeader } from "@/components/shell/app-shell";
 import { Button } from "@/components/ui/button";
-import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { InboxScope } from "@/features/inbox/schema";
 import { InboxRow } from "@/features/inbox/ui/inbox-row";
@@ -37,16 +37,14 @@ function InboxFilters({ filters, search, change, clear }: UrlFilters<Filters>): 
   const t = useTranslations("inbox");
   return (
     <FilterBar onClear={search ? clear : undefined}>
-      <ToggleGroup
-        type="single"
-        aria-label={t("filters.state")}
+      <SegmentedControl
+        label={t("filters.state")}
         className="*:h-6"
+        options={["all", "unread"]}
+        labelOf={(state) => t(state === "all" ? "filters.all" : state)}
         value={filters.unread ? "unread" : "all"}
-        onValueChange={(state) => state && change({ unread: state === "unread" || undefined })}
-      >
-        <ToggleGroupItem value="all">{t("filters.all")}</ToggleGroupItem>
-        <ToggleGroupItem value="unread">{t("unread")}</ToggleGroupItem>
-      </ToggleGroup>
+        onChange={(state) => change({ unread: state === "unread" || undefined })}
+      />
       <ChoiceFilter
         anyLabel={t("filters.anyKind")}
         options={KINDS}

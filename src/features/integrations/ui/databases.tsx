@@ -4,10 +4,12 @@ import { useQuery } from "@tanstack/react-query";
 import { DatabaseIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useEditForm } from "@/components/dialogs/edit-dialog";
+import { useEditForm } from "@/components/form/use-edit-form";
 import type { DatabaseView } from "@/features/integrations/schema";
+import { saveDatabaseSchema } from "@/features/integrations/schema";
+import { toFormValues } from "@/lib/form-values";
 import { useTRPC, useTRPCClient } from "@/lib/trpc";
-import { EntryForm, ifTyped, TextField } from "./entry-form";
+import { EntryField, EntryForm } from "./entry-form";
 import { type EntryDialogProps, EntryList } from "./entry-list";
 
 function DatabaseDialog(props: EntryDialogProps<DatabaseView>): ReactNode {
@@ -15,26 +17,26 @@ function DatabaseDialog(props: EntryDialogProps<DatabaseView>): ReactNode {
   const t = useTranslations("integrations");
   const common = useTranslations("common");
   const { saveDatabase } = useTRPCClient().integrations;
-  const draft = useEditForm({ name: entry?.name ?? "", url: "", description: entry?.description ?? "" });
+  const draft = useEditForm(toFormValues(saveDatabaseSchema, entry));
   return (
     <EntryForm
       {...props}
       addTitle={t("databases.add")}
       draft={draft}
-      save={(form) => saveDatabase.mutate({ ...form, id: entry?.id, url: ifTyped(form.url) })}
+      schema={saveDatabaseSchema}
+      save={(input) => saveDatabase.mutate({ ...input, id: entry?.id })}
     >
-      <TextField draft={draft} name="name" label={common("name")} />
-      <TextField
-        draft={draft}
-        name="url"
+      <EntryField {...draft.field("name")} label={common("name")} />
+      <EntryField
+        {...draft.field("url")}
         label={t("databases.url")}
         hint={t("databases.urlHint")}
         placeholder={entry ? t("unchanged") : "postgres://user:password@host:5432/database"}
       />
-      <TextField
-        draft={draft}
-        name="description"
-        as="lines"
+      <EntryField
+        {...draft.field("description")}
+        multiline
+        rows={3}
         label={t("databases.about")}
         hint={t("databases.aboutHint")}
       />

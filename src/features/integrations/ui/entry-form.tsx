@@ -3,39 +3,33 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { EditDialog, type EditForm } from "@/components/dialogs/edit-dialog";
-import { Field } from "@/components/form/field";
-import { Input } from "@/components/ui/input";
-import { Textarea } from "@/components/ui/textarea";
-import { useProblem } from "@/lib/trpc";
+import type { z } from "zod";
+import { EditDialog } from "@/components/dialogs/edit-dialog";
+import { TextField, type TextFieldProps } from "@/components/form/text-field";
+import type { EditForm } from "@/components/form/use-edit-form";
+import { type FormValues, toInput } from "@/lib/form-values";
 import type { EntryDialogProps } from "./entry-list";
 
-/** A field left empty keeps what is stored. */
-export const ifTyped = (text: string): string | undefined => text.trim() || undefined;
-
-type EntryFormProps<Form> = EntryDialogProps<{ name: string }> & {
+type EntryFormProps<Schema extends z.ZodObject> = EntryDialogProps<{ name: string }> & {
   addTitle: string;
-  draft: EditForm<Form>;
-  save: (form: Form) => Promise<{ id: string }>;
+  schema: Schema;
+  draft: EditForm<FormValues<Schema>>;
+  /** A field that was left blank is left out, which keeps what is stored. */
+  save: (input: z.input<Schema>) => Promise<{ id: string }>;
   children: ReactNode;
 };
 
-export function EntryForm<Form>(props: EntryFormProps<Form>): ReactNode {
-  const { entry, addTitle, draft, save, onSaved, onClose, children } = props;
+export function EntryForm<Schema extends z.ZodObject>(props: EntryFormProps<Schema>): ReactNode {
+  const { entry, addTitle, schema, draft, save, onSaved, onClose, children } = props;
   const t = useTranslations();
-  const problemOf = useProblem();
-  const saving = useMutation({
-    mutationFn: save,
-    onSuccess: ({ id }) => onSaved(id),
-    onError: (error) => draft.setProblem(problemOf(error)),
-  });
+  const saving = useMutation({ mutationFn: save, onSuccess: ({ id }) => onSaved(id), onError: draft.onError });
   return (
     <EditDialog
       title={entry ? t("integrations.edit", { name: entry.name }) : addTitle}
       draft={draft}
       submitLabel={t("common.save")}
       saving={saving.isPending}
-      onSubmit={() => saving.mutate(draft.form)}
+      onSubmit={() => saving.mutate(toInput(schema, draft.form))}
       onClose={onClose}
     >
       {children}
@@ -43,33 +37,6 @@ export function EntryForm<Form>(props: EntryFormProps<Form>): ReactNode {
   );
 }
 
-type TextFieldProps<Form> = {
-  draft: EditForm<Form>;
-  name: keyof Form;
-  label: string;
-  hint?: string;
-  placeholder?: string;
-  as?: "line" | "lines" | "password";
-};
-
-export function TextField<Form>({ draft, name, label, hint, placeholder, as }: TextFieldProps<Form>): ReactNode {
-  const text = {
-    placeholder,
-    spellCheck: false,
-    autoCapitalize: "off",
-    autoComplete: as === "password" ? "new-password" : "off",
-    value: String(draft.form[name]),
-    onChange: ({ target }: { target: { value: string } }) => draft.change({ [name]: target.value } as Partial<Form>),
-  };
-  return (
-    <Field label={label} hint={hint} error={draft.errorOf(name)} className="col-span-full">
-      {(control) =>
-        as === "lines" ? (
-          <Textarea {...control} {...text} rows={3} />
-        ) : (
-          <Input {...control} {...text} type={as === "password" ? as : "text"} />
-        )
-      }
-    </Field>
-  );
+export function EntryField(props: TextFieldProps): ReactNode {
+  return <TextField verbatim className="col-span-full" {...props} />;
 }

@@ -57,7 +57,7 @@ export function EntryList<Entry extends Named>(props: EntryListProps<Entry>): Re
   const problemOf = useProblem();
   const refetch = useRefetchIntegrations();
   const [editing, setEditing] = useState<{ entry: Entry | null } | null>(null);
-  const [doomed, setDoomed] = useState<Entry | null>(null);
+  const [deleting, setDeleting] = useState<Entry | null>(null);
   const [results, setResults] = useState<Record<string, TestResult | "pending">>({});
   const deletion = useMutation({ mutationFn: remove, onError: useErrorToast(), onSettled: refetch });
   const isFull = kind === "search" && query.data?.length !== 0;
@@ -102,7 +102,7 @@ export function EntryList<Entry extends Named>(props: EntryListProps<Entry>): Re
               name={entry.name}
               summary={summary(entry)}
               onOpen={() => setEditing({ entry })}
-              onDelete={() => setDoomed(entry)}
+              onDelete={() => setDeleting(entry)}
               action={
                 test && (
                   <Button
@@ -123,14 +123,14 @@ export function EntryList<Entry extends Named>(props: EntryListProps<Entry>): Re
         </ul>
       )}
       {editing && <Dialog entry={editing.entry} onSaved={onSaved} onClose={() => setEditing(null)} />}
-      {doomed && (
+      {deleting && (
         <ConfirmDialog
           destructive
-          title={t("confirmDelete", { name: doomed.name })}
+          title={t("confirmDelete", { name: deleting.name })}
           description={t(`${kind}.deleted`)}
           confirmLabel={common("delete")}
-          onConfirm={() => deletion.mutate(doomed.id)}
-          onClose={() => setDoomed(null)}
+          onConfirm={() => deletion.mutate(deleting.id)}
+          onClose={() => setDeleting(null)}
         />
       )}
     </SettingsSection>

@@ -4,10 +4,12 @@ import { useQuery } from "@tanstack/react-query";
 import { PlugIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useEditForm } from "@/components/dialogs/edit-dialog";
+import { useEditForm } from "@/components/form/use-edit-form";
 import type { McpServerView } from "@/features/integrations/schema";
+import { saveMcpServerSchema } from "@/features/integrations/schema";
+import { toFormValues } from "@/lib/form-values";
 import { useTRPC, useTRPCClient } from "@/lib/trpc";
-import { EntryForm, ifTyped, TextField } from "./entry-form";
+import { EntryField, EntryForm } from "./entry-form";
 import { type EntryDialogProps, EntryList } from "./entry-list";
 import { McpToolList } from "./mcp-tool-list";
 
@@ -16,28 +18,26 @@ function McpServerDialog(props: EntryDialogProps<McpServerView>): ReactNode {
   const t = useTranslations("integrations");
   const common = useTranslations("common");
   const { saveMcpServer } = useTRPCClient().integrations;
-  const draft = useEditForm({ name: entry?.name ?? "", url: "", headers: "" });
+  const draft = useEditForm(toFormValues(saveMcpServerSchema, entry));
   return (
     <EntryForm
       {...props}
       addTitle={t("mcp.add")}
       draft={draft}
-      save={({ name, url, headers }) =>
-        saveMcpServer.mutate({ id: entry?.id, name, url: ifTyped(url), headers: ifTyped(headers) })
-      }
+      schema={saveMcpServerSchema}
+      save={(input) => saveMcpServer.mutate({ ...input, id: entry?.id })}
     >
-      <TextField draft={draft} name="name" label={common("name")} />
-      <TextField
-        draft={draft}
-        name="url"
+      <EntryField {...draft.field("name")} label={common("name")} />
+      <EntryField
+        {...draft.field("url")}
         label={t("mcp.url")}
         hint={entry ? t("mcp.newUrlHint") : undefined}
         placeholder={entry ? t("unchanged") : "https://example.com/mcp"}
       />
-      <TextField
-        draft={draft}
-        name="headers"
-        as="lines"
+      <EntryField
+        {...draft.field("headers")}
+        multiline
+        rows={3}
         label={t("mcp.headers")}
         hint={t("mcp.headersHint")}
         placeholder={entry && !draft.form.url ? t("unchanged") : "Authorization: Bearer …"}

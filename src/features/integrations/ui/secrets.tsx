@@ -4,10 +4,12 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRoundIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useEditForm } from "@/components/dialogs/edit-dialog";
+import { useEditForm } from "@/components/form/use-edit-form";
 import type { SecretView } from "@/features/integrations/schema";
+import { saveSecretSchema } from "@/features/integrations/schema";
+import { toFormValues } from "@/lib/form-values";
 import { useTRPC, useTRPCClient } from "@/lib/trpc";
-import { EntryForm, ifTyped, TextField } from "./entry-form";
+import { EntryField, EntryForm } from "./entry-form";
 import { type EntryDialogProps, EntryList } from "./entry-list";
 
 function SecretDialog(props: EntryDialogProps<SecretView>): ReactNode {
@@ -15,34 +17,34 @@ function SecretDialog(props: EntryDialogProps<SecretView>): ReactNode {
   const t = useTranslations("integrations");
   const common = useTranslations("common");
   const { saveSecret } = useTRPCClient().integrations;
-  const draft = useEditForm({ name: entry?.name ?? "", hosts: entry?.hosts.join(", ") ?? "", value: "" });
+  const draft = useEditForm(toFormValues(saveSecretSchema, entry));
+  // The server splits the text into hosts.
+  const hosts = draft.field("hosts");
   return (
     <EntryForm
       {...props}
       addTitle={t("secrets.add")}
       draft={draft}
-      save={({ name, hosts, value }) =>
-        saveSecret.mutate({ id: entry?.id, name, hosts: [hosts], value: ifTyped(value) })
-      }
+      schema={saveSecretSchema}
+      save={(input) => saveSecret.mutate({ ...input, id: entry?.id })}
     >
-      <TextField
-        draft={draft}
-        name="name"
+      <EntryField
+        {...draft.field("name")}
         label={common("name")}
         hint={t("secrets.nameHint")}
         placeholder="GITHUB_TOKEN"
       />
-      <TextField
-        draft={draft}
-        name="hosts"
+      <EntryField
+        error={hosts.error}
+        value={hosts.value.join(", ")}
+        onChange={(text) => hosts.onChange([text])}
         label={t("secrets.hosts")}
         hint={t("secrets.hostsHint")}
         placeholder="api.github.com"
       />
-      <TextField
-        draft={draft}
-        name="value"
-        as="password"
+      <EntryField
+        {...draft.field("value")}
+        type="password"
         label={t("secrets.value")}
         hint={t("secrets.valueHint")}
         placeholder={entry ? t("unchanged") : undefined}

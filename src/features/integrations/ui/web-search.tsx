@@ -4,11 +4,18 @@ import { useQuery } from "@tanstack/react-query";
 import { SearchIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useEditForm } from "@/components/dialogs/edit-dialog";
-import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
-import { SEARCH_KINDS, SEARCH_SERVICES, type SearchKind, type SearchView } from "@/features/integrations/schema";
+import { SegmentedControl } from "@/components/form/segmented-control";
+import { useEditForm } from "@/components/form/use-edit-form";
+import {
+  SEARCH_KINDS,
+  SEARCH_SERVICES,
+  type SearchKind,
+  type SearchView,
+  saveSearchSchema,
+} from "@/features/integrations/schema";
+import { toFormValues } from "@/lib/form-values";
 import { useTRPC, useTRPCClient } from "@/lib/trpc";
-import { EntryForm, ifTyped, TextField } from "./entry-form";
+import { EntryField, EntryForm } from "./entry-form";
 import { type EntryDialogProps, EntryList } from "./entry-list";
 
 /** A workspace has one search service at most. */
@@ -20,12 +27,12 @@ function SearchDialog(props: EntryDialogProps<Entry>): ReactNode {
   const { entry } = props;
   const t = useTranslations("integrations");
   const { saveSearch } = useTRPCClient().integrations;
-  const draft = useEditForm({ kind: entry?.kind ?? "searxng", baseUrl: entry?.baseUrl ?? "", apiKey: "" });
+  const draft = useEditForm(toFormValues(saveSearchSchema, entry ?? { kind: "searxng" }));
   const { kind } = draft.form;
   const usualUrl = SEARCH_SERVICES[kind].baseUrl;
 
-  function choose(kind: SearchKind | ""): void {
-    if (kind) draft.change(kind === entry?.kind ? draft.initial : { kind, baseUrl: "", apiKey: "" });
+  function choose(kind: SearchKind): void {
+    draft.change(kind === entry?.kind ? draft.initial : toFormValues(saveSearchSchema, { kind }));
   }
 
   return (
@@ -33,36 +40,28 @@ function SearchDialog(props: EntryDialogProps<Entry>): ReactNode {
       {...props}
       addTitle={t("search.add")}
       draft={draft}
-      save={({ baseUrl, apiKey }) =>
-        saveSearch.mutate({ kind, baseUrl: ifTyped(baseUrl), apiKey: ifTyped(apiKey) }).then(() => ({ id }))
-      }
+      schema={saveSearchSchema}
+      save={(input) => saveSearch.mutate(input).then(() => ({ id }))}
     >
-      <ToggleGroup
-        type="single"
-        aria-label={t("search.service")}
+      <SegmentedControl
+        label={t("search.service")}
         className="col-span-full"
+        options={SEARCH_KINDS}
+        labelOf={(option) => SEARCH_SERVICES[option].name}
         value={kind}
-        onValueChange={choose}
-      >
-        {SEARCH_KINDS.map((option) => (
-          <ToggleGroupItem key={option} value={option}>
-            {SEARCH_SERVICES[option].name}
-          </ToggleGroupItem>
-        ))}
-      </ToggleGroup>
+        onChange={choose}
+      />
       {usualUrl && (
-        <TextField
-          draft={draft}
-          name="apiKey"
-          as="password"
+        <EntryField
+          {...draft.field("apiKey")}
+          type="password"
           label={t("search.apiKey")}
           hint={t("secrets.valueHint")}
           placeholder={kind === entry?.kind ? t("unchanged") : undefined}
         />
       )}
-      <TextField
-        draft={draft}
-        name="baseUrl"
+      <EntryField
+        {...draft.field("baseUrl")}
         label={t("search.baseUrl")}
         hint={t(usualUrl ? "search.otherUrlHint" : "search.ownUrlHint")}
         placeholder={usualUrl ?? "https://search.example.com"}

@@ -4,7 +4,8 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { CheckIcon, PencilIcon, PlayIcon } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
+import { Form } from "@/components/form/form";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
 import { useWorkspace } from "@/components/workspace/workspace-context";
@@ -27,12 +28,8 @@ function ChangeRequest({ id, onSent }: { id: string; onSent: () => void }): Reac
       onError: useErrorToast(),
     }),
   );
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    sending.mutate({ id, text });
-  }
   return (
-    <form onSubmit={submit} className="flex w-full gap-2">
+    <Form onSubmit={() => sending.mutate({ id, text })} className="flex w-full gap-2">
       <Input
         autoFocus
         aria-label={t("label")}
@@ -43,7 +40,7 @@ function ChangeRequest({ id, onSent }: { id: string; onSent: () => void }): Reac
       <Button type="submit" variant="outline" disabled={!text.trim() || sending.isPending}>
         {t("send")}
       </Button>
-    </form>
+    </Form>
   );
 }
 

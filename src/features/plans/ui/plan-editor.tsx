@@ -4,14 +4,13 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { ArrowDownIcon, ArrowUpIcon, type LucideIcon, PlusIcon, Trash2Icon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef, useState } from "react";
-import { EditDialog, useEditForm } from "@/components/dialogs/edit-dialog";
-import { Field } from "@/components/form/field";
+import { EditDialog } from "@/components/dialogs/edit-dialog";
+import { TextField } from "@/components/form/text-field";
+import { useEditForm } from "@/components/form/use-edit-form";
 import { Button } from "@/components/ui/button";
-import { Input } from "@/components/ui/input";
-import { Textarea } from "@/components/ui/textarea";
 import { briefOf, isOpen } from "@/features/plans/plan";
 import type { Brief, PlanView } from "@/features/plans/schema";
-import { useProblem, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 /** `row` tells rows apart while they move. Only a stored subtask has a `key`. */
 type Row = Brief & { row: number; key?: string };
@@ -30,7 +29,6 @@ export function PlanEditor({ plan, onClose }: { plan: PlanView; onClose: () => v
   const t = useTranslations("plans");
   const common = useTranslations("common");
   const queryClient = useQueryClient();
-  const problemOf = useProblem();
   const [{ conversationId: id, version, subtasks }] = useState(plan);
   const open = subtasks.filter(isOpen);
   const draft = useEditForm(
@@ -42,27 +40,22 @@ export function PlanEditor({ plan, onClose }: { plan: PlanView; onClose: () => v
   const save = useMutation(
     useTRPC().plans.edit.mutationOptions({
       onSuccess: () => queryClient.invalidateQueries().then(draft.reset).then(onClose),
-      onError: (error) => draft.setProblem(problemOf(error)),
+      onError: draft.onError,
     }),
   );
   const [, faultyPlace, faultyField] = /^subtasks\.(\d+)\.(?!key)(\w+)/.exec(draft.problem?.field ?? "") ?? [];
 
   function fields(row: Row, place: number): ReactNode {
-    const control = (field: keyof Brief, label: string, Control: typeof Input | typeof Textarea): ReactNode => (
-      <Field
+    const control = (field: keyof Brief, label: string): ReactNode => (
+      <TextField
+        multiline={field !== "name"}
         label={label}
         error={faultyPlace === `${place}` && faultyField === field ? draft.problem?.message : undefined}
-      >
-        {(aria) => (
-          <Control
-            {...aria}
-            className="min-h-8"
-            autoFocus={field === "name" && !row.key}
-            value={row[field]}
-            onChange={({ target }) => draft.change({ rows: rows.with(place, { ...row, [field]: target.value }) })}
-          />
-        )}
-      </Field>
+        inputClassName="min-h-8"
+        autoFocus={field === "name" && !row.key}
+        value={row[field]}
+        onChange={(text) => draft.change({ rows: rows.with(place, { ...row, [field]: text }) })}
+      />
     );
     const others = rows.toSpliced(place, 1);
     const moveTo = (to: number) => (): void => draft.change({ rows: others.toSpliced(to, 0, row) });
@@ -81,9 +74,9 @@ export function PlanEditor({ plan, onClose }: { plan: PlanView; onClose: () => v
           <RowButton Icon={Trash2Icon} label={t("editor.remove")} onClick={() => draft.change({ rows: others })} />
         </div>
         <div className="grid gap-3 p-3 sm:grid-cols-2 sm:*:first:col-span-2">
-          {control("name", common("name"), Input)}
-          {control("description", t("editor.description"), Textarea)}
-          {control("expectedOutcome", t("editor.expectedOutcome"), Textarea)}
+          {control("name", common("name"))}
+          {control("description", t("editor.description"))}
+          {control("expectedOutcome", t("editor.expectedOutcome"))}
         </div>
       </fieldset>
     );

@@ -3,10 +3,9 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { ChevronRightIcon, ListChecksIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import type { ReactNode } from "react";
+import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { SubtaskList } from "@/components/subtask-list";
-import { Button } from "@/components/ui/button";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
@@ -17,7 +16,6 @@ export function SavedPlan({ taskId: id, ownerId }: { taskId: string; ownerId: st
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const mayRemove = useWorkspace().may("task:edit", ownerId);
-  const [removing, setRemoving] = useState(false);
   const saved = useQuery(trpc.plans.saved.queryOptions({ id })).data?.plan;
   const remove = useMutation(
     trpc.plans.removeSaved.mutationOptions({
@@ -42,22 +40,21 @@ export function SavedPlan({ taskId: id, ownerId }: { taskId: string; ownerId: st
         <CollapsibleContent className="space-y-3 border-t p-3">
           <SubtaskList subtasks={outline?.subtasks ?? []} />
           {mayRemove && (
-            <Button variant="outline" size="sm" onClick={() => setRemoving(true)}>
+            <ConfirmButton
+              size="sm"
+              dialog={{
+                destructive: true,
+                title: t("removeTitle"),
+                description: t("removeDescription"),
+                confirmLabel: t("remove"),
+              }}
+              onConfirm={() => remove.mutate({ id })}
+            >
               {t("remove")}
-            </Button>
+            </ConfirmButton>
           )}
         </CollapsibleContent>
       </Collapsible>
-      {removing && (
-        <ConfirmDialog
-          destructive
-          title={t("removeTitle")}
-          description={t("removeDescription")}
-          confirmLabel={t("remove")}
-          onConfirm={() => remove.mutate({ id })}
-          onClose={() => setRemoving(false)}
-        />
-      )}
     </section>
   );
 }

@@ -2,7 +2,8 @@
 
 import { CalendarIcon } from "lucide-react";
 import { useFormatter, useTimeZone, useTranslations } from "next-intl";
-import { type ReactNode, type SubmitEvent, useId, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
+import { Form } from "@/components/form/form";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
 import { Label } from "@/components/ui/label";
@@ -27,11 +28,6 @@ function DateForm({ value, onChange }: DateFilterProps): ReactNode {
   const [typed, setTyped] = useState({ from: value.from ?? "", to: value.to ?? "" });
   const daysAgo = (days: number): string => dateText(toWall(zone, Date.now()) - days * DAY);
 
-  function apply(event: SubmitEvent): void {
-    event.preventDefault();
-    onChange(typed);
-  }
-
   const preset = (label: string, days: Days): ReactNode => (
     <button
       key={label}
@@ -48,7 +44,7 @@ function DateForm({ value, onChange }: DateFilterProps): ReactNode {
         {preset(t("anyDate"), { from: undefined, to: undefined })}
         {PRESET_DAYS.map((days) => preset(t("lastDays", { days }), { from: daysAgo(days - 1), to: daysAgo(0) }))}
       </div>
-      <form onSubmit={apply} className="grid grid-cols-[auto_1fr] items-center gap-x-3 gap-y-2 p-3">
+      <Form onSubmit={() => onChange(typed)} className="grid grid-cols-[auto_1fr] items-center gap-x-3 gap-y-2 p-3">
         {(["from", "to"] as const).map((end) => (
           <div key={end} className="contents">
             <Label htmlFor={id + end}>{t(end)}</Label>
@@ -65,7 +61,7 @@ function DateForm({ value, onChange }: DateFilterProps): ReactNode {
         <Button type="submit" variant="outline" className="col-start-2">
           {t("apply")}
         </Button>
-      </form>
+      </Form>
     </>
   );
 }

@@ -4,15 +4,9 @@ import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
 import { ChevronsUpDownIcon, XIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
+import { RadioMenu } from "@/components/menus/radio-menu";
 import { Button } from "@/components/ui/button";
 import { Combobox } from "@/components/ui/combobox";
-import {
-  DropdownMenu,
-  DropdownMenuContent,
-  DropdownMenuRadioGroup,
-  DropdownMenuRadioItem,
-  DropdownMenuTrigger,
-} from "@/components/ui/dropdown-menu";
 import { useSearch } from "@/lib/hooks/use-search";
 import { useShortcut } from "@/lib/hooks/use-shortcut";
 import { matchesSearch } from "@/lib/searchable";
@@ -52,27 +46,14 @@ type ChoiceFilterProps<Value> = FilterProps<Value> & {
 };
 
 export function ChoiceFilter<Value extends string>(props: ChoiceFilterProps<Value>): ReactNode {
-  const { value, onChange, anyLabel, options, labelOf } = props;
+  const { value, anyLabel, labelOf } = props;
   return (
-    <DropdownMenu>
-      <DropdownMenuTrigger className={filterClasses(value !== undefined)}>
+    <RadioMenu {...props} modal none={anyLabel}>
+      <button type="button" className={filterClasses(value !== undefined)}>
         {value ? labelOf(value) : anyLabel}
         <ChevronsUpDownIcon className="size-3.5 shrink-0 text-muted-foreground" />
-      </DropdownMenuTrigger>
-      <DropdownMenuContent align="start">
-        <DropdownMenuRadioGroup
-          value={value ?? ANY}
-          onValueChange={(chosen) => onChange(options.find((option) => option === chosen))}
-        >
-          <DropdownMenuRadioItem value={ANY}>{anyLabel}</DropdownMenuRadioItem>
-          {options.map((option) => (
-            <DropdownMenuRadioItem key={option} value={option}>
-              {labelOf(option)}
-            </DropdownMenuRadioItem>
-          ))}
-        </DropdownMenuRadioGroup>
-      </DropdownMenuContent>
-    </DropdownMenu>
+      </button>
+    </RadioMenu>
   );
 }
 

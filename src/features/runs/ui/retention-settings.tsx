@@ -2,10 +2,11 @@
 
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type SubmitEvent, useId, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { Field } from "@/components/form/field";
+import { Form } from "@/components/form/form";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
@@ -66,15 +67,14 @@ function RetentionForm({ saved }: { saved: number | null }): ReactNode {
   );
   const days = isOn ? (readNumber(typed.replace(/(days?|d|天)\s*$/i, "")) ?? Number.NaN) : null;
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
+  function submit(): void {
     if (days === null) save.mutate({ days });
     else if (isRetentionDays(days)) preview.mutate(days);
     else setRefused(true);
   }
 
   return (
-    <form onSubmit={submit} className="space-y-4 rounded-lg border p-4">
+    <Form onSubmit={submit} className="space-y-4 rounded-lg border p-4">
       <div className="flex items-center justify-between gap-4">
         <Label htmlFor={switchId}>{t("runs.retention.enable")}</Label>
         <Switch id={switchId} checked={isOn} onCheckedChange={setOn} />
@@ -112,6 +112,6 @@ function RetentionForm({ saved }: { saved: number | null }): ReactNode {
           onClose={preview.reset}
         />
       )}
-    </form>
+    </Form>
   );
 }

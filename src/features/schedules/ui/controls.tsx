@@ -1,19 +1,18 @@
 "use client";
 
-import { useFormatter, useTranslations } from "next-intl";
+import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { OptionSelect } from "@/components/form/option-select";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
 import { Label } from "@/components/ui/label";
-import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
 import { Switch } from "@/components/ui/switch";
-import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
 import { readTimeField } from "../time/parse";
 import { distinctWeekdays } from "../time/wall-time";
 import { type Control, useBuilder, useProblemProps } from "./builder-context";
 import type { ScheduleDraft } from "./draft";
-import { formatWeekday, WEEK_FROM_MONDAY } from "./formats";
 import { useWorkingWeek } from "./use-working-week";
+import { WeekdayToggles } from "./weekday-toggles";
 
 /** A line of words and controls, with the refusal beneath it if that is about one of `controls`. */
 export function Sentence({ controls, children }: { controls: Control[]; children: ReactNode }): ReactNode {
@@ -85,25 +84,14 @@ type ChoiceProps<Name extends Control> = { control: Name; options: { value: Sche
 export function Choice<Name extends Chosen>({ control, options }: ChoiceProps<Name>): ReactNode {
   const t = useTranslations("schedules.labels");
   const { draft, change } = useBuilder();
-
-  function choose(text: string): void {
-    const option = options.find(({ value }) => String(value) === text);
-    if (option) change({ [control]: option.value });
-  }
-
   return (
-    <Select value={String(draft[control])} onValueChange={choose}>
-      <SelectTrigger aria-label={t<Chosen>(control)} {...useProblemProps(control)}>
-        <SelectValue />
-      </SelectTrigger>
-      <SelectContent>
-        {options.map(({ value, label }) => (
-          <SelectItem key={String(value)} value={String(value)}>
-            {label}
-          </SelectItem>
-        ))}
-      </SelectContent>
-    </Select>
+    <OptionSelect
+      aria-label={t<Chosen>(control)}
+      {...useProblemProps(control)}
+      value={draft[control]}
+      options={options.map(({ value, label }) => ({ id: value, name: label }))}
+      onChange={(value) => change({ [control]: value })}
+    />
   );
 }
 
@@ -120,30 +108,18 @@ export function OptionSwitch({ control }: { control: "hasActiveHours" | "repeats
 
 export function WeekdayPicker({ control }: { control: "weekdays" | "activeWeekdays" }): ReactNode {
   const t = useTranslations("schedules");
-  const format = useFormatter();
   const { draft, change } = useBuilder();
   const workingWeek = useWorkingWeek();
   const onWorkdays = distinctWeekdays(draft[control]).join() === workingWeek.join();
   return (
     <>
-      <ToggleGroup
-        type="multiple"
+      <WeekdayToggles
         aria-label={t(`labels.${control}`)}
         aria-describedby={useProblemProps(control)["aria-describedby"]}
-        className="max-sm:order-last max-sm:w-full"
-        value={draft[control].map(String)}
-        onValueChange={(values: string[]) => change({ [control]: distinctWeekdays(values.map(Number)) })}
-      >
-        {WEEK_FROM_MONDAY.map((weekday) => (
-          <ToggleGroupItem
-            key={weekday}
-            value={String(weekday)}
-            className="px-0 data-[state=on]:bg-primary data-[state=on]:text-primary-foreground max-sm:flex-1 sm:w-10 dark:data-[state=on]:bg-primary"
-          >
-            {formatWeekday(format, weekday, "short")}
-          </ToggleGroupItem>
-        ))}
-      </ToggleGroup>
+        className="max-sm:order-last sm:*:w-10"
+        value={draft[control]}
+        onChange={(weekdays) => change({ [control]: distinctWeekdays(weekdays) })}
+      />
       <Button
         variant="link"
         className="px-1 max-sm:ml-auto"

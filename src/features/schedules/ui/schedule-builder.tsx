@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useNow, useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useId, useRef } from "react";
-import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
+import { SegmentedControl } from "@/components/form/segmented-control";
 import { AppError } from "@/lib/errors";
 import { useTRPC } from "@/lib/trpc";
 import { nameWeekdays } from "../cron/presets";
@@ -75,28 +75,18 @@ export function ScheduleBuilder({ value: draft, onChange, viewerZone, error, sav
   const problem = refusal && { control: controlOf(refusal.field, draft), message: refusal.message, id };
   const Timing = TIMING_SENTENCES[draft.frequency];
 
-  function chooseFrequency(chosen: string): void {
-    const frequency = FREQUENCIES.find((known) => known === chosen);
-    if (frequency) onChange(withFrequency(draft, frequency));
-  }
-
   return (
     <BuilderContext value={{ draft, problem, change: (changes) => onChange({ ...draft, ...changes }) }}>
       <div className="grid min-w-0 grid-cols-1 gap-2.5">
         <Sentence controls={["frequency"]}>
-          <ToggleGroup
-            type="single"
-            aria-label={t("schedules.labels.frequency")}
+          <SegmentedControl
+            label={t("schedules.labels.frequency")}
             className="grid w-full grid-cols-3 sm:grid-cols-6"
+            options={FREQUENCIES}
+            labelOf={(frequency) => t(`schedules.builder.frequencies.${frequency}`)}
             value={draft.frequency}
-            onValueChange={chooseFrequency}
-          >
-            {FREQUENCIES.map((frequency) => (
-              <ToggleGroupItem key={frequency} value={frequency}>
-                {t(`schedules.builder.frequencies.${frequency}`)}
-              </ToggleGroupItem>
-            ))}
-          </ToggleGroup>
+            onChange={(frequency) => onChange(withFrequency(draft, frequency))}
+          />
         </Sentence>
         <Timing />
         <LimitSentences />

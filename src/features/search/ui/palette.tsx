@@ -10,13 +10,11 @@ import { DialogClose } from "@/components/ui/dialog";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { Viewer } from "@/features/accounts/schema";
 import { DESTINATIONS } from "@/features/search/ui/destinations";
+import { SearchDialog } from "@/features/search/ui/search-dialog";
 import { useModifierName } from "@/features/search/ui/use-modifier-name";
 import { useTaskAction } from "@/features/tasks/ui/actions/task-actions";
 import { useShortcut } from "@/lib/hooks/use-shortcut";
 
-const SearchDialog = dynamic(async () => (await import("@/features/search/ui/search-dialog")).SearchDialog, {
-  loading: () => null,
-});
 const ShortcutsDialog = dynamic(async () => (await import("@/features/search/ui/shortcuts-dialog")).ShortcutsDialog, {
   loading: () => null,
 });

@@ -1,112 +1,49 @@
 "use client";
 
-import { Command as Primitive } from "cmdk";
+import { SearchIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useRef } from "react";
-import { Kbd } from "@/components/kbd";
-import { Command, CommandInput, CommandItem, CommandList } from "@/components/ui/command";
-import { Dialog, DialogContent, DialogTitle } from "@/components/ui/dialog";
-import { type CommandContext, type Entry, type EntryGroup, useCommands } from "@/features/search/ui/use-commands";
-import { useFound } from "@/features/search/ui/use-found";
-import { useReturnFocus } from "@/lib/hooks/use-return-focus";
+import { lazy, type ReactNode, Suspense, useRef } from "react";
+import { Modal } from "@/components/dialogs/modal";
+import type { CommandContext, Entry } from "@/features/search/ui/use-commands";
 import { useSearch } from "@/lib/hooks/use-search";
-import { searchable } from "@/lib/searchable";
-import { useProblem } from "@/lib/trpc";
 
-const plain = (text: string): string => searchable(text).toLowerCase();
+const SearchResults = lazy(async () => ({ default: (await import("./search-results")).SearchResults }));
 
-/** Whether a word of `text` starts with `typed`. Chinese has no spaces, so there any place will do. */
-function hasWord(text: string, typed: string): boolean {
-  const places = [...text.matchAll(/(?<![a-z])|(?![a-z])/g)];
-  return places.some(({ index }) => text.startsWith(typed, index));
-}
-
-function narrow({ heading, entries }: EntryGroup, typed: string): EntryGroup {
-  const words = plain(typed).split(/\s+/);
-  const matches = ({ label }: Entry): boolean =>
-    words.every((word) => hasWord(plain(label), word) || plain(heading) === word);
-  return { heading, entries: entries.filter(matches) };
-}
-
-function Group({ heading, entries, onChoose }: EntryGroup & { onChoose: (entry: Entry) => void }): ReactNode {
-  return (
-    <Primitive.Group
-      heading={<p className="px-2 pt-2 pb-1 text-muted-foreground text-xs">{heading}</p>}
-      value={heading}
-    >
-      {entries.map((entry) => (
-        <CommandItem key={entry.id} value={entry.id} onSelect={() => onChoose(entry)} className="gap-2.5 sm:min-h-9">
-          <entry.Icon strokeWidth={1.75} />
-          <span className="flex-1 truncate">{entry.label}</span>
-          {entry.hint && <span className="max-w-1/3 truncate text-muted-foreground text-xs">{entry.hint}</span>}
-          <span className="flex gap-1 empty:hidden">
-            {entry.keys?.map((key) => (
-              <Kbd key={key}>{key}</Kbd>
-            ))}
-          </span>
-        </CommandItem>
-      ))}
-    </Primitive.Group>
-  );
-}
-
+/** Opens at once, with a plain input that takes the keys until the rest has loaded. */
 export function SearchDialog({ onClose, ...context }: CommandContext & { onClose: () => void }): ReactNode {
   const t = useTranslations("search");
-  const problemOf = useProblem();
-  const returnFocus = useReturnFocus();
   const search = useSearch();
-  const typed = search.text.trim();
-  const found = useFound(typed, search.term);
-  // What the server finds comes last, so that its arrival moves nothing.
-  const groups = [...useCommands(context).map((group) => narrow(group, typed)), ...found.groups].filter(
-    ({ entries }) => entries.length > 0,
-  );
-
-  // It acts once focus is back on the page, so that a dialog that it opens knows where to return it.
   const chosen = useRef<Entry>(null);
+
   function choose(entry: Entry): void {
     chosen.current = entry;
     onClose();
   }
-  function afterClosing(): void {
-    returnFocus();
-    chosen.current?.act();
-  }
 
-  function status(): string | undefined {
-    if (found.error) return problemOf(found.error).message;
-    if (groups.length === 0) return found.pending ? t("searching") : t("noMatch", { search: typed });
-  }
-
+  const plainInput = (
+    <div aria-busy className="flex items-center gap-2 px-3">
+      <SearchIcon className="size-3.5 shrink-0 text-muted-foreground" />
+      <input
+        aria-label={t("title")}
+        placeholder={t("placeholder")}
+        autoComplete="off"
+        className="h-12 w-full pr-9 text-base outline-none placeholder:text-muted-foreground sm:text-sm"
+        value={search.text}
+        onChange={({ target }) => search.setText(target.value)}
+      />
+    </div>
+  );
   return (
-    <Dialog open onOpenChange={onClose}>
-      <DialogContent
-        aria-describedby={undefined}
-        onCloseAutoFocus={afterClosing}
-        className="sm:top-[14dvh] sm:max-h-[72dvh] sm:max-w-xl"
-      >
-        <DialogTitle className="sr-only">{t("title")}</DialogTitle>
-        <Command label={t("title")} shouldFilter={false} vimBindings={false} loop>
-          <CommandInput
-            placeholder={t("placeholder")}
-            value={search.text}
-            onValueChange={search.setText}
-            className="h-12 pr-9"
-          />
-          <CommandList
-            label={t("title")}
-            hidden={groups.length === 0}
-            className="max-h-none scroll-pt-9 px-1.5 pb-1.5 sm:max-h-108"
-          >
-            {groups.map((group) => (
-              <Group key={group.heading} {...group} onChoose={choose} />
-            ))}
-          </CommandList>
-          <p role="status" className="wrap-anywhere not-empty:px-4 not-empty:py-8 text-center text-muted-foreground">
-            {status()}
-          </p>
-        </Command>
-      </DialogContent>
-    </Dialog>
+    <Modal
+      hideTitle
+      title={t("title")}
+      className="sm:top-[14dvh] sm:max-h-[72dvh] sm:max-w-xl"
+      onClose={onClose}
+      afterClose={() => chosen.current?.act()}
+    >
+      <Suspense fallback={plainInput}>
+        <SearchResults {...context} search={search} onChoose={choose} />
+      </Suspense>
+    </Modal>
   );
 }

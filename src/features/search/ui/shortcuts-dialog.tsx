@@ -2,11 +2,10 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Dialog, DialogContent, DialogTitle } from "@/components/ui/dialog";
+import { Modal } from "@/components/dialogs/modal";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { DESTINATIONS } from "@/features/search/ui/destinations";
 import { useModifierName } from "@/features/search/ui/use-modifier-name";
-import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 
 function Shortcuts({ heading, children }: { heading: string; children: ReactNode }): ReactNode {
   return (
@@ -41,37 +40,30 @@ export function ShortcutsDialog({ onClose }: { onClose: () => void }): ReactNode
   const { may } = useWorkspace();
   const modifier = useModifierName();
   return (
-    <Dialog open onOpenChange={onClose}>
-      <DialogContent
-        aria-describedby={undefined}
-        onCloseAutoFocus={useReturnFocus()}
-        className="sm:top-[14dvh] sm:max-h-[72dvh] sm:max-w-2xl"
-      >
-        <DialogTitle>{t("shortcuts.title")}</DialogTitle>
-        <div className="overflow-y-auto px-5 py-4">
-          <div className="gap-10 sm:columns-2">
-            <Shortcuts heading={t("shortcuts.anywhere")}>
-              <Shortcut label={t("title")} keys={[`${modifier} K`]} />
-              {may("task:create") && <Shortcut label={shared("tasks.actions.new")} keys={["C"]} />}
-              <Shortcut label={t("shortcuts.title")} keys={["?"]} />
-            </Shortcuts>
-            <Shortcuts heading={t("shortcuts.lists")}>
-              <Shortcut label={t("shortcuts.filter")} keys={["/"]} />
-              <Shortcut label={t("shortcuts.next")} keys={["J"]} />
-              <Shortcut label={t("shortcuts.previous")} keys={["K"]} />
-              <Shortcut label={t("shortcuts.openRow")} keys={["Enter"]} />
-              {may("task:pause") && <Shortcut label={t("shortcuts.select")} keys={["X"]} />}
-              <Shortcut label={t("shortcuts.toggleRead")} keys={["U"]} />
-              <Shortcut label={t("shortcuts.close")} keys={["Esc"]} />
-            </Shortcuts>
-            <Shortcuts heading={t("groups.pages")}>
-              {DESTINATIONS.map(({ section, key }) => (
-                <Shortcut key={section} label={shared(`shell.sections.${section}`)} keys={["G", key.toUpperCase()]} />
-              ))}
-            </Shortcuts>
-          </div>
+    <Modal title={t("shortcuts.title")} className="sm:top-[14dvh] sm:max-h-[72dvh] sm:max-w-2xl" onClose={onClose}>
+      <div className="overflow-y-auto px-5 py-4">
+        <div className="gap-10 sm:columns-2">
+          <Shortcuts heading={t("shortcuts.anywhere")}>
+            <Shortcut label={t("title")} keys={[`${modifier} K`]} />
+            {may("task:create") && <Shortcut label={shared("tasks.actions.new")} keys={["C"]} />}
+            <Shortcut label={t("shortcuts.title")} keys={["?"]} />
+          </Shortcuts>
+          <Shortcuts heading={t("shortcuts.lists")}>
+            <Shortcut label={t("shortcuts.filter")} keys={["/"]} />
+            <Shortcut label={t("shortcuts.next")} keys={["J"]} />
+            <Shortcut label={t("shortcuts.previous")} keys={["K"]} />
+            <Shortcut label={t("shortcuts.openRow")} keys={["Enter"]} />
+            {may("task:pause") && <Shortcut label={t("shortcuts.select")} keys={["X"]} />}
+            <Shortcut label={t("shortcuts.toggleRead")} keys={["U"]} />
+            <Shortcut label={t("shortcuts.close")} keys={["Esc"]} />
+          </Shortcuts>
+          <Shortcuts heading={t("groups.pages")}>
+            {DESTINATIONS.map(({ section, key }) => (
+              <Shortcut key={section} label={shared(`shell.sections.${section}`)} keys={["G", key.toUpperCase()]} />
+            ))}
+          </Shortcuts>
         </div>
-      </DialogContent>
-    </Dialog>
+      </div>
+    </Modal>
   );
 }

@@ -20,7 +20,7 @@ import {
 } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useId, useRef } from "react";
-import { Dialog, DialogContent, DialogTitle } from "@/components/ui/dialog";
+import { Modal } from "@/components/dialogs/modal";
 import { useWorkingWeek } from "@/features/schedules/ui/use-working-week";
 import {
   blanksIn,
@@ -32,7 +32,6 @@ import {
 } from "@/features/tasks/templates";
 import type { TaskPreset } from "@/features/tasks/ui/task-form";
 import { TaskSchedule, useViewerZone } from "@/features/tasks/ui/task-parts";
-import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 
 const ICONS: Record<TemplateId, LucideIcon> = {
   breakReminder: CoffeeIcon,
@@ -120,7 +119,6 @@ export function TemplateGallery({ onChoose }: GalleryProps): ReactNode {
 
 export function TemplateDialog({ onChoose, onClose }: GalleryProps & { onClose: () => void }): ReactNode {
   const t = useTranslations("tasks.templates");
-  const returnFocus = useReturnFocus();
   const chosen = useRef<TaskPreset>(null);
 
   function choose(preset: TaskPreset): void {
@@ -128,20 +126,16 @@ export function TemplateDialog({ onChoose, onClose }: GalleryProps & { onClose: 
     onClose();
   }
 
-  // In this order, the next dialog gives focus back to whatever opened this one.
-  function handOn(): void {
-    returnFocus();
-    if (chosen.current) onChoose(chosen.current);
-  }
-
   return (
-    <Dialog open onOpenChange={onClose}>
-      <DialogContent aria-describedby={undefined} className="sm:max-w-4xl" onCloseAutoFocus={handOn}>
-        <DialogTitle>{t("title")}</DialogTitle>
-        <div className="scroll-py-24 overflow-y-auto p-5">
-          <TemplateGallery onChoose={choose} />
-        </div>
-      </DialogContent>
-    </Dialog>
+    <Modal
+      title={t("title")}
+      className="sm:max-w-4xl"
+      afterClose={() => chosen.current && onChoose(chosen.current)}
+      onClose={onClose}
+    >
+      <div className="scroll-py-24 overflow-y-auto p-5">
+        <TemplateGallery onChoose={choose} />
+      </div>
+    </Modal>
   );
 }

@@ -5,11 +5,11 @@ import { LockIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { EmptyState } from "@/components/empty-state";
+import { OptionSelect } from "@/components/form/option-select";
 import { PageTitle } from "@/components/page-title";
 import { LoadMore, QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
-import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { AUDIT_SUBJECTS, type AuditSubject } from "@/features/team/options";
 import { AuditEvent } from "@/features/team/ui/audit-event";
@@ -43,22 +43,16 @@ function Events(): ReactNode {
   return (
     <SettingsSection title={t("title")} description={t("description")}>
       <div className="flex flex-wrap gap-2">
-        <Select
-          value={subject ?? "all"}
-          onValueChange={(value) => setFilter({ actor, subject: AUDIT_SUBJECTS.find((kind) => kind === value) })}
-        >
-          <SelectTrigger aria-label={t("filters.subject")} className="w-40">
-            <SelectValue />
-          </SelectTrigger>
-          <SelectContent>
-            <SelectItem value="all">{t("filters.everything")}</SelectItem>
-            {AUDIT_SUBJECTS.map((kind) => (
-              <SelectItem key={kind} value={kind}>
-                {t(`subjects.${kind}`)}
-              </SelectItem>
-            ))}
-          </SelectContent>
-        </Select>
+        <OptionSelect
+          aria-label={t("filters.subject")}
+          className="w-40"
+          value={subject}
+          options={[undefined, ...AUDIT_SUBJECTS].map((id) => ({
+            id,
+            name: t(id ? `subjects.${id}` : "filters.everything"),
+          }))}
+          onChange={(chosen) => setFilter({ actor, subject: chosen })}
+        />
         <MemberPicker
           label={t("filters.actor")}
           placeholder={t("filters.anyone")}

@@ -2,8 +2,9 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type SubmitEvent, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Field } from "@/components/form/field";
+import { Form } from "@/components/form/form";
 import { SettingsSection } from "@/components/settings/settings-section";
 import {
   AlertDialog,
@@ -42,11 +43,6 @@ function DeleteDialog({ name, onClose }: { name: string; onClose: () => void }):
   const remove = useMutation(trpc.team.deleteWorkspace.mutationOptions({ onSuccess: goHome }));
   const working = remove.isPending || remove.isSuccess;
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    if (!working) remove.mutate({ name: typed });
-  }
-
   function focusInput(event: Event): void {
     event.preventDefault();
     input.current?.focus();
@@ -57,7 +53,7 @@ function DeleteDialog({ name, onClose }: { name: string; onClose: () => void }):
       <AlertDialogContent onOpenAutoFocus={focusInput} onCloseAutoFocus={returnFocus}>
         <AlertDialogTitle>{t("team.delete.confirmTitle", { name })}</AlertDialogTitle>
         <AlertDialogDescription>{t("team.delete.confirm")}</AlertDialogDescription>
-        <form onSubmit={submit} className="mt-2">
+        <Form busy={working} onSubmit={() => remove.mutate({ name: typed })} className="mt-2">
           <Field label={t("team.delete.typeName")} error={remove.error ? problemOf(remove.error).message : undefined}>
             {(control) => (
               <Input
@@ -75,7 +71,7 @@ function DeleteDialog({ name, onClose }: { name: string; onClose: () => void }):
               {t(working ? "team.delete.working" : "team.delete.action")}
             </Button>
           </AlertDialogFooter>
-        </form>
+        </Form>
       </AlertDialogContent>
     </AlertDialog>
   );

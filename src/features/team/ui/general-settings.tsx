@@ -3,10 +3,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { Field } from "@/components/form/field";
+import { Form } from "@/components/form/form";
 import { PageTitle } from "@/components/page-title";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
@@ -50,11 +51,6 @@ function Rename({ name }: { name: string }): ReactNode {
     setDraft(null);
   }
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    if (draft !== null && !rename.isPending) rename.mutate({ name: draft });
-  }
-
   if (!may("workspace:rename")) {
     return (
       <SettingsSection title={t("team.general.title")} description={t("team.general.adminsOnly")}>
@@ -64,7 +60,7 @@ function Rename({ name }: { name: string }): ReactNode {
   }
   return (
     <SettingsSection title={t("team.general.title")} description={t("team.general.description")}>
-      <form onSubmit={submit}>
+      <Form busy={rename.isPending} onSubmit={() => draft !== null && rename.mutate({ name: draft })}>
         <Field label={t("team.create.name")} error={rename.error ? problemOf(rename.error).message : undefined}>
           {(control) => (
             <div className="flex gap-2">
@@ -81,7 +77,7 @@ function Rename({ name }: { name: string }): ReactNode {
             </div>
           )}
         </Field>
-      </form>
+      </Form>
     </SettingsSection>
   );
 }
@@ -92,7 +88,6 @@ function HandOver(): ReactNode {
   const router = useRouter();
   const { userId } = useWorkspace();
   const [heir, setHeir] = useState<Person | null>(null);
-  const [confirming, setConfirming] = useState(false);
   const handOver = useMutation(trpc.team.handOver.mutationOptions({ onError: useErrorToast() }));
 
   function confirm({ id, name }: Person): void {
@@ -118,19 +113,18 @@ function HandOver(): ReactNode {
           exceptId={userId}
           className="w-full sm:w-72"
         />
-        <Button variant="outline" disabled={!heir} onClick={() => setConfirming(true)}>
+        <ConfirmButton
+          disabled={!heir}
+          dialog={{
+            title: t("confirmTitle", { name: heir?.name ?? "" }),
+            description: t("confirm", { name: heir?.name ?? "" }),
+            confirmLabel: t("action"),
+          }}
+          onConfirm={() => heir && confirm(heir)}
+        >
           {t("action")}
-        </Button>
+        </ConfirmButton>
       </div>
-      {confirming && heir && (
-        <ConfirmDialog
-          title={t("confirmTitle", { name: heir.name })}
-          description={t("confirm", { name: heir.name })}
-          confirmLabel={t("action")}
-          onConfirm={() => confirm(heir)}
-          onClose={() => setConfirming(false)}
-        />
-      )}
     </SettingsSection>
   );
 }
@@ -138,23 +132,21 @@ function HandOver(): ReactNode {
 function Leave({ name }: { name: string }): ReactNode {
   const t = useTranslations("team.leave");
   const trpc = useTRPC();
-  const [confirming, setConfirming] = useState(false);
   const leave = useMutation(trpc.team.leave.mutationOptions({ onSuccess: goHome, onError: useErrorToast() }));
   return (
     <SettingsSection title={t("title")} description={t("description")}>
-      <Button variant="outline" className="text-destructive" onClick={() => setConfirming(true)}>
+      <ConfirmButton
+        className="text-destructive"
+        dialog={{
+          destructive: true,
+          title: t("confirmTitle", { name }),
+          description: t("confirm"),
+          confirmLabel: t("action"),
+        }}
+        onConfirm={() => leave.mutate()}
+      >
         {t("action")}
-      </Button>
-      {confirming && (
-        <ConfirmDialog
-          destructive
-          title={t("confirmTitle", { name })}
-          description={t("confirm")}
-          confirmLabel={t("action")}
-          onConfirm={() => leave.mutate()}
-          onClose={() => setConfirming(false)}
-        />
-      )}
+      </ConfirmButton>
     </SettingsSection>
   );
 }

@@ -2,15 +2,14 @@
 
 import { useInfiniteQuery, useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { LoadMore, QueryFallback } from "@/components/query-states";
 import { SettingRow } from "@/components/settings/setting-rows";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { useDateTime } from "@/components/time";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { InvitationView } from "@/features/team/schema";
 import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC } from "@/lib/trpc";
@@ -50,7 +49,6 @@ function InvitationRow({ invitation }: { invitation: InvitationView }): ReactNod
   const dateTime = useDateTime();
   const title = invitation.note ?? t("invitations.link");
   const { id, role, usesLeft, expiresAt, creatorName } = invitation;
-  const [confirming, setConfirming] = useState(false);
   const revoke = useMutation(
     trpc.team.revokeInvitation.mutationOptions({
       onError: useErrorToast(),
@@ -67,24 +65,20 @@ function InvitationRow({ invitation }: { invitation: InvitationView }): ReactNod
       badge={<Badge>{t(`roles.${role}`)}</Badge>}
       detail={t("invitations.terms", { uses: usesLeft, expiry: dateTime(expiresAt), name: creatorName })}
     >
-      <Button
+      <ConfirmButton
         variant="ghost"
         size="sm"
         aria-label={t("invitations.revokeNamed", { name: title })}
-        onClick={() => setConfirming(true)}
+        dialog={{
+          destructive: true,
+          title: t("invitations.revokeTitle"),
+          description: t("invitations.revokeConfirm"),
+          confirmLabel: t("invitations.revoke"),
+        }}
+        onConfirm={() => revoke.mutate({ id })}
       >
         {t("invitations.revoke")}
-      </Button>
-      {confirming && (
-        <ConfirmDialog
-          destructive
-          title={t("invitations.revokeTitle")}
-          description={t("invitations.revokeConfirm")}
-          confirmLabel={t("invitations.revoke")}
-          onConfirm={() => revoke.mutate({ id })}
-          onClose={() => setConfirming(false)}
-        />
-      )}
+      </ConfirmButton>
     </SettingRow>
   );
 }

@@ -3,17 +3,21 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { UserPlusIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type SubmitEvent, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
+import { DialogActions } from "@/components/dialogs/dialog-actions";
+import { Modal } from "@/components/dialogs/modal";
 import { SecretDialog } from "@/components/dialogs/secret-dialog";
 import { Field } from "@/components/form/field";
+import { Form } from "@/components/form/form";
+import { SelectField } from "@/components/form/option-select";
+import { TextField } from "@/components/form/text-field";
+import { useEditForm } from "@/components/form/use-edit-form";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogClose, DialogContent, DialogTitle } from "@/components/ui/dialog";
-import { Input } from "@/components/ui/input";
-import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
-import type { NewInvitation } from "@/features/team/schema";
+import { newInvitationSchema } from "@/features/team/schema";
 import { RoleSelect } from "@/features/team/ui/role-select";
-import { useProblem, useTRPC } from "@/lib/trpc";
+import { toFormValues, toInput } from "@/lib/form-values";
+import { useTRPC } from "@/lib/trpc";
 
 const CHOICES = { days: [1, 7, 30], people: [1, 5, 10, 25, 100] };
 
@@ -33,12 +37,11 @@ export function InviteButton(): ReactNode {
         <UserPlusIcon />
         {t("invite")}
       </Button>
-      <Dialog open={step === "form"} onOpenChange={close}>
-        <DialogContent aria-describedby={undefined}>
-          <DialogTitle>{t("invite")}</DialogTitle>
+      {step === "form" && (
+        <Modal title={t("invite")} onClose={close}>
           <InviteForm onCreated={(token) => setStep({ token })} />
-        </DialogContent>
-      </Dialog>
+        </Modal>
+      )}
       {step && step !== "form" && (
         <SecretDialog
           title={t("invite")}
@@ -53,93 +56,41 @@ export function InviteButton(): ReactNode {
 }
 
 function InviteForm({ onCreated }: { onCreated: (token: string) => void }): ReactNode {
-  const t = useTranslations();
+  const t = useTranslations("team");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
-  const problemOf = useProblem();
-  const [form, setForm] = useState<NewInvitation>({ role: "member", days: 7, uses: 1, note: "" });
-  const change = (fields: Partial<NewInvitation>): void => setForm({ ...form, ...fields });
+  const draft = useEditForm(toFormValues(newInvitationSchema, { role: "member" }));
+  const { role } = draft.form;
   const invite = useMutation(
     trpc.team.invite.mutationOptions({
       onSuccess({ token }) {
         onCreated(token);
         void queryClient.invalidateQueries(trpc.team.invitations.pathFilter());
       },
+      onError: draft.onError,
     }),
   );
-  const problem = invite.error && problemOf(invite.error);
-
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    if (!invite.isPending) invite.mutate(form);
-  }
+  const counts = (unit: keyof typeof CHOICES): { id: string; name: string }[] =>
+    CHOICES[unit].map((count) => ({ id: String(count), name: t(`invitations.${unit}`, { count }) }));
 
   return (
-    <form onSubmit={submit} className="space-y-4 overflow-y-auto p-5">
-      <Field label={t("team.invitations.role")} hint={t(`team.roleHints.${form.role}`)}>
+    <Form
+      busy={invite.isPending}
+      onSubmit={() => invite.mutate(toInput(newInvitationSchema, draft.form))}
+      className="space-y-4 overflow-y-auto p-5"
+    >
+      <Field label={t("invitations.role")} hint={t(`roleHints.${role}`)}>
         {(control) => (
-          <RoleSelect {...control} className="w-full" value={form.role} onChange={(role) => change({ role })} />
+          <RoleSelect {...control} className="w-full" value={role} onChange={draft.field("role").onChange} />
         )}
       </Field>
       <div className="grid grid-cols-2 gap-3">
-        <CountField
-          label={t("team.invitations.expiry")}
-          unit="days"
-          value={form.days}
-          onChange={(days) => change({ days })}
-        />
-        <CountField
-          label={t("team.invitations.uses")}
-          unit="people"
-          value={form.uses}
-          onChange={(uses) => change({ uses })}
-        />
+        <SelectField {...draft.field("days")} label={t("invitations.expiry")} options={counts("days")} />
+        <SelectField {...draft.field("uses")} label={t("invitations.uses")} options={counts("people")} />
       </div>
-      <Field
-        label={t("team.invitations.note")}
-        hint={t("team.invitations.noteHint")}
-        error={problem?.field === "note" ? problem.message : undefined}
-      >
-        {(control) => (
-          <Input
-            {...control}
-            autoComplete="off"
-            value={form.note}
-            onChange={({ target }) => change({ note: target.value })}
-          />
-        )}
-      </Field>
-      {problem && problem.field !== "note" && <Notice tone="error">{problem.message}</Notice>}
-      <div className="flex justify-end gap-2 pt-1">
-        <DialogClose asChild>
-          <Button variant="outline">{t("common.cancel")}</Button>
-        </DialogClose>
-        <Button type="submit">{t("team.invitations.create")}</Button>
-      </div>
-    </form>
-  );
-}
-
-type CountFieldProps = { label: string; unit: keyof typeof CHOICES; value: number; onChange: (value: number) => void };
-
-function CountField({ label, unit, value, onChange }: CountFieldProps): ReactNode {
-  const t = useTranslations("team.invitations");
-  return (
-    <Field label={label}>
-      {(control) => (
-        <Select value={String(value)} onValueChange={(count) => onChange(Number(count))}>
-          <SelectTrigger {...control} className="w-full">
-            <SelectValue />
-          </SelectTrigger>
-          <SelectContent>
-            {CHOICES[unit].map((count) => (
-              <SelectItem key={count} value={String(count)}>
-                {t(unit, { count })}
-              </SelectItem>
-            ))}
-          </SelectContent>
-        </Select>
-      )}
-    </Field>
+      <TextField {...draft.field("note")} label={t("invitations.note")} hint={t("invitations.noteHint")} />
+      {draft.generalError && <Notice tone="error">{draft.generalError}</Notice>}
+      <DialogActions submitLabel={t("invitations.create")} className="pt-1" />
+    </Form>
   );
 }

@@ -6,9 +6,9 @@ import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
+import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { GrantableRole } from "@/features/team/options";
 import type { MemberView } from "@/features/team/schema";
@@ -124,7 +124,6 @@ function RemoveButton({ member: { userId, name } }: { member: MemberView }): Rea
   const t = useTranslations("team.members");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
-  const [confirming, setConfirming] = useState(false);
   const remove = useMutation(
     trpc.team.removeMember.mutationOptions({
       onError: useErrorToast(),
@@ -135,26 +134,20 @@ function RemoveButton({ member: { userId, name } }: { member: MemberView }): Rea
     }),
   );
   return (
-    <>
-      <Button
-        variant="ghost"
-        size="icon-sm"
-        aria-label={t("removeNamed", { name })}
-        title={t("remove")}
-        onClick={() => setConfirming(true)}
-      >
-        <UserMinusIcon />
-      </Button>
-      {confirming && (
-        <ConfirmDialog
-          destructive
-          title={t("removeTitle", { name })}
-          description={t("removeConfirm")}
-          confirmLabel={t("remove")}
-          onConfirm={() => remove.mutate({ userId })}
-          onClose={() => setConfirming(false)}
-        />
-      )}
-    </>
+    <ConfirmButton
+      variant="ghost"
+      size="icon-sm"
+      aria-label={t("removeNamed", { name })}
+      title={t("remove")}
+      dialog={{
+        destructive: true,
+        title: t("removeTitle", { name }),
+        description: t("removeConfirm"),
+        confirmLabel: t("remove"),
+      }}
+      onConfirm={() => remove.mutate({ userId })}
+    >
+      <UserMinusIcon />
+    </ConfirmButton>
   );
 }

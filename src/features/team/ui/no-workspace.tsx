@@ -3,11 +3,11 @@
 import { ChevronRightIcon } from "lucide-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type SubmitEvent, useState } from "react";
-import { Field } from "@/components/form/field";
+import { type ReactNode, useState } from "react";
+import { Form } from "@/components/form/form";
+import { TextField } from "@/components/form/text-field";
 import { ACCOUNT_PAGES, INSTANCE_PAGES } from "@/components/settings/use-settings-pages";
 import { Button } from "@/components/ui/button";
-import { Input } from "@/components/ui/input";
 import type { Viewer } from "@/features/accounts/schema";
 import { AuthCard } from "@/features/accounts/ui/auth-card";
 import { signOutAndReload } from "@/features/accounts/ui/sign-out";
@@ -75,21 +75,17 @@ function CreateForm(): ReactNode {
   const create = useCreateWorkspace();
   const [name, setName] = useState("");
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    if (!create.isPending && !create.isSuccess) create.mutate({ name });
-  }
-
   return (
-    <form onSubmit={submit} className="space-y-5">
-      <Field label={t("name")} error={create.error ? problemOf(create.error).message : undefined}>
-        {(control) => (
-          <Input {...control} autoComplete="off" value={name} onChange={({ target }) => setName(target.value)} />
-        )}
-      </Field>
+    <Form busy={create.isPending || create.isSuccess} onSubmit={() => create.mutate({ name })} className="space-y-5">
+      <TextField
+        label={t("name")}
+        error={create.error ? problemOf(create.error).message : undefined}
+        value={name}
+        onChange={setName}
+      />
       <Button type="submit" size="lg" className="w-full">
         {t("submit")}
       </Button>
-    </form>
+    </Form>
   );
 }

@@ -2,9 +2,8 @@
 
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { Field } from "@/components/form/field";
-import { Input } from "@/components/ui/input";
-import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
+import { SelectField } from "@/components/form/option-select";
+import { TextField } from "@/components/form/text-field";
 import type { Budget } from "@/features/usage/budget";
 import { BUDGET_UNITS, type BudgetUnit } from "@/features/usage/budget-units";
 import { type BudgetDraft, isReadable, sameBudget, toBudget, toBudgetDraft } from "@/features/usage/ui/budget-text";
@@ -36,43 +35,26 @@ export function BudgetFields({ value, onChange, error, defaultPeriod = "day" }: 
     <fieldset aria-label={t("label")} className="@container min-w-0 space-y-1.5">
       <div className="grid @sm:grid-cols-3 grid-cols-2 gap-3">
         {BUDGET_UNITS.map((unit) => (
-          <Field
+          <TextField
             key={unit}
             label={t(unit)}
             error={Number.isNaN(value?.[unit]) && (typingIn !== unit || error) ? t(`unreadable.${unit}`) : undefined}
-          >
-            {(control) => (
-              <Input
-                {...control}
-                autoComplete="off"
-                placeholder={t("noCap")}
-                value={draft[unit]}
-                onChange={({ target }) => {
-                  setTypingIn(unit);
-                  change({ [unit]: target.value });
-                }}
-                onBlur={() => setTypingIn(null)}
-                onKeyDown={({ key }) => key === "Enter" && setTypingIn(null)}
-              />
-            )}
-          </Field>
+            placeholder={t("noCap")}
+            value={draft[unit]}
+            onChange={(text) => {
+              setTypingIn(unit);
+              change({ [unit]: text });
+            }}
+            onBlur={() => setTypingIn(null)}
+            onKeyDown={({ key }) => key === "Enter" && setTypingIn(null)}
+          />
         ))}
-        <Field label={t("period")}>
-          {(control) => (
-            <Select value={draft.period} onValueChange={(period: Budget["period"]) => change({ period })}>
-              <SelectTrigger {...control} className="w-full">
-                <SelectValue />
-              </SelectTrigger>
-              <SelectContent>
-                {PERIODS.map((period) => (
-                  <SelectItem key={period} value={period}>
-                    {t(period)}
-                  </SelectItem>
-                ))}
-              </SelectContent>
-            </Select>
-          )}
-        </Field>
+        <SelectField
+          label={t("period")}
+          value={draft.period}
+          options={PERIODS.map((id) => ({ id, name: t(id) }))}
+          onChange={(period) => change({ period })}
+        />
       </div>
       <p
         role={refusal ? "alert" : undefined}

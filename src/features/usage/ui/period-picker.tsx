@@ -2,8 +2,8 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { OptionSelect } from "@/components/form/option-select";
 import { Input } from "@/components/ui/input";
-import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
 import { DAY, dateText } from "@/features/schedules/time/wall-time";
 
 const PERIODS = ["7", "30", "90", "month", "lastMonth", "custom"] as const;
@@ -39,20 +39,15 @@ export function PeriodPicker({ value, today, onChange }: PeriodPickerProps): Rea
 
   return (
     <>
-      <Select value={value.period ?? USUAL} onValueChange={choose}>
-        <SelectTrigger aria-label={t("label")}>
-          <SelectValue />
-        </SelectTrigger>
-        <SelectContent>
-          {PERIODS.map((period) => (
-            <SelectItem key={period} value={period}>
-              {period === "month" || period === "lastMonth" || period === "custom"
-                ? t(period)
-                : t("days", { days: period })}
-            </SelectItem>
-          ))}
-        </SelectContent>
-      </Select>
+      <OptionSelect
+        aria-label={t("label")}
+        value={value.period ?? USUAL}
+        options={PERIODS.map((id) => ({
+          id,
+          name: id === "month" || id === "lastMonth" || id === "custom" ? t(id) : t("days", { days: id }),
+        }))}
+        onChange={choose}
+      />
       {value.period === "custom" &&
         (["from", "to"] as const).map((end) => (
           <Input

@@ -3,9 +3,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { SegmentedControl } from "@/components/form/segmented-control";
 import { QueryFallback } from "@/components/query-states";
 import { PageHeader } from "@/components/shell/app-shell";
-import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
 import { BUDGET_UNITS, type BudgetUnit } from "@/features/usage/budget-units";
 import { localDate } from "@/features/usage/rules";
 import type { BudgetStanding } from "@/features/usage/schema";
@@ -31,19 +31,14 @@ function Usage({ standing }: { standing: BudgetStanding }): ReactNode {
       <WorkspaceBudget standing={standing} />
       <div className="flex flex-wrap items-center gap-2">
         <PeriodPicker value={view} today={today} onChange={change} />
-        <ToggleGroup
-          type="single"
-          aria-label={t("measure")}
+        <SegmentedControl
+          label={t("measure")}
           className="ml-auto"
+          options={BUDGET_UNITS}
+          labelOf={(each) => t(`units.${each}`)}
           value={unit}
-          onValueChange={(show: BudgetUnit | "") => show && change({ show })}
-        >
-          {BUDGET_UNITS.map((each) => (
-            <ToggleGroupItem key={each} value={each}>
-              {t(`units.${each}`)}
-            </ToggleGroupItem>
-          ))}
-        </ToggleGroup>
+          onChange={(show) => change({ show })}
+        />
       </div>
       <UsageReport {...datesOf(view, today)} unit={unit} />
     </div>

@@ -2,16 +2,17 @@
 
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
+import { DialogActions } from "@/components/dialogs/dialog-actions";
+import { Modal } from "@/components/dialogs/modal";
+import { Form } from "@/components/form/form";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogClose, DialogContent, DialogTitle } from "@/components/ui/dialog";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { Budget } from "@/features/usage/budget";
 import type { BudgetStanding } from "@/features/usage/schema";
 import { BudgetFields } from "@/features/usage/ui/budget-fields";
 import { BudgetMeter } from "@/features/usage/ui/budget-meter";
 import { isReadable } from "@/features/usage/ui/budget-text";
-import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 import { useProblem, useTRPC } from "@/lib/trpc";
 
 function BudgetDialog({ saved, onClose }: { saved: Budget | null; onClose: () => void }): ReactNode {
@@ -19,7 +20,6 @@ function BudgetDialog({ saved, onClose }: { saved: Budget | null; onClose: () =>
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const problemOf = useProblem();
-  const returnFocus = useReturnFocus();
   const [budget, setBudget] = useState(saved);
   const saving = useMutation(
     trpc.team.setBudget.mutationOptions({
@@ -30,32 +30,23 @@ function BudgetDialog({ saved, onClose }: { saved: Budget | null; onClose: () =>
     }),
   );
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    if (isReadable(budget) && !saving.isPending) saving.mutate({ budget });
-  }
-
   return (
-    <Dialog open onOpenChange={onClose}>
-      <DialogContent aria-describedby={undefined} className="sm:top-[20dvh] sm:max-w-lg" onCloseAutoFocus={returnFocus}>
-        <DialogTitle>{t("usage.budget.title")}</DialogTitle>
-        <form onSubmit={submit} className="space-y-5 p-5">
-          <p className="text-muted-foreground">{t("usage.budget.explain")}</p>
-          <BudgetFields
-            value={budget}
-            onChange={setBudget}
-            defaultPeriod="month"
-            error={saving.error ? problemOf(saving.error).message : undefined}
-          />
-          <div className="flex justify-end gap-2">
-            <DialogClose asChild>
-              <Button variant="outline">{t("common.cancel")}</Button>
-            </DialogClose>
-            <Button type="submit">{t("usage.budget.save")}</Button>
-          </div>
-        </form>
-      </DialogContent>
-    </Dialog>
+    <Modal title={t("usage.budget.title")} className="sm:top-[20dvh] sm:max-w-lg" onClose={onClose}>
+      <Form
+        busy={saving.isPending}
+        onSubmit={() => isReadable(budget) && saving.mutate({ budget })}
+        className="space-y-5 p-5"
+      >
+        <p className="text-muted-foreground">{t("usage.budget.explain")}</p>
+        <BudgetFields
+          value={budget}
+          onChange={setBudget}
+          defaultPeriod="month"
+          error={saving.error ? problemOf(saving.error).message : undefined}
+        />
+        <DialogActions submitLabel={t("usage.budget.save")} />
+      </Form>
+    </Modal>
   );
 }
 

@@ -2,10 +2,10 @@
 
 import { useFormatter, useLocale, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { SegmentedControl } from "@/components/form/segmented-control";
 import { Notice } from "@/components/notice";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Badge } from "@/components/ui/badge";
-import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { SpecialDay, WorkCalendar } from "@/features/schedules/schema";
 import { DAY } from "@/features/schedules/time/wall-time";
@@ -56,18 +56,7 @@ export function SpecialDays({ saved: { calendar, years: lists } }: { saved: Work
 
   return (
     <SettingsSection title={t("title")}>
-      <ToggleGroup
-        type="single"
-        aria-label={t("year")}
-        value={year}
-        onValueChange={(chosen) => setYear(chosen || year)}
-      >
-        {years.map((option) => (
-          <ToggleGroupItem key={option} value={option}>
-            {option}
-          </ToggleGroupItem>
-        ))}
-      </ToggleGroup>
+      <SegmentedControl label={t("year")} options={years} labelOf={String} value={year} onChange={setYear} />
       {knownUntil && (knownUntil < `${year}-12-31` || Date.parse(knownUntil) < Date.now() + NOTICE_DAYS * DAY) && (
         <Notice tone="warning">{t("dataEnds", { date: formatDate(format, knownUntil) })}</Notice>
       )}

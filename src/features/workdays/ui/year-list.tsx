@@ -1,37 +1,20 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type SubmitEvent, useState } from "react";
-import { toast } from "sonner";
-import { Field } from "@/components/form/field";
+import { type ReactNode, useState } from "react";
+import { Form } from "@/components/form/form";
+import { TextField } from "@/components/form/text-field";
 import { Button } from "@/components/ui/button";
-import { Textarea } from "@/components/ui/textarea";
-import { useProblem, useTRPC } from "@/lib/trpc";
+import { useSaveWorkdays } from "@/features/workdays/ui/use-save-workdays";
+import { useProblem } from "@/lib/trpc";
 
 /** Loads a year's official list, or edits the one that was loaded. */
 export function YearList({ year, saved }: { year: string; saved?: string[] }): ReactNode {
   const t = useTranslations("workdays");
   const tCommon = useTranslations("common");
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const problemOf = useProblem();
   const [text, setText] = useState<string | null>(null);
-  const save = useMutation(
-    trpc.workdays.change.mutationOptions({
-      onSuccess({ moved, paused, ...view }) {
-        queryClient.setQueryData(trpc.workdays.get.queryKey(), view);
-        setText(null);
-        toast.success(t("saved", { moved }));
-        if (paused > 0) toast.warning(t("paused", { count: paused }));
-      },
-    }),
-  );
-
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    if (!save.isPending) save.mutate({ years: { [year]: text } });
-  }
+  const save = useSaveWorkdays(() => setText(null));
 
   if (text === null) {
     return (
@@ -41,24 +24,23 @@ export function YearList({ year, saved }: { year: string; saved?: string[] }): R
     );
   }
   return (
-    <form onSubmit={submit} className="space-y-3 rounded-lg border p-3">
-      <Field
+    <Form
+      busy={save.isPending}
+      onSubmit={() => save.mutate({ years: { [year]: text } })}
+      className="space-y-3 rounded-lg border p-3"
+    >
+      <TextField
+        multiline
+        autoFocus
+        spellCheck={false}
         label={t("year.label", { year })}
         hint={t("year.hint")}
         error={save.error ? problemOf(save.error).message : undefined}
-      >
-        {(control) => (
-          <Textarea
-            {...control}
-            autoFocus
-            spellCheck={false}
-            className="max-h-72 min-h-32 tabular-nums"
-            placeholder={t("year.example")}
-            value={text}
-            onChange={({ target }) => setText(target.value)}
-          />
-        )}
-      </Field>
+        inputClassName="max-h-72 min-h-32 tabular-nums"
+        placeholder={t("year.example")}
+        value={text}
+        onChange={setText}
+      />
       <div className="flex gap-2">
         <Button type="submit" aria-busy={save.isPending}>
           {t("year.save")}
@@ -67,6 +49,6 @@ export function YearList({ year, saved }: { year: string; saved?: string[] }): R
           {tCommon("cancel")}
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }

@@ -1,20 +1,15 @@
 "use client";
 
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { EllipsisIcon, PencilIcon, Trash2Icon } from "lucide-react";
+import { PencilIcon, Trash2Icon } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { NameDialog } from "@/components/dialogs/name-dialog";
-import { Button } from "@/components/ui/button";
-import {
-  DropdownMenu,
-  DropdownMenuContent,
-  DropdownMenuItem,
-  DropdownMenuTrigger,
-} from "@/components/ui/dropdown-menu";
+import { MoreMenu } from "@/components/menus/more-menu";
+import { DropdownMenuItem } from "@/components/ui/dropdown-menu";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskNames } from "@/features/channels/schema";
 import type { ConversationView } from "@/features/conversations/schema";
@@ -52,25 +47,18 @@ export function ConversationMenu({
 
   return (
     <>
-      <DropdownMenu>
-        <DropdownMenuTrigger asChild>
-          <Button variant="ghost" size="icon-sm" aria-label={t("conversations.actions")}>
-            <EllipsisIcon />
-          </Button>
-        </DropdownMenuTrigger>
-        <DropdownMenuContent align="end">
-          {may("conversation:manage", creatorId) && (
-            <DropdownMenuItem onSelect={() => setRenaming(true)}>
-              <PencilIcon />
-              {t("common.rename")}
-            </DropdownMenuItem>
-          )}
-          <DropdownMenuItem onSelect={() => client.chat.fixedTasks.query({ id }).then(setAtStake, showError)}>
-            <Trash2Icon />
-            {t("common.delete")}
+      <MoreMenu label={t("conversations.actions")}>
+        {may("conversation:manage", creatorId) && (
+          <DropdownMenuItem onSelect={() => setRenaming(true)}>
+            <PencilIcon />
+            {t("common.rename")}
           </DropdownMenuItem>
-        </DropdownMenuContent>
-      </DropdownMenu>
+        )}
+        <DropdownMenuItem onSelect={() => client.chat.fixedTasks.query({ id }).then(setAtStake, showError)}>
+          <Trash2Icon />
+          {t("common.delete")}
+        </DropdownMenuItem>
+      </MoreMenu>
       {renaming && (
         <NameDialog
           title={t("conversations.rename")}

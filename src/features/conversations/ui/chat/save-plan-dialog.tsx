@@ -6,8 +6,9 @@ import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { EditDialog, useEditForm } from "@/components/dialogs/edit-dialog";
+import { EditDialog } from "@/components/dialogs/edit-dialog";
 import { Field } from "@/components/form/field";
+import { useEditForm } from "@/components/form/use-edit-form";
 import { Combobox } from "@/components/ui/combobox";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { type Grant, GrantChoices } from "@/features/approvals/ui/grant-choices";
@@ -70,7 +71,7 @@ export function SavePlanDialog({ plan, agentId, onClose }: SavePlanDialogProps):
       onSubmit={submit}
       onClose={onClose}
     >
-      <Field label={t("task")} hint={hint} error={draft.errorOf("task")} className="col-span-2">
+      <Field label={t("task")} hint={hint} error={draft.field("task").error} className="col-span-2">
         {(control) => (
           <Combobox
             {...control}

@@ -3,12 +3,11 @@
 import { keepPreviousData, useInfiniteQuery, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import type { ReactNode } from "react";
+import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { LoadMore, QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
 import { Combobox } from "@/components/ui/combobox";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TopicMemberView, TopicView } from "@/features/conversations/topic-schema";
@@ -55,7 +54,6 @@ export function TopicMembers({ topic, manages }: { topic: TopicView; manages: bo
   const { userId: viewerId, pathTo } = useWorkspace();
   const query = useInfiniteQuery(trpc.topics.members.infiniteQueryOptions({ id: topic.id }, PAGED));
   const members = itemsOf(query.data);
-  const [leaver, setLeaver] = useState<TopicMemberView | null>(null);
   const verbFor = ({ userId }: { userId: string }): "leave" | "remove" => (userId === viewerId ? "leave" : "remove");
   const remove = useMutation(
     trpc.topics.removeMember.mutationOptions({
@@ -81,24 +79,24 @@ export function TopicMembers({ topic, manages }: { topic: TopicView; manages: bo
             <span className="min-w-0 flex-1 truncate text-muted-foreground text-xs">{member.email}</span>
             {member.userId === topic.ownerId && <Badge className="last:mr-2">{t("owner")}</Badge>}
             {topic.memberCount > 1 && (manages || member.userId === viewerId) && (
-              <Button variant="ghost" size="sm" onClick={() => setLeaver(member)}>
+              <ConfirmButton
+                variant="ghost"
+                size="sm"
+                dialog={{
+                  destructive: true,
+                  title: t(`${verbFor(member)}.title`, { name: member.name, topic: topic.name }),
+                  description: t(`${verbFor(member)}.description`),
+                  confirmLabel: t(`${verbFor(member)}.action`),
+                }}
+                onConfirm={() => remove.mutate({ id: topic.id, userId: member.userId })}
+              >
                 {t(`${verbFor(member)}.action`)}
-              </Button>
+              </ConfirmButton>
             )}
           </li>
         ))}
       </ul>
       <LoadMore query={query} label={t("more")} />
-      {leaver && (
-        <ConfirmDialog
-          destructive
-          title={t(`${verbFor(leaver)}.title`, { name: leaver.name, topic: topic.name })}
-          description={t(`${verbFor(leaver)}.description`)}
-          confirmLabel={t(`${verbFor(leaver)}.action`)}
-          onConfirm={() => remove.mutate({ id: topic.id, userId: leaver.userId })}
-          onClose={() => setLeaver(null)}
-        />
-      )}
     </SettingsSection>
   );
 }

@@ -1,23 +1,18 @@
 "use client";
 
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { ArchiveIcon, ArchiveRestoreIcon, EllipsisIcon, PencilIcon, SearchXIcon } from "lucide-react";
+import { ArchiveIcon, ArchiveRestoreIcon, PencilIcon, SearchXIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { NameDialog } from "@/components/dialogs/name-dialog";
 import { EmptyState } from "@/components/empty-state";
 import { PaneHeader } from "@/components/list/pane-header";
+import { MoreMenu } from "@/components/menus/more-menu";
 import { QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
-import {
-  DropdownMenu,
-  DropdownMenuContent,
-  DropdownMenuItem,
-  DropdownMenuTrigger,
-} from "@/components/ui/dropdown-menu";
+import { DropdownMenuItem } from "@/components/ui/dropdown-menu";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TopicView } from "@/features/conversations/topic-schema";
 import { ConversationRows, NewConversationButton } from "@/features/conversations/ui/conversation-list";
@@ -35,25 +30,18 @@ function TopicMenu({ topic: { id, name, archived } }: { topic: TopicView }): Rea
 
   return (
     <>
-      <DropdownMenu>
-        <DropdownMenuTrigger asChild>
-          <Button variant="ghost" size="icon-sm" className="ml-auto" aria-label={t("conversations.topics.actions")}>
-            <EllipsisIcon />
-          </Button>
-        </DropdownMenuTrigger>
-        <DropdownMenuContent align="end">
-          <DropdownMenuItem onSelect={() => setDialog("rename")}>
-            <PencilIcon />
-            {t("common.rename")}
-          </DropdownMenuItem>
-          <DropdownMenuItem
-            onSelect={() => (archived ? update.mutate({ id, archived: false }, { onError }) : setDialog("archive"))}
-          >
-            {archived ? <ArchiveRestoreIcon /> : <ArchiveIcon />}
-            {t(archived ? "conversations.topics.restore" : "conversations.topics.archive.action")}
-          </DropdownMenuItem>
-        </DropdownMenuContent>
-      </DropdownMenu>
+      <MoreMenu className="ml-auto" label={t("conversations.topics.actions")}>
+        <DropdownMenuItem onSelect={() => setDialog("rename")}>
+          <PencilIcon />
+          {t("common.rename")}
+        </DropdownMenuItem>
+        <DropdownMenuItem
+          onSelect={() => (archived ? update.mutate({ id, archived: false }, { onError }) : setDialog("archive"))}
+        >
+          {archived ? <ArchiveRestoreIcon /> : <ArchiveIcon />}
+          {t(archived ? "conversations.topics.restore" : "conversations.topics.archive.action")}
+        </DropdownMenuItem>
+      </MoreMenu>
       {dialog === "rename" && (
         <NameDialog
           title={t("conversations.topics.rename")}

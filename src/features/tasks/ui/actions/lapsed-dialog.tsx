@@ -4,19 +4,10 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
-import {
-  AlertDialog,
-  AlertDialogAction,
-  AlertDialogCancel,
-  AlertDialogContent,
-  AlertDialogDescription,
-  AlertDialogFooter,
-  AlertDialogTitle,
-} from "@/components/ui/alert-dialog";
+import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { Button } from "@/components/ui/button";
 import type { TaskView } from "@/features/tasks/schema";
 import { TaskSchedule } from "@/features/tasks/ui/task-parts";
-import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 type LapsedDialogProps = { task: TaskView; onChooseTime: () => void; onClose: () => void };
@@ -26,7 +17,6 @@ export function LapsedDialog({ task, onChooseTime, onClose }: LapsedDialogProps)
   const t = useTranslations();
   const trpc = useTRPC();
   const queryClient = useQueryClient();
-  const returnFocus = useReturnFocus();
   const run = useMutation(
     trpc.tasks.resume.mutationOptions({
       onSuccess: () => {
@@ -37,23 +27,21 @@ export function LapsedDialog({ task, onChooseTime, onClose }: LapsedDialogProps)
     }),
   );
   return (
-    <AlertDialog open onOpenChange={onClose}>
-      <AlertDialogContent onCloseAutoFocus={returnFocus}>
-        <AlertDialogTitle>{t("tasks.lapsed.title", { name: task.name })}</AlertDialogTitle>
-        <AlertDialogDescription>{t("tasks.lapsed.description")}</AlertDialogDescription>
-        <p className="rounded-md bg-muted px-3 py-2">
-          <TaskSchedule schedule={task.schedule} />
-        </p>
-        <AlertDialogFooter>
-          <AlertDialogCancel>{t("common.cancel")}</AlertDialogCancel>
-          <Button variant="outline" onClick={onChooseTime}>
-            {t("tasks.lapsed.chooseTime")}
-          </Button>
-          <AlertDialogAction onClick={() => run.mutate({ id: task.id, runNow: true })}>
-            {t("tasks.actions.run")}
-          </AlertDialogAction>
-        </AlertDialogFooter>
-      </AlertDialogContent>
-    </AlertDialog>
+    <ConfirmDialog
+      title={t("tasks.lapsed.title", { name: task.name })}
+      description={t("tasks.lapsed.description")}
+      confirmLabel={t("tasks.actions.run")}
+      otherAction={
+        <Button variant="outline" onClick={onChooseTime}>
+          {t("tasks.lapsed.chooseTime")}
+        </Button>
+      }
+      onConfirm={() => run.mutate({ id: task.id, runNow: true })}
+      onClose={onClose}
+    >
+      <p className="rounded-md bg-muted px-3 py-2">
+        <TaskSchedule schedule={task.schedule} />
+      </p>
+    </ConfirmDialog>
   );
 }

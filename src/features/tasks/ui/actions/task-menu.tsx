@@ -2,7 +2,6 @@
 
 import {
   CopyIcon,
-  EllipsisIcon,
   HistoryIcon,
   PauseIcon,
   PencilIcon,
@@ -14,14 +13,8 @@ import {
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
-import { Button } from "@/components/ui/button";
-import {
-  DropdownMenu,
-  DropdownMenuContent,
-  DropdownMenuItem,
-  DropdownMenuSeparator,
-  DropdownMenuTrigger,
-} from "@/components/ui/dropdown-menu";
+import { MoreMenu } from "@/components/menus/more-menu";
+import { DropdownMenuItem, DropdownMenuSeparator } from "@/components/ui/dropdown-menu";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskView } from "@/features/tasks/schema";
 import { useTaskAction } from "@/features/tasks/ui/actions/task-actions";
@@ -52,53 +45,40 @@ export function TaskMenu({ task, taskSwitch }: { task: TaskView; taskSwitch: Tas
   }
 
   return (
-    <DropdownMenu modal={false}>
-      <DropdownMenuTrigger asChild>
-        <Button
-          ref={button}
-          variant="ghost"
-          size="icon-sm"
-          className="relative"
-          aria-label={t("menu", { name: task.name })}
-        >
-          <EllipsisIcon />
-        </Button>
-      </DropdownMenuTrigger>
-      <DropdownMenuContent align="end">
-        <DropdownMenuItem asChild>
-          <Link href={panelPath} prefetch={false} scroll={false}>
-            <HistoryIcon />
-            {t("history")}
-          </Link>
+    <MoreMenu ref={button} modal={false} className="relative" label={t("menu", { name: task.name })}>
+      <DropdownMenuItem asChild>
+        <Link href={panelPath} prefetch={false} scroll={false}>
+          <HistoryIcon />
+          {t("history")}
+        </Link>
+      </DropdownMenuItem>
+      {may("task:takeOver", task.owner.id) ? (
+        <DropdownMenuItem onSelect={() => open("takeOver")}>
+          <UserRoundCheckIcon />
+          {t("takeOver")}
         </DropdownMenuItem>
-        {may("task:takeOver", task.owner.id) ? (
-          <DropdownMenuItem onSelect={() => open("takeOver")}>
-            <UserRoundCheckIcon />
-            {t("takeOver")}
-          </DropdownMenuItem>
-        ) : (
-          <DropdownMenuItem disabled={!may("task:edit", task.owner.id)} onSelect={() => open("edit")}>
-            <PencilIcon />
-            {t("edit")}
-          </DropdownMenuItem>
-        )}
-        <DropdownMenuItem disabled={!may("task:run", task.owner.id)} onSelect={() => open("run")}>
-          <ZapIcon />
-          {t("run")}
+      ) : (
+        <DropdownMenuItem disabled={!may("task:edit", task.owner.id)} onSelect={() => open("edit")}>
+          <PencilIcon />
+          {t("edit")}
         </DropdownMenuItem>
-        <DropdownMenuItem disabled={!taskSwitch.available} onSelect={taskSwitch.toggle}>
-          <ToggleLabel status={taskSwitch.status} />
-        </DropdownMenuItem>
-        <DropdownMenuItem disabled={!may("task:create")} onSelect={() => open("duplicate")}>
-          <CopyIcon />
-          {t("duplicate")}
-        </DropdownMenuItem>
-        <DropdownMenuSeparator />
-        <DropdownMenuItem disabled={!may("task:delete", task.owner.id)} onSelect={() => open("delete")}>
-          <Trash2Icon />
-          {t("delete")}
-        </DropdownMenuItem>
-      </DropdownMenuContent>
-    </DropdownMenu>
+      )}
+      <DropdownMenuItem disabled={!may("task:run", task.owner.id)} onSelect={() => open("run")}>
+        <ZapIcon />
+        {t("run")}
+      </DropdownMenuItem>
+      <DropdownMenuItem disabled={!taskSwitch.available} onSelect={taskSwitch.toggle}>
+        <ToggleLabel status={taskSwitch.status} />
+      </DropdownMenuItem>
+      <DropdownMenuItem disabled={!may("task:create")} onSelect={() => open("duplicate")}>
+        <CopyIcon />
+        {t("duplicate")}
+      </DropdownMenuItem>
+      <DropdownMenuSeparator />
+      <DropdownMenuItem disabled={!may("task:delete", task.owner.id)} onSelect={() => open("delete")}>
+        <Trash2Icon />
+        {t("delete")}
+      </DropdownMenuItem>
+    </MoreMenu>
   );
 }

@@ -4,14 +4,8 @@ import { ArrowUpDownIcon, ChevronDownIcon } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { RadioMenu } from "@/components/menus/radio-menu";
 import { Button, type ButtonProps } from "@/components/ui/button";
-import {
-  DropdownMenu,
-  DropdownMenuContent,
-  DropdownMenuRadioGroup,
-  DropdownMenuRadioItem,
-  DropdownMenuTrigger,
-} from "@/components/ui/dropdown-menu";
 import { Popover, PopoverContent, PopoverTrigger } from "@/components/ui/popover";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { OWN_TASKS, TASK_SORTS, TASK_STATUSES, TASK_TYPES } from "@/features/tasks/options";
@@ -42,38 +36,6 @@ function FilterButton({
       <span className="truncate">{chosen ?? filter}</span>
       <ChevronDownIcon className="size-3" />
     </Button>
-  );
-}
-
-type ChoiceMenuProps<Option> = {
-  options: readonly Option[];
-  labelOf: (option: Option) => string;
-  value: Option | undefined;
-  onChange: (value: Option | undefined) => void;
-  /** The label of a first row that chooses none of the options. */
-  none?: string;
-  children: ReactNode;
-};
-
-function ChoiceMenu<Option extends string>(props: ChoiceMenuProps<Option>): ReactNode {
-  const { options, labelOf, value, onChange, none, children } = props;
-  return (
-    <DropdownMenu modal={false}>
-      <DropdownMenuTrigger asChild>{children}</DropdownMenuTrigger>
-      <DropdownMenuContent align={none ? "start" : "end"}>
-        <DropdownMenuRadioGroup
-          value={value ?? ""}
-          onValueChange={(chosen) => onChange(options.find((option) => option === chosen))}
-        >
-          {none && <DropdownMenuRadioItem value="">{none}</DropdownMenuRadioItem>}
-          {options.map((option) => (
-            <DropdownMenuRadioItem key={option} value={option}>
-              {labelOf(option)}
-            </DropdownMenuRadioItem>
-          ))}
-        </DropdownMenuRadioGroup>
-      </DropdownMenuContent>
-    </DropdownMenu>
   );
 }
 
@@ -112,7 +74,7 @@ export function TaskFilterBar({ rows }: { rows: TaskView[] }): ReactNode {
   const { status, type, sort = "newest" } = filters;
   return (
     <>
-      <ChoiceMenu
+      <RadioMenu
         options={TASK_STATUSES}
         labelOf={(option) => t(`status.${option}`)}
         none={t("filters.any")}
@@ -120,8 +82,8 @@ export function TaskFilterBar({ rows }: { rows: TaskView[] }): ReactNode {
         onChange={(chosen) => change({ status: chosen })}
       >
         <FilterButton filter={t("filters.status")} chosen={status && t(`status.${status}`)} />
-      </ChoiceMenu>
-      <ChoiceMenu
+      </RadioMenu>
+      <RadioMenu
         options={TASK_TYPES}
         labelOf={(option) => t(`type.${option}`)}
         none={t("filters.any")}
@@ -129,9 +91,9 @@ export function TaskFilterBar({ rows }: { rows: TaskView[] }): ReactNode {
         onChange={(chosen) => change({ type: chosen })}
       >
         <FilterButton filter={t("filters.type")} chosen={type && t(`type.${type}`)} />
-      </ChoiceMenu>
+      </RadioMenu>
       <OwnerFilter rows={rows} />
-      <ChoiceMenu
+      <RadioMenu
         options={TASK_SORTS}
         labelOf={(option) => t(`sorts.${option}`)}
         value={sort}
@@ -146,7 +108,7 @@ export function TaskFilterBar({ rows }: { rows: TaskView[] }): ReactNode {
           <ArrowUpDownIcon />
           <span className="@max-md:hidden">{t(`sorts.${sort}`)}</span>
         </Button>
-      </ChoiceMenu>
+      </RadioMenu>
     </>
   );
 }

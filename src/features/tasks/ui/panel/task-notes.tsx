@@ -2,14 +2,14 @@
 
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import type { ReactNode, SubmitEvent } from "react";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { CodeBlock } from "@/components/code-block";
-import { Field } from "@/components/form/field";
+import { Form } from "@/components/form/form";
+import { TextField } from "@/components/form/text-field";
 import { useDraft } from "@/components/form/use-draft";
 import { QueryFallback } from "@/components/query-states";
 import { Button } from "@/components/ui/button";
-import { Textarea } from "@/components/ui/textarea";
 import { useProblem, useTRPC } from "@/lib/trpc";
 
 /** What is being typed, and the version that it began from. */
@@ -38,15 +38,15 @@ export function TaskNotes({ taskId: id }: { taskId: string }): ReactNode {
   const { notes, version } = draft ?? stored;
   const isBehind = version !== stored.version;
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
+  function submit(): void {
     // By then the newer notes are on show, so saving over them is a choice.
     save.mutate({ id, notes, version: stored.version });
   }
 
   return (
-    <form onSubmit={submit} className="space-y-3 px-4 pb-4">
-      <Field
+    <Form onSubmit={submit} className="space-y-3 px-4 pb-4">
+      <TextField
+        multiline
         label={t("label")}
         hint={t("hint")}
         error={save.error ? problemOf(save.error).message : undefined}
@@ -55,17 +55,11 @@ export function TaskNotes({ taskId: id }: { taskId: string }): ReactNode {
             {t("length", { length: [...notes].length, limit: stored.limit })}
           </span>
         }
-      >
-        {(control) => (
-          <Textarea
-            {...control}
-            className="max-h-96 min-h-32 resize-none"
-            placeholder={t("placeholder")}
-            value={notes}
-            onChange={(event) => setDraft({ notes: event.target.value, version })}
-          />
-        )}
-      </Field>
+        inputClassName="max-h-96 min-h-32 resize-none"
+        placeholder={t("placeholder")}
+        value={notes}
+        onChange={(text) => setDraft({ notes: text, version })}
+      />
       {isBehind && <CodeBlock label={t("newer")} value={stored.notes} />}
       <div className="flex gap-2">
         <Button type="submit" size="sm" disabled={!draft || save.isPending}>
@@ -77,6 +71,6 @@ export function TaskNotes({ taskId: id }: { taskId: string }): ReactNode {
           </Button>
         )}
       </div>
-    </form>
+    </Form>
   );
 }
