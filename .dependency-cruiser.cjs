@@ -74,13 +74,18 @@ module.exports = {
       ),
     ),
     forbid(
+      "the-step-loop-names-no-feature",
+      { path: "^src/engine/step/", pathNot: "/extensions\\.ts$" },
+      { path: "^src/features/" },
+    ),
+    forbid(
       "browser-code-imports-no-server-code",
       {
         path: ["^src/features/", "^src/components/", "^src/lib/"],
-        pathNot: "/(server/|router\\.ts|tools\\.ts)",
+        pathNot: "/(server/|router\\.ts|tools\\.ts|extension\\.ts|extensions/)",
       },
       {
-        path: "^src/(server|generated|access|agent|adapters|ledger)/|^src/.*/(server/|router\\.ts)",
+        path: "^src/(server|generated|access|agent|adapters|ledger)/|^src/.*/(server/|router\\.ts|extension\\.ts|extensions/)",
         pathNot: "^src/access/roles",
         ...AT_RUN_TIME,
       },

@@ -1,4 +1,6 @@
 import type { ModelMessage } from "ai";
+import type { Reason } from "@/i18n/reasons";
+import { ownText } from "@/lib/quote";
 import type { ToolDefinition } from "./tool";
 
 export type ModelConfig = {
@@ -22,6 +24,9 @@ export type ModelConfig = {
 /** All that a model reads in one call. */
 export type Prompt = { system: string; messages: ModelMessage[]; tools: ToolDefinition[] };
 
+/** A message of the conversation, from before the run. */
+export type PastMessage = { position: bigint; role: "user" | "assistant"; text: string };
+
 /** Text, reasoning and arguments together. A model that ignores its output limit must not fill the database. */
 export const MAX_TURN_CHARS = 1_000_000;
 export const MAX_TURN_CALLS = 200;
@@ -36,3 +41,8 @@ export function costOf(
   if (!price || inputTokens === null || outputTokens === null) return null;
   return (inputTokens * price.input + outputTokens * price.output) / 1_000_000;
 }
+
+export const cutShort = (model: string, cause: "length" | "content-filter"): Reason => ({
+  code: "modelCutShort",
+  values: { model: ownText(model), cause: ownText(cause) },
+});

@@ -3,12 +3,12 @@ import type { Run } from "@/generated/prisma/client";
 import type { PrivateData } from "@/lib/private-data";
 import type { Tool } from "./tool";
 
-/** The run that tools are wanted for. They act as its owner. */
+/** As much of a step's context as tools may rest on, so that they can also be listed before there is any run. */
 export type ToolContext = {
+  /** Tools act as the run's owner. */
   owner: Actor;
-  runId: string;
-  run: Pick<Run, "origin" | "rules" | "taskId">;
-  agentId: string;
+  run: Pick<Run, "id" | "origin" | "rules" | "taskId">;
+  agent: { id: string };
   privateData: PrivateData;
   conversation: { id: string; topicId: string | null };
   /** Whether the agent has this built-in toolset, or the MCP server with this id, switched on. */
@@ -16,7 +16,7 @@ export type ToolContext = {
 };
 
 /** `missing` names what should have offered tools and could not be loaded. */
-export type LoadedTools = { tools: Tool[]; missing?: string[] };
+export type LoadedTools<Kind = Tool> = { tools: Kind[]; missing?: string[] };
 
 /** Called before every step, so it must be cheap. */
-export type ToolSource = (context: ToolContext) => Promise<LoadedTools>;
+export type ToolSource<Kind = Tool> = (context: ToolContext) => Promise<LoadedTools<Kind>>;

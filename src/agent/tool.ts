@@ -1,8 +1,8 @@
 import { asSchema, type FlexibleSchema, type Schema } from "ai";
 
 /**
- * - `read` changes nothing, so it may be repeated after a crash. It needs leave only if it `sends` private data.
- * - `own` changes only the run's own sandbox: no leave is needed, but it is not repeated.
+ * - `read` changes nothing, so it may be repeated after a crash. It needs approval only if it `sends` private data.
+ * - `own` changes only the run's own sandbox: it needs no approval, but it is not repeated.
  * - `write` reaches further, so an unattended run needs a grant or an approval. A grant covers one `scope`.
  */
 export type Effect = { kind: "read" | "own" } | { kind: "write"; scope?: string };
@@ -41,19 +41,19 @@ export function defineTool<Input>(tool: Tool<Input>): Tool {
 /** `providerMetadata` goes back with the call, since some providers sign their calls. */
 export type ToolCall = { id: string; name: string; input: unknown; providerMetadata?: Record<string, unknown> };
 
+/** A file in the run's sandbox. */
+export type ToolFile = { path: string; contentType: string; bytes: number };
+
 export type ToolResult = {
+  /** All that the model reads. */
   text: string;
   isError: boolean;
-  /** A task that the call made, which chat shows as a card. */
-  taskId?: string;
-  /** The run ends with this call: quietly, or as a failure with `text` as its reason. */
-  ends?: "quiet" | "failed";
-  /** The call would have needed approval, so a test run did not make it. `tool` is the grant's, if it is another. */
-  withheld?: { tool?: string; scope: string };
-  /** The addresses in a query's result that a table held, and that the query can't have made up. */
-  storedAddresses?: string;
-  /** The timeout and the cap on turns count afresh from here. */
-  beginsSubtask?: boolean;
+  /** The whole value, for code. It can be megabytes, so it is neither stored nor sent to the model. */
+  data?: unknown;
+  /** What the call wrote. */
+  files?: ToolFile[];
+  /** Small facts that a feature wants stored with the step, under names of its own. */
+  meta?: Record<string, unknown>;
 };
 
 export const failure = (text: string): ToolResult => ({ text, isError: true });

@@ -3,7 +3,7 @@ import type { ToolCall, ToolResult } from "@/agent/tool";
 
 // What a run's steps hold. These shapes are part of the stored format.
 
-type StepFields = { index: number; name: string; startedAt: Date; finishedAt: Date | null } & Usage;
+export type StepFields = { index: number; name: string; startedAt: Date; finishedAt: Date | null } & Usage;
 export type ModelStep = StepFields & {
   kind: "model";
   content: {
@@ -11,6 +11,8 @@ export type ModelStep = StepFields & {
     toolCalls: ToolCall[];
     /** Its text is the run's answer if the check of success passes. */
     awaitsCheck?: boolean;
+    /** Its text was not taken as the answer, and the model is told this. */
+    feedback?: string;
     /** A call that it wrote as text after `text`, and so did not make. */
     markup?: string;
     /** What its provider wants back with it. */
@@ -20,7 +22,7 @@ export type ModelStep = StepFields & {
 /** `writes` is whether the call was made, and is one that changes things. Steps stored by 0.1.0 don't say. */
 export type ToolStep = StepFields & {
   kind: "tool";
-  content: { call: ToolCall; result?: ToolResult; writes?: boolean };
+  content: { call: ToolCall; result?: StoredResult; writes?: boolean; resetsLimits?: boolean };
 };
 /** With `throughStep` it stands for this run's steps up to that one. Without, it summed up the conversation. */
 type SummaryStep = StepFields & { kind: "summary"; content: { text: string; throughStep?: number } };
@@ -29,3 +31,10 @@ type CheckStep = StepFields & { kind: "check"; content: { text: string } };
 /** A model call of any kind that failed. It is there for the trace, and no model is shown it. */
 type FaultStep = StepFields & { kind: "fault"; content: { text: string; error: string } };
 export type Step = ModelStep | ToolStep | SummaryStep | PrecheckStep | CheckStep | FaultStep;
+
+type StoredResult = Omit<ToolResult, "data" | "meta"> & Record<string, unknown>;
+
+/** The fields of `meta` lie beside the others. */
+export function toStoredResult({ text, isError, files, meta }: ToolResult): StoredResult {
+  return { ...meta, text, isError, files };
+}

@@ -24,8 +24,10 @@ import { saveSearch } from "@/features/integrations/server/search/settings";
 import { saveDatabase } from "@/features/integrations/server/sql/databases";
 import { PLAN_TOOLS } from "@/features/plans/plan-tools";
 import { getRun } from "@/features/runs/server/runs";
+import { extensionsWithTools } from "@/features/tasks/extensions/with-tools";
 import { runTaskNow } from "@/features/tasks/server/change";
 import { getNotes } from "@/features/tasks/server/notes";
+import { taskTools } from "@/features/tasks/tools";
 import { finish, givenTask, setUpApp, tick } from "../support/app";
 import { startMcpReference } from "../support/mcp-reference";
 import { freePort } from "../support/net";
@@ -82,13 +84,13 @@ async function everyTool() {
   const [{ tools: remote }] = await listMcpServers(owner);
   await setMcpTools(owner, { id, names: remote.map(({ name }) => name), enabled: true });
 
-  const run = { origin: "scheduled", rules: { quiet: true }, taskId: null } as const;
+  const run = { id: randomUUID(), origin: "scheduled", rules: { quiet: true }, taskId: null } as const;
   const conversation = { id: randomUUID(), topicId: null };
   const { tools, missing } = await toolsFor({
     owner,
     run,
-    runId: randomUUID(),
-    agentId: randomUUID(),
+    agent: { id: randomUUID() },
+    extensions: extensionsWithTools(taskTools),
     conversation,
     privateData: { sources: new Set() },
     has: () => true,

@@ -5,15 +5,14 @@ import { onTestFinished } from "vitest";
 import type { Actor } from "@/access/actor";
 import { checkInput } from "@/agent/read-call";
 import type { ToolResult } from "@/agent/tool";
-import { integrationTools } from "@/features/integrations/tools";
+import { integrationTools } from "@/features/integrations/extension";
 import { serveOnLoopback } from "./net";
 
 export function loadTools(owner: Actor, has = (_toolset: string) => true) {
   const conversation = { id: randomUUID(), topicId: null };
   return integrationTools({
     owner,
-    runId: randomUUID(),
-    agentId: randomUUID(),
+    run: { id: randomUUID() },
     privateData: { sources: new Set() },
     conversation,
     has,

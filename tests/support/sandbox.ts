@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { Actor } from "@/access/actor";
 import { checkInput } from "@/agent/read-call";
 import type { ToolResult } from "@/agent/tool";
@@ -10,8 +9,6 @@ export async function sandboxOf(owner: Actor, conversation: { id: string; topicI
   const context = {
     owner,
     conversation,
-    runId: randomUUID(),
-    agentId: conversation.agentId,
     privateData: { sources: new Set() },
     has: () => true,
   };

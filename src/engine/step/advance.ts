@@ -1,25 +1,21 @@
 import { findActor } from "@/access/actor";
 import { can } from "@/access/roles";
-import { isBlankChecklist } from "@/features/runs/checklist";
-import { rulesOf } from "@/features/runs/run-rules";
+import type { StepContext } from "@/agent/extension";
 import type { Run } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import { type Lease, takeLease } from "@/ledger/leases";
 import type { Step } from "@/ledger/steps";
-import type { PrivateData, PrivateSource } from "@/lib/private-data";
+import type { PrivateSource } from "@/lib/private-data";
 import { ownText } from "@/lib/quote";
 import { inBatches, shared } from "@/server/database/batches";
 import { db } from "@/server/database/client";
 import { log } from "@/server/log";
-import { takeCheckStep } from "./check-step";
-import { type NextStep, nextStep } from "./journal";
+import { EXTENSIONS } from "./extensions";
+import { beforeFinish, firstAnswer } from "./hooks";
+import { callModel } from "./model-call";
 import { takeModelStep } from "./model-step";
-import { type Outcome, recordOutcome } from "./outcome";
-import { seatFor } from "./plan-seat";
-import { beforeTurn, heldToPlan } from "./plan-turns";
-import { takePrecheckStep } from "./precheck-step";
-import type { StepContext } from "./step-context";
-import { heldToRules } from "./success";
+import { nextCall } from "./next-call";
+import { recordOutcome, type TakenStep } from "./record";
 import { takeToolStep } from "./tool-step";
 import { toolsFor } from "./tools";
 
@@ -29,11 +25,15 @@ const MAX_CRASHES = 3;
  * Takes a running run one step further: one model call or one tool call. Returns whether the next step can follow at
  * once. Calling it twice, late, or for a run that has ended does nothing.
  */
-export async function advanceRun(runId: string, clock = (): Date => new Date()): Promise<boolean> {
+export async function advanceRun(
+  runId: string,
+  clock = (): Date => new Date(),
+  extensions = EXTENSIONS,
+): Promise<boolean> {
   const lease = await takeLease(runId, clock());
   if (!lease) return false;
   try {
-    const taken = await takeStep(lease, clock);
+    const taken = await takeStep({ lease, clock, extensions });
     const outcome = taken && (await recordOutcome(lease, taken, clock()));
     if (!outcome) return false;
     if (outcome.next === "retry") log.warn({ runId, reason: outcome.reason.code }, "A step will be retried");
@@ -57,8 +57,8 @@ const findLeasedRun = inBatches(async (leases: readonly Lease[]) => {
 const findOwner = shared((member: { workspaceId: string; userId: string }) => findActor(member));
 const findAgent = shared((id: string) => db().agent.findUnique({ where: { id } }));
 
-async function takeStep(lease: Lease, clock: () => Date): Promise<Outcome | null> {
-  const run = await findLeasedRun(lease);
+async function takeStep(worker: Pick<StepContext, "lease" | "clock" | "extensions">): Promise<TakenStep | null> {
+  const run = await findLeasedRun(worker.lease);
   if (!run) return null;
   const { conversation, workspaceId, stepCrashes: crashes } = run;
   const [prompt] = run.messages;
@@ -72,53 +72,32 @@ async function takeStep(lease: Lease, clock: () => Date): Promise<Outcome | null
   if (!owner || !can(owner, "chat")) return { next: "fail", reason: { code: "ownerLeft" } };
   if (!agent) return { next: "fail", reason: { code: "agentDeleted" } };
 
-  if (rulesOf(run).isHeartbeat && isBlankChecklist(prompt.text))
-    return { next: "idle", reason: { code: "blankChecklist" } };
-
-  const has = (toolset: string): boolean => !agent.disabledToolsets.includes(toolset);
-  const privateData: PrivateData = {
-    sources: new Set([...run.privateData, ...conversation.privateData] as PrivateSource[]),
+  const context: StepContext = {
+    ...{ ...worker, run, owner, agent, conversation, prompt },
+    steps: run.steps as unknown as Step[],
+    privateData: { sources: new Set([...run.privateData, ...conversation.privateData] as PrivateSource[]) },
+    has: (toolset) => !agent.disabledToolsets.includes(toolset),
+    callModel: (prepare) => callModel(context, prepare),
   };
-  const { tools, missing } = await toolsFor({
-    privateData,
-    owner,
-    runId: run.id,
-    run,
-    agentId: agent.id,
-    conversation,
-    has,
-  });
-  const steps = run.steps as unknown as Step[];
-  const facts = { run, owner, agent, conversation, prompt, steps };
-  const context = { ...facts, clock, lease, tools, privateData, missingTools: missing, seat: await seatFor(facts) };
-  // A resumed run has its plan from the start, and its pre-check has been passed before.
-  const outcome = await takeNext(context, nextStep(steps, context.seat?.plan ? {} : rulesOf(run)));
+  const { missingTools: missing = [], ...taken } = await takeNext(context);
+  const outcome = await beforeFinish(context, taken);
   const missingTools = [...new Set([...run.missingTools, ...missing])];
-  if (!outcome) return null;
-  const held = await heldToRules(context, heldToPlan(context, outcome));
-  return {
-    ...held,
-    missingTools,
-    privateData: [...privateData.sources],
-    standingReason: standingReason(run, missingTools),
-  };
+  const privateData = [...context.privateData.sources];
+  return { ...outcome, missingTools, privateData, warning: warningFor(run, missingTools) };
 }
 
-async function takeNext(context: StepContext, next: NextStep): Promise<Outcome | null> {
-  switch (next.kind) {
-    case "precheck":
-      return takePrecheckStep(context);
-    case "model":
-      return (await beforeTurn(context, next.index)) ?? takeModelStep(context, next);
-    case "tool":
-      return takeToolStep(context, next);
-    case "check":
-      return takeCheckStep(context, next);
-  }
+/** The next tool call, or else an extension's own step, or else the model's turn. */
+async function takeNext(context: StepContext): Promise<TakenStep> {
+  const call = nextCall(context.steps);
+  const instead = !call && (await firstAnswer(context, (extension) => extension.beforeTurn?.(context)));
+  if (instead) return instead;
+  const offer = await toolsFor(context);
+  const outcome = await (call ? takeToolStep(context, offer, call) : takeModelStep(context, offer));
+  return { ...outcome, missingTools: offer.missing };
 }
 
 /** A run that got by with less than it should have had is still a success, but says so. */
-function standingReason({ onFallback, reason }: Run, missingTools: string[]): Reason | undefined {
+function warningFor({ onFallback, reason }: Run, missingTools: string[]): Reason | undefined {
   if (missingTools.length > 0) return { code: "toolsMissing", values: { names: ownText(missingTools.join(", ")) } };
   if (!onFallback) return undefined;
   return (reason as Reason | null)?.code === "onFallback" ? (reason as Reason) : { code: "stillOnFallback" };

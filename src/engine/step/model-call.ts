@@ -1,116 +1,101 @@
+import type { CallEnd, ModelCall, ModelChoice, ModelRequest, StepContext } from "@/agent/extension";
 import { costOf, type ModelConfig, type Usage } from "@/agent/model";
 import type { ModelFault } from "@/agent/model-faults";
 import { ModelGate } from "@/agent/model-gate";
-import type { Turn, TurnRequest } from "@/agent/model-turn";
+import type { Turn } from "@/agent/model-turn";
+import type { Outcome, Verdict } from "@/agent/outcome";
 import { askModel } from "@/agent/thread/ask";
-import type { Step } from "@/ledger/steps";
+import { withinTimeout } from "@/agent/timeout";
+import type { Step, StepFields } from "@/ledger/steps";
 import { storable } from "@/ledger/storable";
 import { asQuote, ownText } from "@/lib/quote";
 import { processWide } from "@/server/process-wide";
-import { askPermit, type CallEnd } from "./model-budget";
+import { modelsOf } from "./extensions";
 import { verdictOnFault } from "./model-verdicts";
-import type { Outcome } from "./outcome";
-import { onTheClock, type StepContext } from "./step-context";
 
 const DEFAULT_PAUSE_MS = 1000;
 const NO_USAGE: Usage = { inputTokens: null, outputTokens: null };
-const CALL_KINDS = ["model", "summary", "check"];
 
-export type ModelCall = {
-  model: ModelConfig;
-  hasFallback: boolean;
-  /** Called once the model has room, so that the time that it is told is true. */
-  request(now: Date): Promise<Omit<TurnRequest, "model" | "signal">>;
-  /** Not called for a turn that broke off, which is a fault. */
-  conclude(turn: Turn, times: { startedAt: Date; finishedAt: Date }): Outcome | Promise<Outcome>;
-};
+/** One call, within the model's cap and the run's timeout. A fault becomes a retry, a fallback or a failure. */
+export async function callModel(
+  context: StepContext,
+  prepare: Parameters<StepContext["callModel"]>[0],
+): Promise<Outcome> {
+  const { lease, run, agent } = context;
+  const { primary, fallback } = await modelsOf(agent);
+  const model = (run.onFallback ? null : primary) ?? fallback;
+  if (!model) return { next: "fail", reason: { code: "noModel" } };
+  const choice = { model, hasFallback: fallback !== null && fallback !== model };
+  const call = await prepare(choice);
+  if ("next" in call) return call;
 
-/**
- * One call, within the model's cap, the run's timeout and every budget. A fault becomes a retry, a fallback or a
- * failure.
- */
-export async function callModel(context: StepContext, call: ModelCall): Promise<Outcome> {
-  const { lease, run } = context;
-  const { model } = call;
   const gate = processWide(`gate ${model.id ?? model.name} ${model.maxCalls}`, () => new ModelGate(model.maxCalls));
-  const leave = await gate.enter(`${run.workspaceId}/${run.taskId ? "tasks" : "chat"}`, lease.signal);
+  const release = await gate.enter(`${run.workspaceId}/${run.taskId ? "tasks" : "chat"}`, lease.signal);
   try {
-    return await callWithinBudget(context, call, gate);
+    return await callThroughExtensions(context, choice, call, gate);
   } finally {
-    leave();
+    release();
   }
 }
 
-async function callWithinBudget(context: StepContext, call: ModelCall, gate: ModelGate): Promise<Outcome> {
-  const { model } = call;
+function callThroughExtensions(
+  context: StepContext,
+  choice: ModelChoice,
+  call: ModelCall,
+  gate: ModelGate,
+): Promise<Outcome> {
+  const { model } = choice;
   const startedAt = context.clock();
-  const request = await call.request(startedAt);
-  const permit = await askPermit(context, model, request);
-  if ("next" in permit) return permit;
-  const { maxOutputTokens, cutShort } = permit;
-
-  function faultStep(
-    error: string,
-    { text, usage }: Pick<Turn, "text" | "usage"> = { text: "", usage: NO_USAGE },
-  ): Step {
-    const times = { startedAt, finishedAt: context.clock() };
-    return {
-      kind: "fault",
-      index: context.steps.length,
-      name: model.name,
-      content: { text, error },
-      ...times,
-      ...usage,
-    };
+  const fieldsOf = (usage: Usage): StepFields => ({
+    ...{ index: context.steps.length, name: model.name, startedAt, finishedAt: context.clock() },
+    ...usage,
+  });
+  function faultStep(error: string, turn?: Turn): Step {
+    return { kind: "fault", content: { text: turn?.text ?? "", error }, ...fieldsOf(turn?.usage ?? NO_USAGE) };
   }
 
   let end: CallEnd = "unbilled";
   let hasBegun = false;
-  async function ask(signal: AbortSignal): Promise<Outcome> {
+  async function ask(request: ModelRequest, signal: AbortSignal): Promise<Outcome> {
     [end, hasBegun] = ["cutOff", true];
-    const reply = storable(await askModel({ ...request, model, signal, maxOutputTokens }));
+    const reply = storable(await askModel({ ...request, model, signal }));
     if ("fault" in reply) {
       if (reply.wasRefused) end = "unbilled";
-      return { ...outcomeOfFault(context, call, gate, reply.fault), step: faultStep(reply.fault.detail) };
+      return { ...outcomeOfFault(context, choice, gate, reply.fault), step: faultStep(reply.fault.detail) };
     }
     const { turn } = reply;
     end = turn;
     const totals = totalsAfter(context, turn, model);
     if (turn.ending.kind === "broken") {
       const detail = asQuote(turn.ending.detail);
-      const outcome = outcomeOfFault(context, call, gate, {
-        passing: true,
-        rateLimited: false,
-        retryAfterMs: null,
-        detail,
-      });
       return {
-        ...outcome,
+        ...outcomeOfFault(context, choice, gate, { passing: true, rateLimited: false, retryAfterMs: null, detail }),
         step: faultStep(detail, turn),
         totals: turn.usage.inputTokens === null ? undefined : totals,
       };
     }
     gate.speedUp();
-    const outcome = await call.conclude(turn, { startedAt, finishedAt: context.clock() });
-    const blamesCap = outcome.next === "fail" && turn.ending.kind === "length";
-    return blamesCap ? { ...outcome, totals, reason: cutShort ?? outcome.reason } : { ...outcome, totals };
+    return { ...(await call.conclude(turn, fieldsOf(turn.usage))), totals };
   }
 
-  try {
-    const outcome = await onTheClock(context, ask);
+  async function make(request: ModelRequest): Promise<Outcome> {
+    const outcome: Outcome = await withinTimeout(context, (signal) => ask(request, signal));
     const hasTimedOut = hasBegun && outcome.next === "fail" && !outcome.step;
     return hasTimedOut ? { ...outcome, step: faultStep("The run reached its timeout during this call.") } : outcome;
-  } finally {
-    await permit.settle(end);
   }
+  return context.extensions.reduceRight(
+    (proceed, { aroundModel }) =>
+      aroundModel ? (request) => aroundModel(context, { model, request, end: () => end }, proceed) : proceed,
+    make,
+  )(call.request(startedAt));
 }
 
 function outcomeOfFault(
   { run, clock }: StepContext,
-  { model, hasFallback }: ModelCall,
+  { model, hasFallback }: ModelChoice,
   gate: ModelGate,
   fault: ModelFault,
-): Outcome {
+): Verdict {
   if (fault.passing && fault.rateLimited) gate.slowDown(fault.retryAfterMs ?? DEFAULT_PAUSE_MS);
   const verdict = verdictOnFault(fault, { model, retries: run.stepRetries, jitter: Math.random() }, clock());
   if (verdict.next !== "fail" || !hasFallback) return verdict;
@@ -120,7 +105,9 @@ function outcomeOfFault(
 
 /** A total is unknown once any call's part of it is. */
 function totalsAfter({ run, steps }: StepContext, { usage }: Turn, model: ModelConfig): Outcome["totals"] {
-  const isFirstCall = !steps.some(({ kind, inputTokens }) => CALL_KINDS.includes(kind) || inputTokens !== null);
+  const isFirstCall = !steps.some(
+    ({ kind, inputTokens }) => kind === "model" || kind === "summary" || inputTokens !== null,
+  );
   const add = (total: number | null, more: number | null): number | null => {
     if (isFirstCall) return more;
     return total === null || more === null ? null : total + more;

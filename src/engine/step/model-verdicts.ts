@@ -1,11 +1,10 @@
-import { MAX_TURN_CALLS, MAX_TURN_CHARS, type ModelConfig } from "@/agent/model";
+import { cutShort, MAX_TURN_CALLS, MAX_TURN_CHARS, type ModelConfig } from "@/agent/model";
 import type { ModelFault, PermanentCause } from "@/agent/model-faults";
 import type { Turn } from "@/agent/model-turn";
-import { saysNoNews } from "@/agent/no-news";
+import type { Verdict } from "@/agent/outcome";
 import type { Reason } from "@/i18n/reasons";
 import type { Step } from "@/ledger/steps";
 import { ownText } from "@/lib/quote";
-import type { Verdict } from "./outcome";
 
 const BACKOFF_MS = [1000, 3000, 9000];
 const MARKUP_ATTEMPTS = 3;
@@ -23,19 +22,15 @@ const PERMANENT_REASONS: Record<PermanentCause, Reason["code"]> = {
   tooLong: "modelTooLong",
 };
 
-type Setting = { model: string; mayBeQuiet: boolean; hasFallback: boolean; steps: Step[] };
+type Setting = { model: string; hasFallback: boolean; steps: Step[] };
 
-export function verdictOnTurn(
-  { text, toolCalls, ending }: Turn,
-  { model, mayBeQuiet, hasFallback, steps }: Setting,
-): Verdict {
+export function verdictOnTurn({ text, toolCalls, ending }: Turn, { model, hasFallback, steps }: Setting): Verdict {
   switch (ending.kind) {
     case "calls":
       return { next: "continue" };
     case "answer":
-      return { next: "succeed", answer: mayBeQuiet && saysNoNews(text) ? null : text };
+      return { next: "succeed", answer: text };
     case "markup": {
-      if (mayBeQuiet && !text && saysNoNews(ending.markup)) return { next: "succeed", answer: null };
       const earlier = steps.filter((step) => step.kind === "model").slice(1 - MARKUP_ATTEMPTS);
       const misses = 1 + earlier.filter((step) => step.name === model && step.content.markup).length;
       if (misses < MARKUP_ATTEMPTS) return { next: "continue" };
@@ -51,11 +46,6 @@ export function verdictOnTurn(
       return { next: "fail", reason: { code: "emptyAnswer" } };
   }
 }
-
-export const cutShort = (model: string, cause: "length" | "content-filter"): Reason => ({
-  code: "modelCutShort",
-  values: { model: ownText(model), cause: ownText(cause) },
-});
 
 /** `jitter`, from 0 to 1, spreads out the retries of runs that failed together. */
 type Attempt = { model: ModelConfig; retries: number; jitter: number };

@@ -1,19 +1,19 @@
-import type { LoadedTools, ToolContext } from "@/agent/tool-source";
-import { toolSources } from "@/features/tasks/server/tool-sources";
-import { taskTools } from "@/features/tasks/tools";
+import type { StepContext } from "@/agent/extension";
+import type { Tool, ToolDefinition } from "@/agent/tool";
+import type { LoadedTools } from "@/agent/tool-source";
 import { log } from "@/server/log";
 
-const SOURCES = toolSources(taskTools);
+export type Offer = Required<LoadedTools<Tool | ToolDefinition>>;
 
-/** The one list of tools, the same for chat, Run now and fires. A source that fails is named, and the run goes on. */
-export async function toolsFor(context: ToolContext): Promise<Required<LoadedTools>> {
+/** The one list of tools, the same for chat, Run now and fires. An extension that fails is named, and the run goes on. */
+export async function toolsFor(context: StepContext): Promise<Offer> {
   const loaded = await Promise.all(
-    Object.entries(SOURCES).map(([name, source]) =>
-      source(context).catch((err): LoadedTools => {
-        log.error({ err, runId: context.runId, source: name }, "Could not load tools");
+    context.extensions.map(({ name, tools }) =>
+      tools?.(context).catch((err): Offer => {
+        log.error({ err, runId: context.run.id, source: name }, "Could not load tools");
         return { tools: [], missing: [name] };
       }),
     ),
   );
-  return { tools: loaded.flatMap(({ tools }) => tools), missing: loaded.flatMap(({ missing = [] }) => missing) };
+  return { tools: loaded.flatMap((some) => some?.tools ?? []), missing: loaded.flatMap((some) => some?.missing ?? []) };
 }

@@ -1,8 +1,8 @@
 import { v7 as uuid } from "uuid";
+import type { Outcome, Success } from "@/agent/outcome";
 import type { Run } from "@/generated/prisma/client";
 import { detachFromConversation } from "@/ledger/amend";
 import type { Transaction } from "@/server/database/client";
-import type { Outcome } from "./outcome";
 
 type WritingRun = Pick<Run, "id" | "conversationId" | "startedAt" | "origin">;
 
@@ -37,14 +37,14 @@ export async function updateConversation(tx: Transaction, run: WritingRun, outco
 export async function outputOf(
   tx: Transaction,
   { id: runId, origin }: WritingRun,
-  { answer, step }: Outcome & { next: "succeed" },
+  { answer, step }: Success,
 ): Promise<string | null> {
   if (answer === null || origin !== "chat" || step?.index === 0) return answer;
   const said = await tx.message.findMany({ where: { runId, role: "assistant" }, orderBy: { position: "asc" } });
   return [...said.map(({ text }) => text), answer].filter(Boolean).join("\n\n");
 }
 
-/** Or a minutely pre-check would leave 1,440 unanswered prompts a day. */
+/** Or a minutely task that mostly has no reason to run would leave 1,440 unanswered prompts a day. */
 async function withdrawPrompt(tx: Transaction, run: WritingRun): Promise<void> {
   await tx.message.deleteMany({ where: { runId: run.id } });
   await detachFromConversation(tx, run.id);

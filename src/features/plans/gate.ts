@@ -1,7 +1,7 @@
 import type { PlanPhase } from "@/features/agents/plan-settings";
 import type { PlanSettings } from "@/features/agents/schema";
 import { closedCount, isOpen, type Plan, type PlanRequest } from "./plan";
-import { endsWithGoAhead } from "./wording";
+import { endsWithGoAhead, isGoAhead } from "./wording";
 
 export type PlanningRun = {
   runId: string;
@@ -21,7 +21,7 @@ export type PlanningRun = {
 };
 
 /** What a run may know and do about plans, at one step. */
-export type Seat = PlanningRun & {
+export type PlanContext = PlanningRun & {
   /** The conversation's newest plan. */
   latest: Plan | null;
   /** The current plan, or the one that this run has just ended. */
@@ -38,44 +38,49 @@ export type Seat = PlanningRun & {
 };
 
 /** The run that an open plan names. It holds the plan until it ends. */
-export type Keeper = { isTask: boolean; holds: boolean; isWaiting: boolean };
+export type PlanRun = { isTask: boolean; holds: boolean; isWaiting: boolean };
 
-/** `keeper` is that of `latest`, unless it is `run` itself. `owed` is the conversation's open request for a plan. */
-export function seatOf(run: PlanningRun, latest: Plan | null, keeper: Keeper | null, owed: PlanRequest | null): Seat {
+/** `planRun` is that of `latest`, unless it is `run` itself. `owed` is the conversation's open request for a plan. */
+export function planContextOf(
+  run: PlanningRun,
+  latest: Plan | null,
+  planRun: PlanRun | null,
+  owed: PlanRequest | null,
+): PlanContext {
   const { runId, ownerId, isTask, settings } = run;
-  const plan = latest && concerns(run, latest, keeper) ? latest : null;
+  const plan = latest && concerns(run, latest, planRun) ? latest : null;
   const isUnderWay = plan?.approved === true && (plan.runId === runId || !isOpen(plan));
   const binding = isTask || (isUnderWay && isOpen(plan)) ? null : owed;
   const mustPlan = binding !== null || (run.wasAskedToPlan && !(isTask ? plan : run.hasPlanned));
   const askerId = binding?.askerId ?? ownerId;
-  // A gate that is shut stays so under an agent that needs no approval.
-  const wasShut = mustPlan ? binding?.needsApproval === true : plan !== null && !isUnderWay;
+  // A gate that is closed stays so under an agent that needs no approval.
+  const wasBlocked = mustPlan ? binding?.needsApproval === true : plan !== null && !isUnderWay;
   const isInTheWay = plan !== null && isOpen(plan) && plan.askerId !== askerId && !run.isAdmin;
   return {
     ...{ ...run, latest, plan, mustPlan, askerId },
-    needsApproval: settings.needUserConfirm || wasShut,
-    isHeldElsewhere: plan !== null && keeper?.holds === true,
+    needsApproval: settings.needUserConfirm || wasBlocked,
+    isHeldElsewhere: plan !== null && planRun?.holds === true,
     mayReplace: isTask
-      ? latest?.runId === runId || givesWayToTask(latest, keeper)
-      : !isHeldByTask(keeper) && !isInTheWay,
+      ? latest?.runId === runId || givesWayToTask(latest, planRun)
+      : !isHeldByTask(planRun) && !isInTheWay,
   };
 }
 
-function concerns({ runId, isTask, ownerId }: PlanningRun, plan: Plan, keeper: Keeper | null): boolean {
+function concerns({ runId, isTask, ownerId }: PlanningRun, plan: Plan, planRun: PlanRun | null): boolean {
   if (!isOpen(plan)) return plan.endedIn === runId;
   if (isTask) return plan.runId === runId;
   // Chat goes on around a task's plan, but its asker may be asking for changes.
-  return !keeper?.isTask || (!plan.approved && plan.askerId === ownerId);
+  return !planRun?.isTask || (!plan.approved && plan.askerId === ownerId);
 }
 
-export const isHeldByTask = (keeper: Keeper | null): boolean => keeper?.isTask === true && keeper.holds;
+export const isHeldByTask = (planRun: PlanRun | null): boolean => planRun?.isTask === true && planRun.holds;
 
 /** Not if archiving it would cut off a run, or lift the gate from a chat. */
-export function givesWayToTask(plan: Plan | null, keeper: Keeper | null): boolean {
-  return !plan || !isOpen(plan) || (keeper?.isTask === true && !keeper.holds);
+export function givesWayToTask(plan: Plan | null, planRun: PlanRun | null): boolean {
+  return !plan || !isOpen(plan) || (planRun?.isTask === true && !planRun.holds);
 }
 
-export function phaseOf({ plan, mustPlan, isHeldElsewhere, runId }: Seat): PlanPhase {
+export function phaseOf({ plan, mustPlan, isHeldElsewhere, runId }: PlanContext): PlanPhase {
   if (mustPlan || !plan) return "noPlan";
   if (!isOpen(plan)) return "justFinished";
   if (!plan.approved || isHeldElsewhere) return "awaitingApproval";
@@ -86,7 +91,7 @@ export function phaseOf({ plan, mustPlan, isHeldElsewhere, runId }: Seat): PlanP
 }
 
 /** Whether the request approves the plan that is about to be made. A reply to someone's plan never does. */
-export function approvesInAdvance({ plan, mustPlan, hasPlanned, request, askerId, ownerId }: Seat): boolean {
+export function approvesInAdvance({ plan, mustPlan, hasPlanned, request, askerId, ownerId }: PlanContext): boolean {
   return (mustPlan || !plan) && askerId === ownerId && !hasPlanned && endsWithGoAhead(request);
 }
 
@@ -99,12 +104,18 @@ const ABANDONED = "Refused: the plan was abandoned, so no more work is done for 
 const REDRAFTING = ["create_plan", "update_plan_info", "revise_current_plan", "recover_historical_plan"];
 
 /** Why work and subtask progress are refused now, if they are. `laterCalls` names the rest of the model's turn. */
-export function whyShut(seat: Seat, laterCalls: string[]): string | null {
-  if (seat.mustPlan) return PLAN_FIRST;
-  if (phaseOf(seat) === "awaitingApproval") return AWAITING;
-  if (phaseOf(seat) === "paused") return PAUSED;
-  if (!seat.needsApproval) return null;
-  if (seat.plan?.state === "abandoned") return ABANDONED;
+export function gateRefusal(planning: PlanContext, laterCalls: string[]): string | null {
+  if (planning.mustPlan) return PLAN_FIRST;
+  if (phaseOf(planning) === "awaitingApproval") return AWAITING;
+  if (phaseOf(planning) === "paused") return PAUSED;
+  if (!planning.needsApproval) return null;
+  if (planning.plan?.state === "abandoned") return ABANDONED;
   // Calls of one turn are meant together, so putting the work first must not get it through.
   return laterCalls.some((name) => REDRAFTING.includes(name)) ? AWAITING : null;
+}
+
+/** Whether the asker said to go ahead, and it was not taken as being about the plan, which is as it was. */
+export function isIgnoredGoAhead({ plan, mustPlan, request, ownerId, runId, isHeldElsewhere }: PlanContext): boolean {
+  if (mustPlan || !plan || !isOpen(plan) || plan.askerId !== ownerId || !isGoAhead(request)) return false;
+  return plan.runId !== runId && plan.draftedIn !== runId && !(plan.approved && isHeldElsewhere);
 }

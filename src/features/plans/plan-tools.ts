@@ -1,33 +1,34 @@
 import { approvesInAdvance } from "./gate";
 import { subtaskForModel } from "./hints";
+import { closedCount, type Plan } from "./plan";
+import * as rules from "./rules";
+import type { Subtask } from "./schema";
+import { INPUTS, toBrief } from "./tool-inputs";
 import {
   approvedPlan,
   cancellablePlan,
   currentPlan,
   definePlanTool,
-  draftingAt,
-  ownershipAt,
+  draftingOf,
+  ownershipOf,
   type PlanTool,
   unchanged,
   whatNext,
-} from "./moves";
-import { closedCount, type Plan } from "./plan";
-import * as rules from "./rules";
-import type { Subtask } from "./schema";
-import { INPUTS, toBrief } from "./tool-inputs";
+} from "./tool-rules";
 
 export const PLAN_TOOLS: PlanTool[] = [
   definePlanTool({
     name: "create_plan",
     description: "Breaks a job into subtasks. A current plan is archived as abandoned.",
     input: INPUTS.create,
-    apply(table, input) {
-      const { newId: id, conversationId, settings, latest } = table;
+    apply(context, input) {
+      const { newId: id, conversationId, settings, latest } = context;
       rules.checkCount(input.subtasks.length, settings.maxSubtasks);
-      const origin = { id, conversationId, ...ownershipAt(table), ...draftingAt(table) };
-      origin.approved ||= approvesInAdvance(table);
+      const origin = { id, conversationId, ...ownershipOf(context), ...draftingOf(context) };
+      origin.approved ||= approvesInAdvance(context);
       const plan = rules.newPlan({ ...toBrief(input), subtasks: input.subtasks.map(toBrief) }, origin, latest);
-      const waiting = !table.mustPlan && table.plan?.state === "todo" && !table.plan.approved ? table.plan : null;
+      const waiting =
+        !context.mustPlan && context.plan?.state === "todo" && !context.plan.approved ? context.plan : null;
       if (waiting && rules.readsTheSame(waiting, plan)) return unchanged(waiting);
       return { text: `The plan is made. ${whatNext(plan)}`, save: rules.replacing(latest, plan), beginsSubtask: true };
     },
@@ -36,10 +37,10 @@ export const PLAN_TOOLS: PlanTool[] = [
     name: "update_plan_info",
     description: "Changes the current plan's name, description or expected outcome.",
     input: INPUTS.info,
-    apply(table, input) {
-      const before = currentPlan(table);
+    apply(context, input) {
+      const before = currentPlan(context);
       const { name = before.name, description = before.description, expected_outcome = before.expectedOutcome } = input;
-      const plan = rules.revised(before, toBrief({ name, description, expected_outcome }), draftingAt(table));
+      const plan = rules.revised(before, toBrief({ name, description, expected_outcome }), draftingOf(context));
       if (rules.readsTheSame(before, plan)) return unchanged(before);
       return { text: `The plan is updated. ${whatNext(plan)}`, save: [plan] };
     },
@@ -48,15 +49,15 @@ export const PLAN_TOOLS: PlanTool[] = [
     name: "revise_current_plan",
     description: "Adds, revises or deletes one subtask. A finished one can't be changed.",
     input: INPUTS.revise,
-    apply(table, { subtask_idx: index, action, subtask }) {
+    apply(context, { subtask_idx: index, action, subtask }) {
       function subtasksAfter(before: Plan): Subtask[] {
         if (action === "delete") return rules.without(before, index);
         if (!subtask) throw new rules.Refusal(`Give the subtask to ${action}.`);
         if (action === "revise") return rules.withRewritten(before, index, toBrief(subtask));
-        return rules.withAdded(before, index, toBrief(subtask), table.settings.maxSubtasks);
+        return rules.withAdded(before, index, toBrief(subtask), context.settings.maxSubtasks);
       }
-      const before = currentPlan(table);
-      const plan = rules.revised(before, { subtasks: subtasksAfter(before) }, draftingAt(table));
+      const before = currentPlan(context);
+      const plan = rules.revised(before, { subtasks: subtasksAfter(before) }, draftingOf(context));
       if (rules.readsTheSame(before, plan)) return unchanged(before);
       return { text: `The plan is revised. ${whatNext(plan)}`, save: [plan] };
     },
@@ -65,8 +66,8 @@ export const PLAN_TOOLS: PlanTool[] = [
     name: "update_subtask_state",
     description: "Starts, puts back or abandons a subtask. They are done in order. Only finish_subtask makes one done.",
     input: INPUTS.subtaskState,
-    apply(table, { subtask_idx: index, state }) {
-      const plan = rules.withSubtaskState(approvedPlan(table), index, state);
+    apply(context, { subtask_idx: index, state }) {
+      const plan = rules.withSubtaskState(approvedPlan(context), index, state);
       return { text: whatNext(plan), save: [plan], beginsSubtask: state === "abandoned" };
     },
   }),
@@ -74,8 +75,8 @@ export const PLAN_TOOLS: PlanTool[] = [
     name: "finish_subtask",
     description: "Records the outcome of the first open subtask, and starts the next.",
     input: INPUTS.finishSubtask,
-    apply(table, { subtask_idx: index, subtask_outcome: outcome }) {
-      const plan = rules.withSubtaskFinished(approvedPlan(table), index, outcome);
+    apply(context, { subtask_idx: index, subtask_outcome: outcome }) {
+      const plan = rules.withSubtaskFinished(approvedPlan(context), index, outcome);
       return { text: `Subtask ${index} is done. ${whatNext(plan)}`, save: [plan], beginsSubtask: true };
     },
   }),
@@ -83,8 +84,8 @@ export const PLAN_TOOLS: PlanTool[] = [
     name: "view_subtasks",
     description: "Shows subtasks of the current plan in full.",
     input: INPUTS.viewSubtasks,
-    apply(table, { subtask_idx: indexes }) {
-      const plan = currentPlan(table);
+    apply(context, { subtask_idx: indexes }) {
+      const plan = currentPlan(context);
       const wanted = [...new Set(indexes ?? plan.subtasks.keys())];
       return { text: JSON.stringify(wanted.map((index) => subtaskForModel(rules.subtaskAt(plan, index), index))) };
     },
@@ -93,8 +94,8 @@ export const PLAN_TOOLS: PlanTool[] = [
     name: "get_subtask_count",
     description: "Counts the current plan's subtasks.",
     input: INPUTS.nothing,
-    apply(table) {
-      const { subtasks } = currentPlan(table);
+    apply(context) {
+      const { subtasks } = currentPlan(context);
       return { text: JSON.stringify({ total: subtasks.length, closed: closedCount(subtasks) }) };
     },
   }),
@@ -102,9 +103,9 @@ export const PLAN_TOOLS: PlanTool[] = [
     name: "finish_plan",
     description: "Archives the current plan as done, which needs every subtask closed, or as abandoned.",
     input: INPUTS.finishPlan,
-    apply(table, { state, outcome }) {
-      const plan = state === "done" ? approvedPlan(table) : cancellablePlan(table);
-      return { text: `The plan is ${state}.`, save: [rules.ended(plan, state, outcome, table.runId)] };
+    apply(context, { state, outcome }) {
+      const plan = state === "done" ? approvedPlan(context) : cancellablePlan(context);
+      return { text: `The plan is ${state}.`, save: [rules.ended(plan, state, outcome, context.runId)] };
     },
   }),
   definePlanTool({
@@ -121,11 +122,11 @@ export const PLAN_TOOLS: PlanTool[] = [
     description: "Reopens an archived plan. A current plan is archived as abandoned.",
     input: INPUTS.recover,
     readsHistory: true,
-    apply(table, { plan_id }) {
-      const archived = table.earlier.find(({ id }) => id === plan_id.trim());
+    apply(context, { plan_id }) {
+      const archived = context.earlier.find(({ id }) => id === plan_id.trim());
       if (!archived) throw new rules.Refusal("No archived plan has that id. Call view_historical_plans.");
-      const plan = rules.reopened(archived, { ...ownershipAt(table), ...draftingAt(table) }, table.latest);
-      return { text: `The plan is reopened. ${whatNext(plan)}`, save: rules.replacing(table.latest, plan) };
+      const plan = rules.reopened(archived, { ...ownershipOf(context), ...draftingOf(context) }, context.latest);
+      return { text: `The plan is reopened. ${whatNext(plan)}`, save: rules.replacing(context.latest, plan) };
     },
   }),
 ];

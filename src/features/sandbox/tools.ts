@@ -1,3 +1,4 @@
+import mime from "mime";
 import { z } from "zod";
 import { defineTool, failure, type Tool, type ToolResult } from "@/agent/tool";
 import type { ToolContext, ToolSource } from "@/agent/tool-source";
@@ -117,7 +118,12 @@ function toolsFor({ owner, conversation, privateData }: ToolContext): Tool[] {
         const content = Buffer.from(keepsMark ? BYTE_ORDER_MARK + input.content : input.content);
         const { path, replacedUploads } = await writeFile(owner, ref, content, carried(privateData.sources));
         const wrote = `Wrote ${content.length} bytes to ${path}${keepsMark ? ", keeping its byte order mark" : ""}.`;
-        return [wrote, onReplacing(replacedUploads)].filter(Boolean).join("\n");
+        const file = { path, contentType: mime.getType(path) ?? "text/plain", bytes: content.length };
+        return {
+          text: [wrote, onReplacing(replacedUploads)].filter(Boolean).join("\n"),
+          isError: false,
+          files: [file],
+        };
       },
     }),
     defineTool({

@@ -39,8 +39,9 @@ function precheckAddress({ precheck }: Pick<NewTask, "precheck">): Outbound[] {
 }
 
 /** The task services, called with the rights of the run's owner. */
-export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conversation, privateData, has }) => {
+export const taskTools: ToolSource = async ({ owner, run, agent, conversation, privateData, has }) => {
   if (!has("tasks")) return { tools: [] };
+  const { id: runId } = run;
   const caller = callerOf({ ...owner, runId, privateSources: privateData.sources });
 
   // A person writing a bare time means their own zone, and so does a model that has been told theirs.
@@ -51,7 +52,7 @@ export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conver
 
   const isUnattended = run.origin !== "chat";
 
-  /** Or a task with leave to change tasks could lift its own cap. */
+  /** Or a task that is allowed to change tasks could lift its own cap. */
   function refuseUnattendedCaps({ budget, maxRunTokens }: Partial<NewTask>): void {
     if (isUnattended && (budget !== undefined || maxRunTokens !== undefined))
       throw new AppError("forbidden", "tasks.errors.capsNeedPerson");
@@ -120,8 +121,13 @@ export const taskTools: ToolSource = async ({ owner, runId, run, agentId, conver
       async run({ inThisConversation, schedule, ...fields }) {
         refuseUnattendedCaps(fields);
         const target = await targetFor(inThisConversation);
-        const task = await createTask(caller, { ...fields, schedule: inOwnersZone(schedule), agentId, target });
-        return { text: await told(task), isError: false, taskId: task.id };
+        const task = await createTask(caller, {
+          ...fields,
+          schedule: inOwnersZone(schedule),
+          agentId: agent.id,
+          target,
+        });
+        return { text: await told(task), isError: false, meta: { taskId: task.id } };
       },
     }),
     defineTool({

@@ -41,6 +41,19 @@ it("returns exact values, and describes its connections", async () => {
   await noSessionIsLeft();
 });
 
+it("gives code every row, also those that are too long for the model, and rounds no number", async () => {
+  const exact = await query(
+    "SELECT 9007199254740993 AS n, 12.50 AS n, count(*), null AS x, true AS b, '7' AS t, 'NaN'::float8 AS f",
+  );
+  expect(exact.data).toEqual({
+    rows: [{ n: "9007199254740993", n_2: 12.5, count: 1, x: null, b: true, t: "7", f: "NaN" }],
+    hasMore: false,
+  });
+  const long = await query("SELECT repeat('x', 9000) AS s FROM generate_series(1, 5)");
+  expect(long.data).toEqual({ rows: Array(5).fill({ s: "x".repeat(9000) }), hasMore: false });
+  expect((await query("SELECT generate_series(1, 501)")).data).toMatchObject({ hasMore: true });
+});
+
 it.each([
   ["DELETE FROM orders", "read-only"],
   ["/* /* */ SELECT */ LOCK orders", "read-only"],

@@ -24,6 +24,28 @@ it("offers only the toolsets that are on and set up", async () => {
   expect(await names(() => false)).toEqual([]);
 });
 
+describe("a result's data", () => {
+  it("is whole where the model gets one part", async () => {
+    const body = "word ".repeat(10_000);
+    const { url } = await serving("text/plain", body);
+    const [page, reply] = [await fetchUrl(url), await request({ url })];
+    expect(page.text).toContain("[Part 1 of 3.");
+    expect(page.data).toEqual({ url: `${url}/`, text: body });
+    expect(reply.text).toContain("[Part 1 of 3.");
+    expect(reply.data).toMatchObject({ status: 200, headers: { "content-type": "text/plain" }, text: body });
+  });
+
+  it("holds no secret and no cookie", async () => {
+    const site = await givenSite((response) =>
+      response.writeHead(404, { "X-Echo": VALUE, "set-cookie": "session=1" }).end(`No ${VALUE}`),
+    );
+    await givenToken(site.host);
+    const { data } = await request({ url: site.url });
+    expect(data).toMatchObject({ status: 404, headers: { "x-echo": "{{TOKEN}}" }, text: "No {{TOKEN}}" });
+    expect(data.headers).not.toHaveProperty("set-cookie");
+  });
+});
+
 describe("web_fetch", () => {
   it("returns a page as Markdown, with its table and full links", async () => {
     const site = await serving(
@@ -193,7 +215,7 @@ describe("http_request", () => {
     ]);
     const body = JSON.stringify(["{{TOKEN}}", '{"key":"{{TOKEN}}"}', "{{TOKEN}}"]);
     const text = `HTTP 201 Created\nlink: </?key={{TOKEN}}&page=2>; rel="next"\n\n${body}`;
-    expect(result).toEqual({ isError: false, text });
+    expect(result).toEqual({ isError: false, text, data: expect.objectContaining({ text: body }) });
   });
 
   it("sends Basic authentication, and hides it in an error", async () => {
@@ -201,7 +223,8 @@ describe("http_request", () => {
     await givenToken("127.0.0.1");
     const result = await request({ url: `http://me:{{TOKEN}}@${site.host}/` });
     expect(site.requests[0]?.headers.authorization).toBe(`Basic ${btoa(`me:${VALUE}`)}`);
-    expect(result).toEqual({ isError: true, text: "HTTP 401 Unauthorized\n\nBasic bWU6{{TOKEN}}" });
+    const data = expect.objectContaining({ text: "Basic bWU6{{TOKEN}}" });
+    expect(result).toEqual({ isError: true, text: "HTTP 401 Unauthorized\n\nBasic bWU6{{TOKEN}}", data });
   });
 
   it("sends a secret to no other host, and none from another workspace", async () => {

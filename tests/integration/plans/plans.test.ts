@@ -356,7 +356,7 @@ describe("a bare confirmation", () => {
     ["a chat app", chatApp],
   ] as const;
   const sayIn = async (options: object, text: string) =>
-    carryOut((await sendMessage({ ...callerOf(app.owner), options }, { id, text })).runId);
+    carryOut((await sendMessage({ ...callerOf(app.owner), ...options }, { id, text })).runId);
 
   const draft = call("create_plan", { name: "Tidy the docs", subtasks: [{ name: "Look" }] });
   it.each([
@@ -425,8 +425,8 @@ describe("a bare confirmation", () => {
     expect(await plan()).toMatchObject({ approved: false });
 
     await sayIn(chatApp, "Why that order?");
-    await sendMessage({ ...callerOf(app.owner), chatApp }, { id, text: "/plan" });
-    await sendMessage({ ...callerOf(app.owner), chatApp }, { id, text: "ok" });
+    await sendMessage({ ...callerOf(app.owner), ...chatApp }, { id, text: "/plan" });
+    await sendMessage({ ...callerOf(app.owner), ...chatApp }, { id, text: "ok" });
     expect(await plan()).toMatchObject({ version: 2, approved: true });
   });
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { estimateTokens, trimEvenly, trimToTokens } from "@/agent/tokens";
-import { planContext } from "@/engine/step/context";
+import { fitContext } from "@/engine/step/context-window";
 
 const text = fc
   .tuple(fc.constantFrom("word ", "字", "😀"), fc.oneof(fc.nat(50), fc.nat(30_000)))
@@ -55,7 +55,7 @@ it("always reaches a request that fits the window, holds the prompt whole and an
         steps: stepsFor(results),
       };
 
-      let plan = planContext(sources);
+      let plan = fitContext(sources);
       for (let summaries = 0; plan.kind === "summarise"; summaries += 1) {
         expect(summaries).toBeLessThan(2);
         expect(500 + estimateTokens(prompt) + estimateTokens(plan.material)).toBeLessThan(windowTokens);
@@ -67,7 +67,7 @@ it("always reaches a request that fits the window, holds the prompt whole and an
             conversationSummary: summary,
             history: history.filter(({ position }) => position > covers.throughPosition),
           });
-        plan = planContext(sources);
+        plan = fitContext(sources);
       }
 
       if (plan.kind === "tooLong") {

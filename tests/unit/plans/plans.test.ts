@@ -2,10 +2,10 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { planSettingsOf } from "@/features/agents/plan-settings";
 import { toPlanView } from "@/features/plans/changes";
-import { seatOf, whyShut } from "@/features/plans/gate";
-import { makeMove } from "@/features/plans/moves";
+import { gateRefusal, planContextOf } from "@/features/plans/gate";
 import { isOpen, type Plan } from "@/features/plans/plan";
 import { PLAN_TOOLS, planToolNamed } from "@/features/plans/plan-tools";
+import { applyPlanTool } from "@/features/plans/tool-rules";
 import { endsWithGoAhead, planRequestIn, readReply } from "@/features/plans/wording";
 
 /** A conversation held in memory, with the same rules as the engine's. */
@@ -23,11 +23,11 @@ function conversation(settings: object = {}) {
     hasPlanned: false,
     isAdmin: false,
   };
-  const seat = () => seatOf(run, newestFirst()[0] ?? null, null, null);
+  const planning = () => planContextOf(run, newestFirst()[0] ?? null, null, null);
   return {
     plans,
     latest: () => newestFirst()[0],
-    mayWork: (laterCalls: string[] = []) => whyShut(seat(), laterCalls) === null,
+    mayWork: (laterCalls: string[] = []) => gateRefusal(planning(), laterCalls) === null,
     nextRun: (fields: object = {}) =>
       Object.assign(run, { runId: `${run.runId}+`, wasAskedToPlan: false, hasPlanned: false }, fields),
     approve() {
@@ -39,7 +39,7 @@ function conversation(settings: object = {}) {
       const parsed = tool.input.safeParse(input);
       if (!parsed.success) return { isError: true, text: "invalid" };
       const earlier = newestFirst().filter((plan) => !isOpen(plan));
-      const move = makeMove(tool, { ...seat(), earlier, laterCalls, newId: `p${plans.size}` }, parsed.data);
+      const move = applyPlanTool(tool, { ...planning(), earlier, laterCalls, newId: `p${plans.size}` }, parsed.data);
       for (const plan of move.save ?? []) plans.set(plan.id, plan);
       run.hasPlanned ||= name === "create_plan" && !move.isError;
       return move;

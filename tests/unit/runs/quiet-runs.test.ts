@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { isBlankChecklist } from "@/features/runs/checklist";
+import { isBlankChecklist } from "@/features/heartbeat/checklist";
 import { foldQuiet } from "@/features/runs/fold-quiet";
 
 it.each([

@@ -60,7 +60,7 @@ export async function decideWithin(
   const woken = await wake(tx, runId, now);
   const settled = await tx.approval.updateMany({
     where: { id: approval.id, decision: null, expiresAt: { gt: now } },
-    data: { decision, isStanding: choice === "always" && !run.task },
+    data: { decision, isForConversation: choice === "always" && !run.task },
   });
   if (!woken || settled.count === 0) throw new AppError("conflict", "approvals.errors.closed");
   signalAfterCommit(tx, "work");

@@ -62,7 +62,7 @@ export async function loadFreeHosts(
     loadIntegrations(run.workspaceId),
     // Whoever may be written to may be read from.
     taskId ? db().grant.findMany({ where: { taskId, tool: { in: [READ_GRANT, "http_request"] } } }) : [],
-    taskId ? [] : db().approval.findMany({ where: { isStanding: true, run: { conversationId, ownerId } } }),
+    taskId ? [] : db().approval.findMany({ where: { isForConversation: true, run: { conversationId, ownerId } } }),
   ]);
   if (grants.some(({ tool, scope }) => tool === READ_GRANT && scope === "")) return () => true;
 

@@ -11,7 +11,7 @@ import { Input } from "@/components/ui/input";
 import { Label } from "@/components/ui/label";
 import { Switch } from "@/components/ui/switch";
 import { Textarea } from "@/components/ui/textarea";
-import { isBlankChecklist } from "@/features/runs/checklist";
+import { isBlankChecklist } from "@/features/heartbeat/checklist";
 import { zoneLabel } from "@/features/schedules/ui/formats";
 import { BudgetFields } from "@/features/usage/ui/budget-fields";
 import { HEARTBEAT_TARGETS, type HeartbeatTarget } from "../options";

@@ -6,7 +6,7 @@ import type { LockedTx } from "@/ledger/lock";
 import { isHeldByTask } from "../gate";
 import { isOpen, type Plan } from "../plan";
 import { isAdminOf } from "./admins";
-import { findCurrentPlan, keeperOf } from "./load";
+import { findCurrentPlan, findPlanRun } from "./load";
 import { planStore } from "./parts";
 import { cancelRequests } from "./requests";
 
@@ -22,7 +22,7 @@ export async function commitPlans(tx: LockedTx, plans: Plan[], byRunId: string |
     const reason = { code: "planPutAway" } as const;
     if (runId && runId !== byRunId && runId !== current?.runId) await cancelOpenRuns(tx, { id: runId }, reason, now);
     if (byRunId) continue;
-    // The gate was shut on this run, and must not open for want of a plan. A task's plan shuts it on the asker alone,
+    // The gate was closed to this run, and must not open for want of a plan. A task's plan closes it to the asker alone,
     // and only until it is approved.
     const isTasks = runId !== null && (await tx.run.count({ where: { id: runId, taskId: { not: null } } })) > 0;
     if (isTasks && approved) continue;
@@ -46,6 +46,6 @@ export async function archiveCurrentPlan(
   const isAdmin = await isAdminOf(tx, actor, conversation);
   await cancelRequests(tx, { conversationId, askerId: isAdmin ? undefined : actor.userId }, now);
   const plan = await findCurrentPlan(tx, conversationId);
-  if (plan && (isAdmin || plan.askerId === actor.userId) && !isHeldByTask(await keeperOf(tx, plan)))
+  if (plan && (isAdmin || plan.askerId === actor.userId) && !isHeldByTask(await findPlanRun(tx, plan)))
     await commitPlans(tx, [{ ...plan, state: "abandoned" }], null, now);
 }

@@ -11,7 +11,7 @@ import type { ChangedPlan, EditPlan, RecoverPlan, Subtask } from "../schema";
 import { mayCancelAll } from "./admins";
 import { commitPlans } from "./commit";
 import { checkAsker, loadToChange } from "./decide";
-import { checkPlansOn, findPlan, keeperOf, loadPlan, settingsFor } from "./load";
+import { checkPlansOn, findPlan, findPlanRun, loadPlan, settingsFor } from "./load";
 import { privateDataOfPlans } from "./private-plans";
 import { cancelRequests } from "./requests";
 import { showingNow } from "./shown";
@@ -54,7 +54,7 @@ export function recoverPlan(caller: Caller, { id, planId }: RecoverPlan): Promis
     if (isOpen(archived)) throw new AppError("conflict", "plans.errors.alreadyCurrent", { field: "planId" });
 
     const latest = await findPlan(tx, { conversationId: conversation.id });
-    if (isHeldByTask(await keeperOf(tx, latest))) throw new AppError("conflict", "plans.errors.busy");
+    if (isHeldByTask(await findPlanRun(tx, latest))) throw new AppError("conflict", "plans.errors.busy");
     if (!(await mayCancelAll(tx, caller, conversation, latest)))
       throw new AppError("forbidden", "plans.errors.othersOpen");
     await cancelRequests(tx, { conversationId: conversation.id }, now);

@@ -2,7 +2,7 @@ import { planSettingsOf } from "@/features/agents/plan-settings";
 import type { PlanSettings } from "@/features/agents/schema";
 import { AppError } from "@/lib/errors";
 import type { Database, Transaction } from "@/server/database/client";
-import type { Keeper } from "../gate";
+import type { PlanRun } from "../gate";
 import { isOpen, type Plan } from "../plan";
 import type { CurrentPlan } from "../schema";
 import { planStore } from "./parts";
@@ -30,7 +30,7 @@ export async function holderOf(tx: Database, plan: Plan | null): Promise<Current
   return tx.run.findFirst({ where: { id: plan.runId, finishedAt: null }, select: { id: true, taskId: true } });
 }
 
-export async function keeperOf(tx: Database, plan: Plan | null): Promise<Keeper | null> {
+export async function findPlanRun(tx: Database, plan: Plan | null): Promise<PlanRun | null> {
   if (!plan?.runId || !isOpen(plan)) return null;
   const select = { taskId: true, status: true, finishedAt: true };
   const run = await tx.run.findUnique({ where: { id: plan.runId }, select });

@@ -10,7 +10,7 @@ import { closedCount, type Plan } from "../plan";
 import { planRequestIn, readReply } from "../wording";
 import { isAdminOf, mayCancelAll } from "./admins";
 import { abandon, approve, noteCancellation } from "./decide";
-import { findCurrentPlan, keeperOf, settingsFor } from "./load";
+import { findCurrentPlan, findPlanRun, settingsFor } from "./load";
 import { planStore } from "./parts";
 import { cancelRequests, findOwedRequest, findRequesters, recordRequest } from "./requests";
 import { showingNow, wasShownLast } from "./shown";
@@ -51,10 +51,10 @@ async function refuseRequest(tx: Transaction, speaker: Speaker): Promise<Taken |
   const { actor, conversation } = speaker;
   if (!(await settingsFor(tx, conversation)).enabled) return say(speaker, "off");
   const plan = await findCurrentPlan(tx, conversation.id);
-  const keeper = await keeperOf(tx, plan);
+  const planRun = await findPlanRun(tx, plan);
   // Behind a task that is running, the request just queues.
-  if (keeper?.isTask && keeper.isWaiting) return say(speaker, "errors.busy");
-  const mayReplace = await mayCancelAll(tx, actor, conversation, keeper?.isTask ? null : plan);
+  if (planRun?.isTask && planRun.isWaiting) return say(speaker, "errors.busy");
+  const mayReplace = await mayCancelAll(tx, actor, conversation, planRun?.isTask ? null : plan);
   return mayReplace ? null : say(speaker, "errors.othersOpen");
 }
 
@@ -62,15 +62,15 @@ async function takeGoAhead(tx: LockedTx, speaker: Speaker, text: string): Promis
   const { actor, conversation, chatApp, now } = speaker;
   const plan = await findCurrentPlan(tx, conversation.id);
   if (plan?.askerId !== actor.userId) return null;
-  const keeper = await keeperOf(tx, plan);
+  const planRun = await findPlanRun(tx, plan);
   const isContinuation = readReply(text) === "continuation";
-  if (plan.approved ? keeper?.holds : isContinuation) return null;
+  if (plan.approved ? planRun?.holds : isContinuation) return null;
   // "Continue" names what it wants, as the button does, unless the talk has moved on to another plan.
-  const namesPlan = isContinuation && !keeper?.isTask && (await findRequesters(tx, conversation.id)).length === 0;
+  const namesPlan = isContinuation && !planRun?.isTask && (await findRequesters(tx, conversation.id)).length === 0;
   if (!namesPlan && !(await wasShownLast(tx, plan, chatApp))) return null;
 
   const runId = await approve(tx, actor, plan, text, now);
-  return isHeldByTask(keeper) ? say(speaker, "said.approved") : { runId };
+  return isHeldByTask(planRun) ? say(speaker, "said.approved") : { runId };
 }
 
 /** Cancels what is the speaker's own. With nothing of their own, an admin cancels everyone's. */
@@ -78,9 +78,9 @@ async function takeCancellation(tx: LockedTx, speaker: Speaker, text: string): P
   const { actor, conversation, now } = speaker;
   const { id: conversationId } = conversation;
   const current = await findCurrentPlan(tx, conversationId);
-  const keeper = await keeperOf(tx, current);
+  const planRun = await findPlanRun(tx, current);
   // A passing "never mind" is not about a task that is at work, nor about another's task.
-  const isAside = keeper?.isTask && (current?.askerId !== actor.userId || (keeper.holds && current.approved));
+  const isAside = planRun?.isTask && (current?.askerId !== actor.userId || (planRun.holds && current.approved));
   const plan = isAside ? null : current;
   const askers = [...(await findRequesters(tx, conversationId)), ...(plan ? [plan.askerId] : [])];
   if (askers.length === 0) return null;
@@ -112,8 +112,8 @@ export function planAsText({ name, description, subtasks, approved }: Plan, loca
     const detail = subtask.outcome || subtask.description;
     return `${place + 1}. ${subtask.name}${state}${detail && `: ${detail}`}`.replace(/\s+/g, " ");
   });
-  const standing = approved
+  const howToReply = approved
     ? translate(locale, "plans.said.howToContinue", { closed: closedCount(subtasks), total: subtasks.length })
     : translate(locale, "plans.said.howToApprove");
-  return [name, description, lines.join("\n"), standing].filter(Boolean).join("\n\n");
+  return [name, description, lines.join("\n"), howToReply].filter(Boolean).join("\n\n");
 }

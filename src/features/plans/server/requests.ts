@@ -47,7 +47,7 @@ export async function cancelRequests(
   const owed = await findOwedRequest(tx, conversationId);
   await cancelOpenRuns(tx, { conversationId, ownerId: askerId, planRequest: { isNot: null } }, reason, now);
   await tx.planRequest.deleteMany({ where: { conversationId, run: { ownerId: askerId } } });
-  // The gate was shut on the run in flight, and must not open for want of a request.
+  // The gate was closed to the run in flight, and must not open for want of a request.
   if (owed && (askerId ?? owed.askerId) === owed.askerId)
     await cancelOpenRuns(tx, { conversationId, status: "running", origin: "chat" }, reason, now);
 }

@@ -20,7 +20,7 @@ import type { Plan } from "../plan";
 import { reopened, replacing } from "../rules";
 import type { RunPlan } from "../schema";
 import { commitPlans } from "./commit";
-import { checkPlansOn, findPlan, keeperOf } from "./load";
+import { checkPlansOn, findPlan, findPlanRun } from "./load";
 import { planStore } from "./parts";
 import { savedOutlineOf } from "./saved-plans";
 
@@ -44,7 +44,7 @@ export function resumeRun(caller: Caller, { id }: ById): Promise<RunView> {
 
     const { conversationId } = plan;
     const latest = await findPlan(tx, { conversationId });
-    if (!givesWayToTask(latest, await keeperOf(tx, latest))) throw new AppError("conflict", "plans.errors.busy");
+    if (!givesWayToTask(latest, await findPlanRun(tx, latest))) throw new AppError("conflict", "plans.errors.busy");
     const parent = { origin: "resume", parentRunId: run.id, dedupeKey: `resume:${run.id}`, whenBusy: "retry" } as const;
     const rules = { ...rulesOf({ rules: task.runRules }), resumes: [...(rulesOf(run).resumes ?? []), run.id] };
     const next = await enqueueNow(

@@ -4,9 +4,9 @@ import { carried } from "@/lib/private-data";
 import { inBatches } from "@/server/database/batches";
 import { db, type Transaction } from "@/server/database/client";
 
-// The engine's side of what a task's runs hand on to each other.
+// What a task's runs hand on to each other.
 
-export type Memory = { notes?: string; fingerprint?: string | null };
+type Memory = { notes?: string; fingerprint?: string | null };
 type Reader = Pick<Run, "taskId" | "ownerId" | "rules">;
 
 const findMemory = inBatches(async (wanted: readonly { taskId: string; ownerId: string }[]) => {
@@ -29,7 +29,7 @@ export async function memoryOf(run: Reader): Promise<(Memory & { privateData: st
 /** For a run that has succeeded. Notes that the owner edited while it ran are kept. */
 export async function saveMemory(
   tx: Transaction,
-  { taskId, ownerId, startedAt, privateData }: Pick<Run, "taskId" | "ownerId" | "startedAt" | "privateData">,
+  { taskId, ownerId, startedAt, privateData }: Run,
   { notes, fingerprint }: Memory,
 ): Promise<void> {
   if (!taskId || (notes === undefined && !fingerprint)) return;

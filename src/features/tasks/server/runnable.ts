@@ -10,15 +10,15 @@ import { modelsOf } from "@/features/agents/server/agent-models";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { PLAN_TOOLS } from "@/features/plans/plan-tools";
 import { planRequestIn } from "@/features/plans/wording";
-import { NOTHING_TO_REPORT, REPORT_FAILURE } from "@/features/runs/tools";
+import { NOTHING_TO_REPORT, REPORT_FAILURE } from "@/features/runs/tool-names";
 import { amountOf, LEAST_OUTPUT_TOKENS } from "@/features/usage/amount";
 import type { Budget } from "@/features/usage/budget";
 import { BUDGET_UNITS } from "@/features/usage/budget-units";
 import type { Agent } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
+import { extensionsWithTools } from "../extensions/with-tools";
 import type { TaskSettings } from "../schema";
-import { toolSources } from "./tool-sources";
 import { TASK_TOOLS } from "./tool-specs";
 
 // These read outside any transaction, so call them before one.
@@ -35,11 +35,7 @@ type Limit = { cap: "run" | "budget" | "workspace"; field?: string; most: Pick<B
 const SYSTEM_TOKENS = 400;
 const NEAREST_SHOWN = 3;
 
-const SOURCES = Object.values(
-  toolSources(
-    async ({ has }: ToolContext): Promise<Offer> => ({ tools: has("tasks") ? Object.values(TASK_TOOLS) : [] }),
-  ),
-);
+const EXTENSIONS = extensionsWithTools(async ({ has }) => ({ tools: has("tasks") ? Object.values(TASK_TOOLS) : [] }));
 
 /** Refuses settings under which no run could ever succeed. */
 export async function checkRunnable(owner: Actor, demands: Demands, budgetField = "budget"): Promise<void> {
@@ -77,14 +73,13 @@ export async function checkWorkspaceBudget(actor: Actor, most: Budget): Promise<
 async function offerTo(owner: Actor, agent: Agent, { quiet, prompt = "" }: Demands): Promise<Required<Offer>> {
   const context: ToolContext = {
     owner,
-    runId: NIL,
-    run: { origin: "scheduled", rules: { quiet }, taskId: null },
-    agentId: agent.id,
+    run: { id: NIL, origin: "scheduled", rules: { quiet }, taskId: null },
+    agent,
     privateData: { sources: new Set() },
     conversation: { id: NIL, topicId: null },
     has: (toolset) => !agent.disabledToolsets.includes(toolset),
   };
-  const offers: Offer[] = await Promise.all(SOURCES.map((source) => source(context)));
+  const offers: Offer[] = await Promise.all(EXTENSIONS.map(({ tools }) => tools(context)));
   if (planSettingsOf(agent).enabled && planRequestIn(prompt) !== null) offers.push({ tools: PLAN_TOOLS });
   return { tools: offers.flatMap(({ tools }) => tools), missing: offers.flatMap(({ missing = [] }) => missing) };
 }

@@ -68,12 +68,22 @@ export function scrubberFor(hidden: Hidden[]): Scrub {
   const rules = forms
     .sort((a, b) => b.form.length - a.form.length)
     .map(({ form, label }) => ({ form, label, core: longestWord(form) }));
+  if (rules.length === 0) return (text) => text;
   return (text) => {
     const folded = text.toLowerCase();
     return rules
       .filter(({ core }) => folded.includes(core))
       .reduce((rest, { form, label }) => rest.replace(new RegExp(patternFor(form), "gi"), () => label), text);
   };
+}
+
+/** For plain data: every text, key and number in it. */
+export function scrubData(data: unknown, scrub: Scrub): unknown {
+  if (typeof data === "string") return scrub(data);
+  if (typeof data === "number") return scrub(String(data)) === String(data) ? data : scrub(String(data));
+  if (Array.isArray(data)) return data.map((item) => scrubData(item, scrub));
+  if (data === null || typeof data !== "object") return data;
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [scrub(key), scrubData(value, scrub)]));
 }
 
 /** Hides the keys of one connection, after whatever `scrub` hides. */

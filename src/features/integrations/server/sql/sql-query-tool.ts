@@ -15,6 +15,7 @@ const QUERY = /^(?:[\s(]|--[^\r\n]*[\r\n]|\/\*(?:(?!\/\*|\*\/).)*\*\/)*(?:select
 
 const { BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8, NUMERIC } = pg.types.builtins;
 const NUMBER_TYPES: number[] = [INT2, INT4, INT8, FLOAT4, FLOAT8, NUMERIC];
+const EXACT_DIGITS = 15;
 
 function cell(value: string | null, type = 0): string {
   if (value === null) return "null";
@@ -37,6 +38,27 @@ function present({ columns, rows, hasMore }: Rows, scrub: Scrub): string {
       ? `Only the first ${count} fit, and there are more. Aggregate, select less, or page with LIMIT and OFFSET.`
       : `${count}.`;
   return [`Columns: ${JSON.stringify(columns.map(({ name }) => name))}`, ...lines, summary].join("\n");
+}
+
+/** A number stays text if JavaScript would round it. */
+function plainValue(value: string | null, type = 0): string | number | boolean | null {
+  if (value === null) return null;
+  if (type === BOOL) return value === "t";
+  if (!NUMBER_TYPES.includes(type)) return value;
+  const number = Number(value);
+  const isExact =
+    String(number) === value || value.replace(/e.*|\D/g, "").replace(/^0+|0+$/g, "").length <= EXACT_DIGITS;
+  return isExact && Number.isFinite(number) ? number : value;
+}
+
+/** Each row by its columns' names. A name that comes again gets its column's number after it. */
+function asData({ columns, rows, hasMore }: Rows): object {
+  const names = columns.map(({ name }, index) =>
+    columns.findIndex((column) => column.name === name) < index ? `${name}_${index + 1}` : name,
+  );
+  const asObject = (row: Rows["rows"][number]): object =>
+    Object.fromEntries(row.map((value, index) => [names[index], plainValue(value, columns[index]?.dataTypeID)]));
+  return { rows: rows.map(asObject), hasMore };
 }
 
 /** PostgreSQL names a table only for a column that is read as it is, and not for one that the query works out. */
@@ -72,9 +94,8 @@ export function sqlQueryTool(connections: SqlConnection[], scrub: Scrub): Tool {
       const target = parseDatabaseUrl(unseal(chosen.sealedUrl, chosen.workspaceId));
       try {
         const found = await readRows(target, sql, signal);
-        const text = present(found, scrub);
-        const storedAddresses = scrub(addressesStoredIn(found)).slice(0, PART_CHARS);
-        return storedAddresses ? { text, isError: false, storedAddresses } : text;
+        const storedAddresses = scrub(addressesStoredIn(found)).slice(0, PART_CHARS) || undefined;
+        return { text: present(found, scrub), isError: false, data: asData(found), meta: { storedAddresses } };
       } catch (error) {
         if (error instanceof pg.DatabaseError && error.hint) error.message += `\nHint: ${error.hint}`;
         signal.throwIfAborted();

@@ -115,7 +115,11 @@ export function httpRequestTool(vault: Vault, runId: string): Tool {
       const body = vault.scrub(reply.text ?? `[${reply.bytes.length} bytes that are not text]`);
       const isError = reply.response.status >= 400;
       const shown = onlyReads(input) && !isError ? parts.cut(input, body) : clip(body);
-      return { text: `${headOf(reply, request.url)}\n\n${shown}`.trimEnd(), isError };
+      const { status, headers } = reply.response;
+      // A cookie can be a credential that the vault knows nothing of.
+      const plainHeaders = Object.fromEntries([...headers].filter(([name]) => name !== "set-cookie"));
+      const data = { status, headers: plainHeaders, text: reply.text === null ? null : body };
+      return { text: `${headOf(reply, request.url)}\n\n${shown}`.trimEnd(), isError, data };
     },
   });
 }

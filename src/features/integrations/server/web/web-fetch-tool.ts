@@ -53,9 +53,10 @@ export function webFetchTool(vault: Vault, runId: string): Tool {
         : { text: source, lack: null };
       const content = vault.scrub(text);
       if (lack) return failure(`${url.href} ${LACKS[lack]}.${content && ` All that it holds:\n\n${clip(content)}`}`);
-      if (!content.trim()) return `${url.href} has no text.`;
+      const data = { url: url.href, text: content };
+      if (!content.trim()) return { text: `${url.href} has no text.`, isError: false, data };
       const notes = [wasRedirected && `Redirected to ${url.href}`, content.includes("\uFFFD") && UNDECODED];
-      return [...notes, parts.cut(input, content)].filter(Boolean).join("\n\n");
+      return { text: [...notes, parts.cut(input, content)].filter(Boolean).join("\n\n"), isError: false, data };
     },
   });
 }

@@ -1,26 +1,39 @@
+import type { CallEnd, ModelRequest, StepContext, StepExtension } from "@/agent/extension";
 import type { ModelConfig } from "@/agent/model";
 import { mostInputTokens, mostTokens } from "@/agent/model-size";
-import type { Turn, TurnRequest } from "@/agent/model-turn";
+import type { Verdict } from "@/agent/outcome";
 import { rulesOf } from "@/features/runs/run-rules";
-import { amountOf, LEAST_OUTPUT_TOKENS } from "@/features/usage/amount";
-import { type BudgetCap, type CapValues, describeCap } from "@/features/usage/server/accounts";
-import { type Reserved, type RunCap, reserve } from "@/features/usage/server/reserve";
-import { type Charge, settle } from "@/features/usage/server/settle";
-import { warnIfNearlySpent } from "@/features/usage/server/warn";
 import type { Reason } from "@/i18n/reasons";
 import { ownText } from "@/lib/quote";
 import { log } from "@/server/log";
 import { settings } from "@/server/settings";
-import type { Verdict } from "./outcome";
-import type { StepContext } from "./step-context";
+import { amountOf, LEAST_OUTPUT_TOKENS } from "./amount";
+import { type BudgetCap, type CapValues, describeCap } from "./server/accounts";
+import { type Reserved, type RunCap, reserve } from "./server/reserve";
+import { type Charge, settle } from "./server/settle";
+import { warnIfNearlySpent } from "./server/warn";
 
 const HOLD_MS = 1000;
 
-/** How a call ended: with a turn, part-way and perhaps billed, or before the provider did any work. */
-export type CallEnd = Turn | "cutOff" | "unbilled";
+/** Keeps every model call within the run's cap and its budgets, and records what it used. */
+export const budgets: StepExtension = {
+  name: "budgets",
+  async aroundModel(context, call, proceed) {
+    const reservation = await reserveCall(context, call.model, call.request);
+    if ("next" in reservation) return reservation;
+    const { maxOutputTokens, cutShort } = reservation;
+    try {
+      const outcome = await proceed({ ...call.request, maxOutputTokens });
+      const end = call.end();
+      const reachedLimit = outcome.next === "fail" && typeof end === "object" && end.ending.kind === "length";
+      return reachedLimit && cutShort ? { ...outcome, reason: cutShort } : outcome;
+    } finally {
+      await reservation.settle(call.end());
+    }
+  },
+};
 
-/** Leave to make one call. */
-type Permit = {
+type Reservation = {
   maxOutputTokens: number | undefined;
   /** What to say if the answer reaches a limit that a cap imposed. */
   cutShort: Reason | null;
@@ -29,11 +42,11 @@ type Permit = {
 };
 
 /** Reserves a call against the run's cap and its budgets, or says why it can't be made now. */
-export async function askPermit(
+async function reserveCall(
   { lease, run, agent, steps, clock }: StepContext,
   model: ModelConfig,
-  request: Omit<TurnRequest, "model" | "signal">,
-): Promise<Permit | Verdict> {
+  request: ModelRequest,
+): Promise<Reservation | Verdict> {
   const { CARILLON_MAX_RUN_TOKENS, CARILLON_CAPPED_OUTPUT_TOKENS } = settings();
   const { contextTokens, usdPerMillionTokens: prices } = model;
   const inputTokens = await mostInputTokens(request);
@@ -44,16 +57,10 @@ export async function askPermit(
 
   const { id: runId, workspaceId, taskId, ownerId: userId } = run;
   const caller = { leaseToken: lease.token, runId, workspaceId, taskId, agentId: agent.id, userId };
-  const { maxRunTokens, testBudget } = rulesOf(run);
+  const { maxRunTokens, testBudget, isHeartbeat } = rulesOf(run);
   const limit = maxRunTokens ?? CARILLON_MAX_RUN_TOKENS;
   const reportedTokens = steps.reduce((sum, step) => sum + (step.inputTokens ?? 0) + (step.outputTokens ?? 0), 0);
-  const soFar = {
-    limit,
-    reportedTokens,
-    reportedUsd: run.costUsd ?? 0,
-    testBudget,
-    isHeartbeat: rulesOf(run).isHeartbeat,
-  };
+  const soFar = { limit, reportedTokens, reportedUsd: run.costUsd ?? 0, testBudget, isHeartbeat };
   const call = { inputTokens, mostOutputTokens, cappedOutputTokens, prices };
   const { allowance, day, accounts } = await reserve(caller, call, soFar, clock());
 

@@ -1,16 +1,17 @@
-import { rulesOf } from "@/features/runs/run-rules";
+import { oncePerStep } from "@/agent/extension";
 import type { Run } from "@/generated/prisma/client";
 import type { Step } from "@/ledger/steps";
 import { db } from "@/server/database/client";
+import { rulesOf } from "../run-rules";
 
 // A resumed run and those that it carries on are one piece of work.
 
-/** The steps of each run that this one carries on, oldest first. */
-export function resumedSteps(run: Run): Promise<Step[][]> {
-  const stepsOf = async (runId: string): Promise<Step[]> =>
-    (await db().runStep.findMany({ where: { runId }, orderBy: { index: "asc" } })) as unknown as Step[];
-  return Promise.all((rulesOf(run).resumes ?? []).map(stepsOf));
-}
+/** The steps of the runs that this one carries on, oldest first. */
+export const resumedSteps = oncePerStep(async ({ run }): Promise<Step[]> => {
+  const stepsOf = (runId: string): Promise<unknown[]> =>
+    db().runStep.findMany({ where: { runId }, orderBy: { index: "asc" } });
+  return (await Promise.all((rulesOf(run).resumes ?? []).map(stepsOf))).flat() as Step[];
+});
 
 /** Whether the task has succeeded since the work began, and so remembers something newer than the failed runs saw. */
 export async function isOvertaken(run: Run): Promise<boolean> {

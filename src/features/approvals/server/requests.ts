@@ -1,8 +1,11 @@
+import type { Outcome } from "@/agent/outcome";
 import type { Prisma, Run } from "@/generated/prisma/client";
+import type { Reason } from "@/i18n/reasons";
 import { db, type Transaction } from "@/server/database/client";
 import type { PrivateRead } from "../private-read";
+import { askInChat } from "./chat-requests";
 
-// The engine's side: what a run has been allowed, and how it asks.
+// What a run has been allowed, and how it asks.
 
 const APPROVAL_MS = 24 * 60 * 60 * 1000;
 
@@ -14,12 +17,10 @@ export type ApprovalRequest = {
   input: unknown;
   privateRead?: PrivateRead;
 };
-type Leave = "allowed" | "ask" | "denied" | "expired";
-
-export const approvalDeadline = (now: Date): Date => new Date(+now + APPROVAL_MS);
+type Decision = "allowed" | "ask" | "denied" | "expired";
 
 /** Whether a task's run may make a call that writes. */
-export async function checkLeave(taskId: string, request: ApprovalRequest): Promise<Leave> {
+export async function decisionOnWrite(taskId: string, request: ApprovalRequest): Promise<Decision> {
   const { tool, scope } = request;
   const decision = await decisionOn(taskId, request, (earlier) => earlier.tool === tool && earlier.scope === scope);
   if (decision !== "ask") return decision;
@@ -31,7 +32,7 @@ export async function decisionOn(
   taskId: string | null,
   { runId, stepIndex, tool }: Pick<ApprovalRequest, "runId" | "stepIndex" | "tool">,
   isAlike: (earlier: { tool: string; scope: string }) => boolean,
-): Promise<Leave> {
+): Promise<Decision> {
   if (taskId && (await db().task.count({ where: { id: taskId, status: "deleted" } })) > 0) return "denied";
   // A waiting run wakes only for a decision or the deadline, so one that is still open has expired.
   await db().approval.updateMany({ where: { runId, decision: null }, data: { decision: "expired" } });
@@ -47,26 +48,16 @@ export async function decisionOn(
   return answer.decision === "approved" ? "allowed" : (answer.decision ?? "expired");
 }
 
-export async function requestApproval(
-  tx: Transaction,
-  run: Pick<Run, "workspaceId" | "ownerId">,
-  request: ApprovalRequest,
-  now: Date,
-): Promise<void> {
-  const inboxItem = {
-    workspaceId: run.workspaceId,
-    userId: run.ownerId,
-    kind: "approval",
-    runId: request.runId,
-    createdAt: now,
-  } as const;
-  await tx.approval.create({
-    data: {
-      ...request,
-      input: request.input as Prisma.InputJsonValue,
-      expiresAt: approvalDeadline(now),
-      createdAt: now,
-      inboxItem: { create: inboxItem },
-    },
-  });
+/** A decision wakes the run. Otherwise it wakes at the deadline, and finds the request expired. */
+export function waitForApproval(request: ApprovalRequest, reason: Reason, now: Date): Outcome {
+  const expiresAt = new Date(+now + APPROVAL_MS);
+  async function ask(tx: Transaction, run: Run): Promise<void> {
+    const { id: runId, workspaceId, ownerId: userId } = run;
+    const inboxItem = { create: { workspaceId, userId, kind: "approval", runId, createdAt: now } } as const;
+    const input = request.input as Prisma.InputJsonValue;
+    await tx.approval.create({ data: { ...request, input, expiresAt, createdAt: now, inboxItem } });
+    if (request.privateRead && run.origin === "chat" && run.deliverTo)
+      await askInChat(tx, run, request.privateRead, now);
+  }
+  return { next: "wait", until: expiresAt, reason, afterWrite: [ask] };
 }

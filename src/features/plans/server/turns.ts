@@ -1,56 +1,60 @@
 import { v7 as uuid } from "uuid";
+import type { StepContext } from "@/agent/extension";
+import { beforeWriting, failWith, type Outcome, type Success, sendBack } from "@/agent/outcome";
 import { PLAN_REQUEST } from "@/features/approvals/plan-request";
 import { planDecision } from "@/features/approvals/server/plan-approval";
-import { toPlanView } from "@/features/plans/changes";
-import { phaseOf, type Seat } from "@/features/plans/gate";
-import { closedCount, isOpen, type Plan } from "@/features/plans/plan";
-import { ended, newPlan, replacing } from "@/features/plans/rules";
-import { commitPlans } from "@/features/plans/server/commit";
-import { planStore } from "@/features/plans/server/parts";
-import { planAsText } from "@/features/plans/server/replies";
-import { savedOutlineOf } from "@/features/plans/server/saved-plans";
+import { waitForApproval } from "@/features/approvals/server/requests";
 import { rulesOf } from "@/features/runs/run-rules";
 import { translate } from "@/i18n/messages";
 import type { Reason } from "@/i18n/reasons";
 import type { LockedTx } from "@/ledger/lock";
+import { sinceLimitsReset } from "@/ledger/read-steps";
 import { ownText } from "@/lib/quote";
 import { db } from "@/server/database/client";
-import { inThisSubtask } from "./journal";
-import type { Outcome } from "./outcome";
-import { isUnheededGoAhead, loadSeat, planningRunOf } from "./plan-seat";
-import type { StepContext } from "./step-context";
+import { toPlanView } from "../changes";
+import { isIgnoredGoAhead, type PlanContext, phaseOf } from "../gate";
+import { closedCount, isOpen, type Plan } from "../plan";
+import { ended, newPlan, replacing } from "../rules";
+import { commitPlans } from "./commit";
+import { planStore } from "./parts";
+import { loadPlanContext, planningRunOf } from "./plan-context";
+import { planAsText } from "./replies";
+import { savedOutlineOf } from "./saved-plans";
 
 const MAX_NUDGES = 3;
+const NUDGE = "[The plan is not finished. Don't answer this: carry on with tool calls.]";
 const IN_THE_WAY: Outcome = { next: "fail", reason: { code: "planInTheWay" } };
 
 /** What has to happen in place of the model's next turn, if anything: copying a saved plan, or getting one approved. */
-export async function beforeTurn(context: StepContext, stepIndex: number): Promise<Outcome | null> {
-  const { run, seat, steps, clock } = context;
-  if (run.taskId && seat && phaseOf(seat) === "awaitingApproval")
-    return { next: "continue", settle: (tx) => seekApproval(tx, seat, stepIndex, clock()) };
-  if (seat?.isTask && seat.mustPlan && !seat.mayReplace) return IN_THE_WAY;
-  if (seat?.plan || (seat && !seat.isTask) || steps.some(({ kind }) => kind === "model")) return null;
+export async function preparePlan(context: StepContext, planning: PlanContext | null): Promise<Outcome | undefined> {
+  const { run, steps, clock } = context;
+  if (run.taskId && planning && phaseOf(planning) === "awaitingApproval")
+    return beforeWriting<Outcome>({ next: "continue" }, (tx) => seekApproval(tx, planning, steps.length, clock()));
+  if (planning?.isTask && planning.mustPlan && !planning.mayReplace) return IN_THE_WAY;
+  if (planning?.plan || (planning && !planning.isTask) || steps.some(({ kind }) => kind === "model")) return undefined;
 
-  const planning = planningRunOf(context);
-  const { settings, wasAskedToPlan, conversationId, ownerId: askerId, runId } = planning;
+  const planningRun = planningRunOf(context);
+  const { settings, wasAskedToPlan, conversationId, ownerId: askerId, runId } = planningRun;
   const taskId = run.taskId ?? rulesOf(run).testOf;
   const outline = taskId ? await savedOutlineOf(db(), taskId) : null;
   if (!settings.enabled && (outline || wasAskedToPlan)) return { next: "fail", reason: { code: "plansOff" } };
-  if (!outline) return null;
-  return {
-    next: "continue",
-    async settle(tx) {
-      const { latest, mayReplace } = await loadSeat(tx, planning);
-      if (!mayReplace) return IN_THE_WAY;
-      const origin = { id: uuid(), conversationId, askerId, runId, draftedIn: null, approved: true };
-      await commitPlans(tx, replacing(latest, newPlan(outline, origin, latest)), runId, clock());
-      return undefined;
-    },
-  };
+  if (!outline) return undefined;
+  return beforeWriting<Outcome>({ next: "continue" }, async (tx) => {
+    const { latest, mayReplace } = await loadPlanContext(tx, planningRun);
+    if (!mayReplace) return IN_THE_WAY;
+    const origin = { id: uuid(), conversationId, askerId, runId, draftedIn: null, approved: true };
+    await commitPlans(tx, replacing(latest, newPlan(outline, origin, latest)), runId, clock());
+    return undefined;
+  });
 }
 
-async function seekApproval(tx: LockedTx, seen: Seat, stepIndex: number, now: Date): Promise<Outcome | undefined> {
-  const { plan, runId } = await loadSeat(tx, seen);
+async function seekApproval(
+  tx: LockedTx,
+  seen: PlanContext,
+  stepIndex: number,
+  now: Date,
+): Promise<Outcome | undefined> {
+  const { plan, runId } = await loadPlanContext(tx, seen);
   if (!plan || plan.approved) return undefined;
 
   const decision = await planDecision(tx, { runId, stepIndex }, plan.version);
@@ -58,7 +62,7 @@ async function seekApproval(tx: LockedTx, seen: Seat, stepIndex: number, now: Da
     const { version, name, description, subtasks, removed } = toPlanView(plan);
     const input = { version, name, description, subtasks, removed };
     const request = { runId, stepIndex, tool: PLAN_REQUEST, scope: "", input };
-    return { next: "wait", request, reason: { code: "planNeedsApproval" } };
+    return waitForApproval(request, { code: "planNeedsApproval" }, now);
   }
   const isApproved = decision === "approved";
   await commitPlans(tx, [isApproved ? { ...plan, approved: true } : ended(plan, "abandoned", null, runId)], runId, now);
@@ -68,33 +72,29 @@ async function seekApproval(tx: LockedTx, seen: Seat, stepIndex: number, now: Da
 }
 
 /** Holds a run that is about to succeed to its plan. */
-export function heldToPlan(context: StepContext, outcome: Outcome): Outcome {
-  const { seat, owner, steps } = context;
-  if (!seat || outcome.next !== "succeed") return outcome;
-  const { plan, runId, isTask, mustPlan } = seat;
+export function checkPlanDone(context: StepContext, planning: PlanContext, outcome: Success): Outcome {
+  const { owner, steps } = context;
+  const { plan, runId, isTask, mustPlan } = planning;
   const { answer } = outcome;
-  const failing = (reason: Reason): Outcome => ({ ...outcome, next: "fail", reason, partialAnswer: answer ?? "" });
-  const nudges = inThisSubtask(steps).filter((step) => step.kind === "model" && step.content.toolCalls.length === 0);
+  const nudges = sinceLimitsReset(steps).filter((step) => step.kind === "model" && step.content.toolCalls.length === 0);
   const nudging = (reason: Reason): Outcome =>
-    nudges.length < MAX_NUDGES && outcome.step?.kind === "model"
-      ? { ...outcome, next: "continue", remark: answer ?? "" }
-      : failing(reason);
+    (nudges.length < MAX_NUDGES && sendBack(outcome, NUDGE)) || failWith(outcome, reason);
 
   // In chat the model may have a question first.
   if (mustPlan || !plan) return mustPlan && isTask ? nudging({ code: "planNotMade" }) : outcome;
   if (!isOpen(plan)) {
     if (!answer || plan.state === "done") return outcome;
-    if (isTask) return failing({ code: "planAbandoned" });
+    if (isTask) return failWith(outcome, { code: "planAbandoned" });
     // Whatever the model says, the asker must not go on believing that a plan waits for them.
     return plan.approved && plan.runId === runId
       ? outcome
       : { ...outcome, answer: `${answer}\n\n${translate(owner.locale, "plans.said.cancelled")}` };
   }
-  if (!plan.approved || plan.runId !== runId) return showingPlan(context, seat, plan, outcome);
+  if (!plan.approved || plan.runId !== runId) return showingPlan(context, planning, plan, outcome);
 
   const values = { closed: closedCount(plan.subtasks), total: plan.subtasks.length };
   if (answer && values.closed < values.total) return nudging({ code: "planUnfinished", values });
-  return { ...outcome, settle: (tx) => archiveLeftOver(tx, seat, context.clock()) };
+  return beforeWriting(outcome, (tx) => archiveLeftOver(tx, planning, context.clock()));
 }
 
 /**
@@ -103,12 +103,12 @@ export function heldToPlan(context: StepContext, outcome: Outcome): Outcome {
  */
 function showingPlan(
   { run, owner: { locale } }: StepContext,
-  seat: Seat,
+  planning: PlanContext,
   plan: Plan,
-  outcome: Outcome & { next: "succeed" },
+  outcome: Success,
 ): Outcome {
   const { answer } = outcome;
-  const isAgain = isUnheededGoAhead(seat);
+  const isAgain = isIgnoredGoAhead(planning);
   const isNew = !plan.approved && (plan.draftedIn === run.id || plan.runId === run.id);
   if (!answer || !(isAgain || isNew)) return outcome;
 
@@ -118,16 +118,11 @@ function showingPlan(
   // The web app puts a new version's card below the answer.
   else if (inChatApp)
     paragraphs.push(presents(answer, plan) ? translate(locale, "plans.said.howToApprove") : planAsText(plan, locale));
-  return {
-    ...outcome,
-    answer: paragraphs.join("\n\n"),
-    async settle(tx) {
-      const { latest } = await loadSeat(tx, seat);
-      if (latest?.version === plan.version)
-        await planStore.save(tx, { ...latest, shown: { after: run.id, inChatApp } });
-      return undefined;
-    },
-  };
+  return beforeWriting({ ...outcome, answer: paragraphs.join("\n\n") }, async (tx) => {
+    const { latest } = await loadPlanContext(tx, planning);
+    if (latest?.version === plan.version) await planStore.save(tx, { ...latest, shown: { after: run.id, inChatApp } });
+    return undefined;
+  });
 }
 
 function presents(answer: string, { subtasks }: Plan): boolean {
@@ -135,8 +130,8 @@ function presents(answer: string, { subtasks }: Plan): boolean {
 }
 
 /** For a run that ends well without `finish_plan`: every subtask is closed, or it had nothing to report. */
-async function archiveLeftOver(tx: LockedTx, seen: Seat, now: Date): Promise<undefined> {
-  const { plan, runId } = await loadSeat(tx, seen);
+async function archiveLeftOver(tx: LockedTx, seen: PlanContext, now: Date): Promise<undefined> {
+  const { plan, runId } = await loadPlanContext(tx, seen);
   if (!plan || plan.version !== seen.plan?.version) return;
   await commitPlans(tx, [ended(plan, plan.subtasks.some(isOpen) ? "abandoned" : "done", null, runId)], runId, now);
 }

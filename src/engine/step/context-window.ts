@@ -1,7 +1,9 @@
 import type { ModelMessage } from "ai";
+import type { PastMessage } from "@/agent/model";
 import { assistantMessage, toolMessage } from "@/agent/model-messages";
 import { estimateTokens, trimEvenly, trimToTokens } from "@/agent/tokens";
-import type { ModelStep, Step, ToolStep } from "@/ledger/steps";
+import { describeTurn, type TurnSteps, turnsOf } from "@/ledger/read-steps";
+import type { Step } from "@/ledger/steps";
 
 // Decides what the model is sent, as a pure function. The stored history and steps always stay whole.
 
@@ -16,13 +18,8 @@ const OVERHEAD_TOKENS = 12;
 /** For the headings around the summaries. */
 const HEADING_TOKENS = 100;
 
-// A run goes on after a turn with no tool call only when its plan is unfinished.
-const NUDGE = "[The plan is not finished. Don't answer this: carry on with tool calls.]";
-
 const MARKUP_NUDGE = `[You wrote a tool call as text, so it was not made and nobody has seen that message. Make the \
 call properly, through the tool-calling interface. If you only meant to show it, put it in a code block and explain it below.]`;
-
-export type PastMessage = { position: bigint; role: "user" | "assistant"; text: string };
 
 export type ContextSources = {
   windowTokens: number;
@@ -36,23 +33,22 @@ export type ContextSources = {
   steps: Step[];
 };
 
-export type SummaryPlan = {
+export type SummaryNeeded = {
   kind: "summarise";
   material: string;
   maxTokens: number;
   covers: { throughPosition: bigint } | { throughStep: number };
 };
 
-export type ContextPlan =
-  { kind: "send"; messages: ModelMessage[] } | SummaryPlan | { kind: "tooLong"; neededTokens: number };
+export type FittedContext =
+  { kind: "send"; messages: ModelMessage[] } | SummaryNeeded | { kind: "tooLong"; neededTokens: number };
 
-type Turn = { step: ModelStep; results: ToolStep[] };
 type Rendered = { messages: ModelMessage[]; tokens: number };
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 const sizeOf = (text: string): number => estimateTokens(text) + OVERHEAD_TOKENS;
 
-export function planContext(sources: ContextSources): ContextPlan {
+export function fitContext(sources: ContextSources): FittedContext {
   const { windowTokens, fixedTokens, prompt, pinned = [], conversationSummary, history, steps } = sources;
   const neededTokens =
     fixedTokens +
@@ -66,8 +62,8 @@ export function planContext(sources: ContextSources): ContextPlan {
   const summarise = (
     earlier: string | null | undefined,
     parts: string[],
-    covers: SummaryPlan["covers"],
-  ): SummaryPlan => {
+    covers: SummaryNeeded["covers"],
+  ): SummaryNeeded => {
     const evenly = trimEvenly([...(earlier ? [`Summary so far: ${earlier}`] : []), ...parts], free - parts.length);
     return { kind: "summarise", material: trimToTokens(evenly.join("\n\n"), free), maxTokens, covers };
   };
@@ -99,18 +95,18 @@ export function planContext(sources: ContextSources): ContextPlan {
     // The model has yet to read the last turn's results, so that one is kept if it possibly can be.
     const kept = Math.max(newestThatFit(turnSizes, turnRoom / 2), Math.min(1, newestThatFit(turnSizes, turnRoom)));
     const older = turns.slice(0, turns.length - kept);
-    return summarise(workSoFar, older.flatMap(describe), {
+    return summarise(workSoFar, older.flatMap(describeTurn), {
       throughStep: (older.at(-1)?.results.at(-1) ?? older.at(-1)?.step)?.index ?? summarised,
     });
   }
 
   // As the user's words and not the system's, since a summary can carry whatever a fetched page said.
-  const note = (heading: string, text: string | null | undefined): ModelMessage[] =>
+  const preface = (heading: string, text: string | null | undefined): ModelMessage[] =>
     text ? [{ role: "user", content: `[${heading}]\n${trimToTokens(text, maxTokens)}` }] : [];
   const messages: ModelMessage[] = [
-    ...note("A summary of the earlier conversation", conversationSummary),
+    ...preface("A summary of the earlier conversation", conversationSummary),
     ...past,
-    ...note("A summary of the work that you have already done on the next message", workSoFar),
+    ...preface("A summary of the work that you have already done on the next message", workSoFar),
     ...[...pinned, prompt].map((content) => ({ role: "user" as const, content })),
     ...rendered.flatMap((turn) => turn.messages),
   ];
@@ -126,17 +122,8 @@ function newestThatFit(sizes: number[], room: number): number {
   return firstTooMany < 0 ? sizes.length : firstTooMany;
 }
 
-function turnsOf(steps: Step[]): Turn[] {
-  const turns: Turn[] = [];
-  for (const step of steps) {
-    if (step.kind === "model") turns.push({ step, results: [] });
-    if (step.kind === "tool") turns.at(-1)?.results.push(step);
-  }
-  return turns;
-}
-
 /** The turn's results share `resultRoom`. */
-function render({ step: { content }, results }: Turn, resultRoom: number): Rendered {
+function render({ step: { content }, results }: TurnSteps, resultRoom: number): Rendered {
   const texts = trimEvenly(
     results.map((step) => trimToTokens(step.content.result?.text ?? "", RESULT_TOKENS)),
     resultRoom,
@@ -144,26 +131,13 @@ function render({ step: { content }, results }: Turn, resultRoom: number): Rende
   const answers = results.map(({ content: { call, result } }, place) =>
     toolMessage(call, { text: texts[place] ?? "", isError: Boolean(result?.isError) }),
   );
-  const { markup, replay } = content;
+  const { markup, replay, feedback } = content;
   const text = markup ? `${content.text}\n${markup}`.trim() : content.text;
   const callTexts = content.toolCalls.map((call) => JSON.stringify(call));
-  const nudges = callTexts.length === 0 ? [markup ? MARKUP_NUDGE : NUDGE] : [];
+  const nudges = markup ? [MARKUP_NUDGE] : feedback ? [feedback] : [];
   const nudged = nudges.map((nudge): ModelMessage => ({ role: "user", content: nudge }));
   return {
     messages: [assistantMessage({ ...content, text }), ...answers, ...nudged],
     tokens: sum([replay ?? text, ...callTexts, ...texts, ...nudges].map(sizeOf)),
   };
-}
-
-/** The steps as plain paragraphs. */
-export function describeWork(steps: Step[]): string[] {
-  return turnsOf(steps).flatMap(describe);
-}
-
-function describe({ step, results }: Turn): string[] {
-  const calls = results.flatMap(({ content: { call, result } }) => [
-    `You called ${call.name} with ${JSON.stringify(call.input)}`,
-    `${result?.isError ? "It failed" : "It returned"}: ${result?.text}`,
-  ]);
-  return step.content.text ? [`You said: ${step.content.text}`, ...calls] : calls;
 }

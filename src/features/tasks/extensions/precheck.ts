@@ -1,20 +1,37 @@
+import type { StepContext, StepExtension } from "@/agent/extension";
+import type { Outcome } from "@/agent/outcome";
+import { withinTimeout } from "@/agent/timeout";
 import { checkUrl } from "@/features/integrations/server/web/check-url";
 import { judgePrecheck } from "@/features/runs/precheck";
 import { type Precheck, rulesOf } from "@/features/runs/run-rules";
-import { memoryOf } from "@/features/tasks/server/memory";
+import { resumedSteps } from "@/features/runs/server/resumed";
 import type { PrecheckStep } from "@/ledger/steps";
 import { asQuote, ownText } from "@/lib/quote";
-import type { Outcome } from "./outcome";
-import { onTheClock, type StepContext } from "./step-context";
+import { memoryOf } from "../server/memory";
+
+export const precheck: StepExtension = {
+  name: "precheck",
+
+  beforeTurn(context) {
+    const { precheck, resumes } = rulesOf(context.run);
+    // A resumed run's pre-check has been passed before.
+    return precheck && !resumes && context.steps.length === 0 ? takePrecheckStep(context, precheck) : undefined;
+  },
+
+  async prompt(context) {
+    const look = [...(await resumedSteps(context)), ...context.steps].find((step) => step.kind === "precheck");
+    const url = rulesOf(context.run).precheck?.url;
+    return { situation: [look && `A look at ${url} started this run. It gave: ${JSON.stringify(look.content.text)}.`] };
+  },
+};
 
 /** Looks at the task's URL, and lets the model run only if there is a reason to. A test run goes on regardless. */
-export async function takePrecheckStep(context: StepContext): Promise<Outcome> {
+async function takePrecheckStep(context: StepContext, { url, runWhen }: Precheck): Promise<Outcome> {
   const { run, clock } = context;
-  const { url, runWhen } = rulesOf(run).precheck as Precheck;
   const seen = (await memoryOf(run))?.fingerprint ?? null;
   const startedAt = clock();
 
-  return onTheClock(context, async (signal) => {
+  return withinTimeout(context, async (signal): Promise<Outcome> => {
     const look = await checkUrl(url, run.workspaceId, signal);
     const finding = judgePrecheck(runWhen, look, seen);
     const step: PrecheckStep = {

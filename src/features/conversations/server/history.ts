@@ -1,11 +1,12 @@
-import type { ToolCallView } from "@/features/conversations/schema";
-import { toolCallsOf } from "@/features/conversations/server/messages";
+import type { StepContext } from "@/agent/extension";
+import type { PastMessage } from "@/agent/model";
+import { inZone } from "@/agent/time";
+import { planRequestIn } from "@/features/plans/wording";
 import type { Message, Run } from "@/generated/prisma/client";
 import { inBatches } from "@/server/database/batches";
 import { db } from "@/server/database/client";
-import type { PastMessage } from "./context";
-import { asRequest, inZone } from "./prompt";
-import type { StepContext } from "./step-context";
+import type { ToolCallView } from "../schema";
+import { toolCallsOf } from "./messages";
 
 // Text tasks can pile messages up between two agent runs. Any before these go unread, so that cost stays flat.
 const UNSUMMARISED_MESSAGES = 200;
@@ -71,6 +72,14 @@ export async function loadHistory({ conversation, prompt, owner }: StepContext):
     return [{ position, role, text: `${text}\n[${note.trimEnd()}]` }];
   });
   return history.reverse();
+}
+
+/** A message as the model gets it. */
+export function asRequest({ text: typed, attachments }: Pick<Message, "text" | "attachments">): string {
+  const text = planRequestIn(typed) || typed;
+  return attachments.length > 0
+    ? `${text}\n\n[Attached, in the sandbox: ${JSON.stringify(attachments)}]`.trimStart()
+    : text;
 }
 
 /** All that one run said counts as one message, so that a long run doesn't push the rest into the summary. */

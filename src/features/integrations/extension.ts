@@ -1,3 +1,4 @@
+import type { StepExtension } from "@/agent/extension";
 import { failure, type Tool } from "@/agent/tool";
 import type { ToolSource } from "@/agent/tool-source";
 import { explainFault } from "./server/errors";
@@ -5,7 +6,7 @@ import { loadIntegrations } from "./server/load";
 import { mcpTools } from "./server/mcp/mcp-tools";
 import { onTheWeb, passingAddresses, readingFrom } from "./server/private-data";
 import { webSearchTool } from "./server/search/web-search-tool";
-import type { Scrub } from "./server/secrets/scrub";
+import { type Scrub, scrubData } from "./server/secrets/scrub";
 import { sqlQueryTool } from "./server/sql/sql-query-tool";
 import { httpRequestTool } from "./server/web/http-request-tool";
 import { webFetchTool } from "./server/web/web-fetch-tool";
@@ -17,7 +18,8 @@ function discreet(tool: Tool, scrub: Scrub): Tool {
     async run(input, signal) {
       try {
         const result = await tool.run(input, signal);
-        return typeof result === "string" ? scrub(result) : { ...result, text: scrub(result.text) };
+        if (typeof result === "string") return scrub(result);
+        return { ...result, text: scrub(result.text), data: scrubData(result.data, scrub) };
       } catch (error) {
         signal.throwIfAborted();
         const caution =
@@ -34,7 +36,8 @@ function discreet(tool: Tool, scrub: Scrub): Tool {
 export const integrationTools: ToolSource = async (context) => {
   const { vault, databases, search, mcpServers } = await loadIntegrations(context.owner.workspaceId);
   const { scrub } = vault;
-  const { privateData, runId } = context;
+  const { privateData } = context;
+  const { id: runId } = context.run;
   const offers = mcpServers
     .filter(({ id }) => context.has(id))
     .map((server) => ({ name: server.name, tools: mcpTools(server, scrub) }));
@@ -54,3 +57,5 @@ export const integrationTools: ToolSource = async (context) => {
     missing: offers.filter((offer) => !offer.tools).map(({ name }) => name),
   };
 };
+
+export const integrations = { name: "integrations", tools: integrationTools } satisfies StepExtension;

@@ -1,0 +1,65 @@
+import type { CheckedCall, StepContext } from "@/agent/extension";
+import type { CallOutcome } from "@/agent/outcome";
+import { checkInput, noSuchTool } from "@/agent/read-call";
+import { withinTimeout } from "@/agent/timeout";
+import { type Effect, failure, type Tool, type ToolResult } from "@/agent/tool";
+import { AppError } from "@/lib/errors";
+import { describeError } from "@/server/describe-error";
+import { firstAnswer } from "./hooks";
+import type { NextCall } from "./next-call";
+import type { Offer } from "./tools";
+
+const UNKNOWN_OUTCOME = {
+  result: failure(
+    "The server stopped during this call, so its outcome is unknown. It was not repeated. Check before you repeat it.",
+  ),
+};
+
+/**
+ * Takes one call through every extension and, if they let it, to its tool. The result is whole. `begin` records that
+ * the call is about to act, and says whether the lease still holds.
+ */
+export async function callTool(
+  context: StepContext,
+  offer: Offer,
+  { wasCutOff, ...pending }: NextCall,
+  begin: (effect: Effect) => Promise<boolean>,
+): Promise<CallOutcome> {
+  const answered = await firstAnswer(context, (extension) => extension.beforeTool?.(context, pending));
+  if (answered) return wasCutOff ? UNKNOWN_OUTCOME : answered;
+
+  const { call } = pending;
+  const tools = offer.tools.filter((tool) => "run" in tool);
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) return wasCutOff ? UNKNOWN_OUTCOME : { result: noSuchTool(call.name, tools) };
+  const read = await checkInput(tool, call);
+  if (!("input" in read)) return { result: read };
+  const { input, note: remark } = read;
+  const checked: CheckedCall = { ...pending, tool, input, effect: tool.effect(input) };
+  if (wasCutOff && checked.effect.kind !== "read") return UNKNOWN_OUTCOME;
+
+  async function make(): Promise<CallOutcome> {
+    // With the lease lost, no outcome is recorded either.
+    if (!(await begin(checked.effect))) return { next: "hold", at: context.clock() };
+    return withinTimeout(context, async (signal) => {
+      const result = await resultOf(checked.tool, input, signal);
+      return { result: remark ? { ...result, text: `${remark}\n${result.text}` } : result };
+    });
+  }
+  return context.extensions.reduceRight(
+    (proceed, { aroundTool }) => (aroundTool ? () => aroundTool(context, checked, proceed) : proceed),
+    make,
+  )();
+}
+
+/** Whatever goes wrong becomes a result that the model can read and act on. */
+async function resultOf(tool: Tool, input: unknown, signal: AbortSignal): Promise<ToolResult> {
+  try {
+    const result = await tool.run(input, signal);
+    return typeof result === "string" ? { text: result, isError: false } : result;
+  } catch (error) {
+    if (!(error instanceof AppError)) return failure(error instanceof Error ? error.message : String(error));
+    const { field, message } = describeError(error, "en");
+    return failure(field ? `${field}: ${message}` : message);
+  }
+}

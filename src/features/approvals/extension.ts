@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from "node:util";
+import type { StepContext, StepExtension } from "@/agent/extension";
+import type { CallOutcome } from "@/agent/outcome";
+import { failure, type Outbound } from "@/agent/tool";
+import { scopeOf } from "@/features/sandbox/server/private-files";
+import { callsTo } from "@/ledger/read-steps";
+import { ownText } from "@/lib/quote";
+import { db } from "@/server/database/client";
+import { givesAddress, passesOn } from "./addresses";
+import { READ_GRANT } from "./read-grant";
+import { loadFreeHosts, saidByOwner } from "./server/free-hosts";
+import { isInCleanFile, wasGiven } from "./server/given-addresses";
+import { type ApprovalRequest, decisionOn, decisionOnWrite, waitForApproval } from "./server/requests";
+
+const WITHHELD = "This is a test run, so the call was not made. Carry on as if it had worked, and invent no result.";
+const REFUSALS = {
+  denied: "The run's owner denied this call, so it was not made. Don't try it again in this run.",
+  expired: "Nobody approved this call within a day, so it was not made. Don't try it again in this run.",
+};
+
+type Asked = Omit<ApprovalRequest, "scope">;
+
+/** Whether a tool call may be made: a write by a task's run, or anything that could take private data outside. */
+export const approvals: StepExtension = {
+  name: "approvals",
+  async aroundTool(context, { index, call, tool, input, effect }, proceed) {
+    const asked = { runId: context.run.id, stepIndex: index, tool: tool.name, input: call.input };
+    const stopped = effect.kind === "write" && (await stopWrite(context, { ...asked, scope: effect.scope ?? "" }));
+    if (stopped) return stopped;
+    const outbound = context.privateData.sources.size > 0 ? (tool.sends?.(input) ?? []) : [];
+    return outbound.length > 0 ? guardSending(context, asked, outbound, proceed) : proceed();
+  },
+};
+
+/** A test run shows its owner the grant that the call would have needed. `tool` is the grant's, if it is another. */
+function withheld(text: string, grant: { tool?: string; scope: string }): CallOutcome {
+  return { result: { text, isError: false, meta: { withheld: grant } } };
+}
+
+/** What happens in place of a write, if anything. */
+async function stopWrite({ run, clock }: StepContext, request: ApprovalRequest): Promise<CallOutcome | null> {
+  if (run.origin === "test") return withheld(WITHHELD, { scope: request.scope });
+  // In chat someone is watching. A task's run needs approval to write, however it was started.
+  const decision = run.taskId ? await decisionOnWrite(run.taskId, request) : "allowed";
+  if (decision === "allowed") return null;
+  if (decision !== "ask") return { result: failure(REFUSALS[decision]) };
+  return waitForApproval(request, { code: "needsApproval", values: { tool: ownText(request.tool) } }, clock());
+}
+
+/** Lets the call go only to addresses that can't carry the run's private data, or to hosts that may have it. */
+async function guardSending(
+  context: StepContext,
+  asked: Asked,
+  outbound: Outbound[],
+  proceed: () => Promise<CallOutcome>,
+): Promise<CallOutcome> {
+  const { run, conversation, privateData, clock } = context;
+  const sources = [...privateData.sources];
+  // Its owner has seen this very call.
+  if ((await decisionOn(run.taskId, asked, () => false)) === "allowed") return proceed();
+
+  async function stopAt(url: URL, isRedirect: boolean): Promise<CallOutcome> {
+    const scope = url.host;
+    if (run.origin === "test") {
+      const text = `This run holds private data, so reading ${scope} needs its owner's approval. ${WITHHELD}`;
+      return withheld(text, { tool: READ_GRANT, scope });
+    }
+    const decision = await decisionOn(run.taskId, asked, (earlier) => earlier.scope === scope);
+    if (decision === "denied" || decision === "expired") return { result: failure(REFUSALS[decision]) };
+    const privateRead = { sources, address: url.href, isRedirect };
+    const reason = { code: "needsApprovalToRead", values: { tool: ownText(asked.tool) } } as const;
+    return waitForApproval({ ...asked, scope, privateRead }, reason, clock());
+  }
+
+  const said = await saidByOwner(db(), run);
+  const isFree = await loadFreeHosts(run, said, sources);
+  const composed: Outbound[] = [];
+  for (const sent of outbound) {
+    const { url, isAlone } = sent;
+    if (sent.readsOn && wasSentBefore(context, asked)) continue;
+    if (isAlone && (givesAddress(said, url) || (await wasGiven(run, conversation.id, url)))) continue;
+    if (isFree(url)) composed.push(sent);
+    else if (!isAlone || !(await isInCleanFile(scopeOf(conversation), url))) return stopAt(url, false);
+  }
+
+  let barred: URL | undefined;
+  // Headers follow a redirect, and a host that the owner trusts may send its visitors wherever it is told to.
+  privateData.checkRedirect = (next, cookies) => {
+    if (isFree(next) || composed.every(({ url, isAlone }) => isAlone && !passesOn(url, next, cookies))) return;
+    barred = next;
+    throw new Error("The redirect needs approval.");
+  };
+  const outcome = await proceed();
+  // Only a read follows redirects, so it can be made again from the start once it is approved.
+  return barred ? { ...(await stopAt(barred, true)), activeMs: outcome.activeMs } : outcome;
+}
+
+/** Asking for the next part of a long page sends the same request again, and so nothing new. */
+function wasSentBefore({ steps }: StepContext, { tool, input }: Asked): boolean {
+  const request = (given: unknown): unknown => ({ ...(given as object), part: null });
+  return callsTo(tool, steps).some(
+    ({ content }) => !content.result?.withheld && isDeepStrictEqual(request(content.call.input), request(input)),
+  );
+}

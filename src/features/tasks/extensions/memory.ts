@@ -1,0 +1,56 @@
+import { z } from "zod";
+import type { StepExtension } from "@/agent/extension";
+import { afterWriting } from "@/agent/outcome";
+import { defineTool, failure, type Tool } from "@/agent/tool";
+import type { ToolContext } from "@/agent/tool-source";
+import { isOvertaken, resumedSteps } from "@/features/runs/server/resumed";
+import { WRITE_NOTES } from "@/features/runs/tool-names";
+import { callsTo, withStep } from "@/ledger/read-steps";
+import { hold } from "@/lib/private-data";
+import { settings } from "@/server/settings";
+import { memoryOf, saveMemory } from "../server/memory";
+
+const notesInput = z.object({ notes: z.string() });
+
+/** The call itself stores nothing. What the last one held is saved when the run succeeds. */
+function writeNotes(limit: number): Tool {
+  return defineTool({
+    name: WRITE_NOTES,
+    description: `Replaces this task's notes, which its next run is shown. At most ${limit} characters.`,
+    input: notesInput,
+    effect: () => ({ kind: "read" }),
+    async run({ notes }) {
+      const { length } = [...notes];
+      if (length > limit) return failure(`The notes have ${length} characters, and the limit is ${limit}.`);
+      return "The notes will be saved if this run succeeds.";
+    },
+  });
+}
+
+/** What a task's run hands on to the next: its notes, and what its pre-check saw. */
+export const taskMemory = {
+  name: "notes",
+  tools: async ({ run }: ToolContext) => ({
+    tools: run.origin === "chat" ? [] : [writeNotes(settings().CARILLON_MAX_NOTES_CHARS)],
+  }),
+
+  async prompt({ run, privateData }) {
+    const memory = await memoryOf(run);
+    hold(privateData, memory?.privateData);
+    return {
+      memory: [
+        memory?.notes && `[Your notes from earlier runs of this task. write_notes replaces them]\n${memory.notes}`,
+      ],
+    };
+  },
+
+  async beforeFinish(context, outcome) {
+    const resumed = (await isOvertaken(context.run)) ? [] : await resumedSteps(context);
+    const steps = [...resumed, ...withStep(context.steps, outcome.step)];
+    const written = callsTo(WRITE_NOTES, steps).at(-1)?.content.call.input as { notes: string } | undefined;
+    const fingerprint = steps.find((step) => step.kind === "precheck")?.content.fingerprint;
+    return afterWriting(outcome, async (tx, run, { next }) => {
+      if (next === "succeed") await saveMemory(tx, run, { notes: written?.notes, fingerprint });
+    });
+  },
+} satisfies StepExtension;

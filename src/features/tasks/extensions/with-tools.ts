@@ -1,0 +1,18 @@
+import type { StepExtension } from "@/agent/extension";
+import type { ToolDefinition } from "@/agent/tool";
+import type { ToolSource } from "@/agent/tool-source";
+import { integrations } from "@/features/integrations/extension";
+import { quietRuns } from "@/features/runs/extensions/quiet";
+import { unattended } from "@/features/runs/extensions/unattended";
+import { sandbox } from "@/features/sandbox/extension";
+import { taskMemory } from "./memory";
+
+type WithTools = Omit<StepExtension, "tools"> & { tools: ToolSource<ToolDefinition> };
+
+/**
+ * The extensions whose tools are known before there is a run. The task tools are passed in, since they call the
+ * services that read this list.
+ */
+export function extensionsWithTools(taskTools: WithTools["tools"]): WithTools[] {
+  return [integrations, sandbox, { name: "tasks", tools: taskTools }, unattended, taskMemory, quietRuns];
+}

@@ -1,0 +1,43 @@
+import type { ModelStep, Step, ToolStep } from "./steps";
+
+// Questions that the loop and its extensions ask of a run's steps.
+
+export type TurnSteps = { step: ModelStep; results: ToolStep[] };
+
+export function turnsOf(steps: Step[]): TurnSteps[] {
+  const turns: TurnSteps[] = [];
+  for (const step of steps) {
+    if (step.kind === "model") turns.push({ step, results: [] });
+    if (step.kind === "tool") turns.at(-1)?.results.push(step);
+  }
+  return turns;
+}
+
+/** The turn as plain paragraphs. */
+export function describeTurn({ step, results }: TurnSteps): string[] {
+  const calls = results.flatMap(({ content: { call, result } }) => [
+    `You called ${call.name} with ${JSON.stringify(call.input)}`,
+    `${result?.isError ? "It failed" : "It returned"}: ${result?.text}`,
+  ]);
+  return step.content.text ? [`You said: ${step.content.text}`, ...calls] : calls;
+}
+
+/** The steps up to and with one that is about to be recorded. */
+export const withStep = (steps: Step[], step?: Step): Step[] => (step ? [...steps.slice(0, step.index), step] : steps);
+
+export const resetsLimits = (step: Step): boolean => step.kind === "tool" && step.content.resetsLimits === true;
+
+export const sinceLimitsReset = (steps: Step[]): Step[] => steps.slice(steps.findLastIndex(resetsLimits) + 1);
+
+/** The names of the calls that follow the one at step `index` in its model turn. */
+export function laterCalls(steps: Step[], index: number): string[] {
+  const turn = steps.findLast((step) => step.kind === "model");
+  return turn?.content.toolCalls.slice(index - turn.index).map(({ name }) => name) ?? [];
+}
+
+/** The calls to the tool that did not fail. People type its name in any letter case. */
+export function callsTo(tool: string, steps: Step[]): ToolStep[] {
+  return steps
+    .filter((step) => step.kind === "tool")
+    .filter(({ name, content }) => name.toLowerCase() === tool.toLowerCase() && content.result?.isError === false);
+}
