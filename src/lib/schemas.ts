@@ -28,6 +28,10 @@ export type ById = z.infer<typeof byIdSchema>;
 /** A field that a read adds. It is ignored on the way in, so that a thing can be read, changed and sent back. */
 export const readOnly = z.unknown().meta({ readOnly: true }).optional();
 
+export function readOnlyFields<Name extends string>(fields: Record<Name, z.ZodType>): Record<Name, typeof readOnly> {
+  return Object.fromEntries(Object.keys(fields).map((name) => [name, readOnly])) as Record<Name, typeof readOnly>;
+}
+
 /** A boolean, or one as a query string spells it. */
 export const flagSchema = z.preprocess((value) => z.stringbool().safeParse(value).data ?? value, z.boolean());
 

@@ -11,3 +11,9 @@ export function readNumber(typed: string): number | null {
   const value = Number(digits?.replace(/[, ]/g, ""));
   return unit ? Math.round(value * (MULTIPLES[unit] ?? 1)) : value;
 }
+
+/** Takes full-width digits and grouped thousands. Anything else that isn't a whole number is NaN. */
+export function parseWhole(typed: string): number {
+  const text = typed.normalize("NFKC").trim();
+  return /^(\d+|\d{1,3}([, ]\d{3})+)$/.test(text) ? Number(text.replace(/\D/g, "")) : Number.NaN;
+}

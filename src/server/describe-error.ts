@@ -1,55 +1,19 @@
-import { ZodError, type z } from "zod";
+import { ZodError } from "zod";
 import type { Locale } from "@/i18n/locales";
-import { type MessageKey, type MessageValues, translate } from "@/i18n/messages";
+import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
+import { explainZodError } from "@/lib/explain-issue";
 
 export type ErrorDescription = { message: string; field?: string };
 
 /** The refusal that `error` stands for, or null if it is the server's own fault. */
 export function asAppError(error: unknown, input: unknown): AppError | null {
   if (error instanceof AppError) return error;
-  if (!(error instanceof ZodError)) return null;
-  // A misspelt field explains a missing one better than the other way round.
-  const issue = error.issues.find(({ code }) => code === "unrecognized_keys") ?? error.issues[0];
-  if (!issue) return null;
-  const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
-  const [key, values] = explainIssue(issue, valueAt(input, issue.path));
-  return new AppError("invalid", key, { field: path.join(".").slice(0, 200) || undefined, values });
+  return error instanceof ZodError ? explainZodError(error, input) : null;
 }
 
 /** What a caller may be told. A fault of the server's own gives nothing away. */
 export function describeError(error: unknown, locale: Locale): ErrorDescription {
   if (!(error instanceof AppError)) return { message: translate(locale, "errors.internal") };
   return { message: translate(locale, error.key, error.values), field: error.field };
-}
-
-function valueAt(input: unknown, path: PropertyKey[]): unknown {
-  return path.reduce((value, key) => (value as Record<PropertyKey, unknown> | undefined)?.[key], input);
-}
-
-function explainIssue(issue: z.core.$ZodIssue, value: unknown): [MessageKey, MessageValues?] {
-  if (issue.code === "custom") return [issue.params?.key ?? "errors.input.invalid", issue.params?.values];
-  if (value === undefined) return ["errors.input.required"];
-  switch (issue.code) {
-    case "invalid_type":
-      return ["errors.input.wrongType", { expected: issue.expected }];
-    case "unrecognized_keys":
-      return ["errors.input.unknownField"];
-    case "invalid_value":
-      return ["errors.input.notOneOf", { options: issue.values.join(", ") }];
-    case "invalid_union":
-      return "options" in issue && issue.options
-        ? ["errors.input.notOneOf", { options: issue.options.join(", ") }]
-        : ["errors.input.invalid"];
-    case "too_small": {
-      const hasLength = issue.origin === "string" || issue.origin === "array";
-      return [hasLength ? "errors.input.tooShort" : "errors.input.tooSmall", { limit: Number(issue.minimum) }];
-    }
-    case "too_big": {
-      const byOrigin: Record<string, MessageKey> = { string: "errors.input.tooLong", array: "errors.input.tooMany" };
-      return [byOrigin[issue.origin] ?? "errors.input.tooBig", { limit: Number(issue.maximum) }];
-    }
-    default:
-      return ["errors.input.invalid"];
-  }
 }

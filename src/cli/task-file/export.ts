@@ -2,12 +2,13 @@ import { writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
 import type { TaskView } from "@/features/tasks/schema";
+import { TASK_DEFAULTS } from "@/features/tasks/settings";
+import { pick } from "@/lib/objects";
 import type { Client } from "../client";
 import type { ExportOptions } from "../commands/task-file";
 import { CliError } from "../errors";
 import { allNamed } from "../lookup";
 import { oneLine } from "../output";
-import { DEFAULTS, OPTIONAL_SETTINGS } from "./defaults";
 import { mayKeepSecret, redactUrl } from "./redact";
 import { type NamedKind, readWorkspace, type Workspace } from "./workspace";
 
@@ -60,10 +61,9 @@ function toEntry(task: TaskView, workspace: Workspace): object {
     })),
     precheck: precheck && { ...precheck, url: redactUrl(precheck.url) },
   };
-  const changed = OPTIONAL_SETTINGS.filter((setting) => !isDeepStrictEqual(settings[setting], DEFAULTS[setting]));
-  return {
-    ...{ name, id, enabled, schedule, prompt },
-    ...(agent !== "default" && { agent }),
-    ...Object.fromEntries(changed.map((setting) => [setting, settings[setting]])),
-  };
+  const { agentId: defaultAgent, ...defaults } = TASK_DEFAULTS;
+  const changed = (Object.keys(defaults) as (keyof typeof defaults)[]).filter(
+    (setting) => !isDeepStrictEqual(settings[setting], defaults[setting]),
+  );
+  return { name, id, enabled, schedule, prompt, ...(agent !== defaultAgent && { agent }), ...pick(settings, changed) };
 }

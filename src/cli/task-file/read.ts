@@ -1,19 +1,15 @@
 import { isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
 import { z } from "zod";
-import { newTaskSchema } from "@/features/tasks/schema";
+import { newSettingsSchema } from "@/features/tasks/settings";
 import { destinationSchema } from "@/lib/destination";
 import { lineSchema } from "@/lib/schemas";
 import { CliError } from "../errors";
 import { coerce } from "./coerce";
-import { OPTIONAL_SETTINGS } from "./defaults";
-
-const { name, prompt, schedule, enabled, ...fields } = newTaskSchema.shape;
-type Optional = Pick<typeof fields, (typeof OPTIONAL_SETTINGS)[number]>;
 
 /** A task as REST takes it, but with names in place of the ids of agents, topics and channels. */
 export const entrySchema = z.strictObject({
-  ...{ name, prompt, schedule, enabled },
-  ...(Object.fromEntries(OPTIONAL_SETTINGS.map((setting) => [setting, fields[setting]])) as Optional),
+  ...newSettingsSchema.omit({ agentId: true }).shape,
+  enabled: z.boolean().optional(),
   id: lineSchema.toLowerCase().optional(),
   agent: lineSchema.optional(),
   target: z

@@ -3,10 +3,11 @@ import { serviceUrl } from "@/features/integrations/server/urls";
 import { normalizeSchedule, sameSchedule } from "@/features/schedules/rules";
 import type { Schedule } from "@/features/schedules/schema";
 import type { Target, TaskSettings, TaskView } from "@/features/tasks/schema";
+import { withChanges } from "@/features/tasks/server/apply-changes";
+import { TASK_DEFAULTS } from "@/features/tasks/settings";
 import type { Destination } from "@/lib/destination";
 import { CliError } from "../errors";
 import { oneNamed } from "../lookup";
-import { DEFAULTS } from "./defaults";
 import type { Entry } from "./read";
 import { REDACTED, redactUrl } from "./redact";
 import type { NamedKind, Workspace } from "./workspace";
@@ -15,7 +16,7 @@ export type Wanted = TaskSettings & { schedule: Schedule; enabled?: boolean };
 
 /** The entry's settings as the server would store them, so that they can be compared with its `task`, if it has one. */
 export function wantedBy(entry: Entry, workspace: Workspace, task?: TaskView): Wanted {
-  const { id: _id, agent = "default", target, deliverTo = [], precheck, success, schedule, ...plain } = entry;
+  const { name, prompt, enabled, agent = TASK_DEFAULTS.agentId, target, deliverTo = [], precheck, schedule } = entry;
   const idOf = (kind: NamedKind, typed: string): string => oneNamed(kind, workspace[kind], typed).id;
 
   function wantedTarget(): Target {
@@ -36,17 +37,19 @@ export function wantedBy(entry: Entry, workspace: Workspace, task?: TaskView): W
 
   // A teammate's topics, channels and chats may be hidden from the caller, who could not change them anyway.
   const isTeammates = task && task.owner.id !== workspace.me.user.id;
-  const tools = [...new Set(success?.tools)];
-  const rule = { ...(tools.length > 0 && { tools }), ...(success?.sentence && { sentence: success.sentence }) };
   return {
-    ...DEFAULTS,
-    ...plain,
+    ...withChanges(
+      { ...TASK_DEFAULTS, name, prompt },
+      {
+        ...entry,
+        agentId: idOf("agent", agent),
+        deliverTo: isTeammates ? task.deliverTo : deliverTo.map(wantedDestination),
+        precheck: precheck && { ...precheck, url: precheckUrl(precheck.url, task) },
+      },
+    ),
+    ...(enabled !== undefined && { enabled }),
     schedule: normalizeSchedule(schedule, zoneOf(task) ?? workspace.me.user.timezone),
-    agentId: idOf("agent", agent),
     target: isTeammates ? task.target : wantedTarget(),
-    deliverTo: isTeammates ? task.deliverTo : deliverTo.map(wantedDestination),
-    precheck: precheck ? { url: precheckUrl(precheck.url, task), runWhen: precheck.runWhen ?? "changed" } : null,
-    success: Object.keys(rule).length > 0 ? rule : null,
   };
 }
 

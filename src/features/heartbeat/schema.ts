@@ -1,60 +1,56 @@
 import { z } from "zod";
-import { type AgentView, updateAgentSchema } from "@/features/agents/schema";
-import { type ActiveHours, activeHoursSchema } from "@/features/schedules/schema";
-import { newTaskSchema } from "@/features/tasks/schema";
-import { type Budget, budgetSchema } from "@/features/usage/budget";
-import { idSchema, readOnly, textSchema } from "@/lib/schemas";
-import { HEARTBEAT_TARGETS, type HeartbeatTarget } from "./options";
+import { agentViewSchema, updateAgentSchema } from "@/features/agents/schema";
+import { activeHoursSchema, activeHoursViewSchema } from "@/features/schedules/schema";
+import { settingsSchema as taskSettingsSchema } from "@/features/tasks/settings";
+import { budgetViewSchema } from "@/features/usage/budget";
+import { idAndName, idSchema, instant, named, readOnlyFields, textSchema } from "@/lib/schemas";
+import { HEARTBEAT_TARGETS } from "./options";
+
+const { budget, timeoutSeconds } = taskSettingsSchema.shape;
+
+const settingsSchema = z.object({
+  every: textSchema.max(500),
+  target: z.enum(HEARTBEAT_TARGETS),
+  allowGroupChats: z.boolean().describe("Whether the target `last` may be a group chat."),
+  activeHours: activeHoursViewSchema.nullable(),
+  checklist: textSchema,
+  budget: budgetViewSchema.nullable(),
+  timeoutSeconds,
+});
+export type HeartbeatSettings = z.infer<typeof settingsSchema>;
+export const HEARTBEAT_SETTINGS = settingsSchema.keyof().options;
+
+const state = {
+  taskId: z.string().nullable().describe("Null, like `owner`, until it is first saved."),
+  owner: idAndName.nullable(),
+  timezone: z.string().describe("The zone of its hours: its owner's, or else yours."),
+  nextRunAt: instant.nullable(),
+  statusReason: z.string().nullable().describe("Why Carillon switched it off by itself."),
+};
+
+const writableSchema = settingsSchema.extend({
+  enabled: z.boolean(),
+  version: z.int().describe("0 until it is first saved. A change that gives an older one is refused."),
+});
+
+const heartbeatViewSchema = named("Heartbeat", writableSchema.extend(state));
+export type HeartbeatView = z.infer<typeof heartbeatViewSchema>;
+
+export const agentWithHeartbeatSchema = named(
+  "AgentDetail",
+  agentViewSchema.extend({ heartbeat: heartbeatViewSchema }),
+);
+export type AgentWithHeartbeat = z.infer<typeof agentWithHeartbeatSchema>;
 
 /** Only the fields that are given change. */
-const changesSchema = z.strictObject({
-  enabled: z.boolean().optional(),
-  every: textSchema.max(500).optional(),
-  target: z.enum(HEARTBEAT_TARGETS).optional(),
-  allowGroupChats: z.boolean().optional(),
-  activeHours: activeHoursSchema,
-  checklist: textSchema.optional(),
-  budget: budgetSchema.nullish(),
-  timeoutSeconds: newTaskSchema.shape.timeoutSeconds,
-  /** The version that was read. If it has moved on, the change is refused. */
-  version: z.int().optional(),
-  taskId: readOnly,
-  owner: readOnly,
-  timezone: readOnly,
-  nextRunAt: readOnly,
-  statusReason: readOnly,
-});
-export type HeartbeatChanges = z.infer<typeof changesSchema>;
+export const heartbeatChangesSchema = z
+  .strictObject({ ...writableSchema.shape, activeHours: activeHoursSchema, budget, ...readOnlyFields(state) })
+  .partial();
+export type HeartbeatChanges = z.infer<typeof heartbeatChangesSchema>;
 
 /** `id` is the agent's. */
-export const changeHeartbeatSchema = z.strictObject({ id: idSchema, heartbeat: changesSchema });
+export const changeHeartbeatSchema = z.strictObject({ id: idSchema, heartbeat: heartbeatChangesSchema });
 export type ChangeHeartbeat = z.infer<typeof changeHeartbeatSchema>;
 
-export const patchAgentSchema = updateAgentSchema.extend({ heartbeat: changesSchema.optional() });
+export const patchAgentSchema = updateAgentSchema.extend({ heartbeat: heartbeatChangesSchema.optional() });
 export type PatchAgent = z.infer<typeof patchAgentSchema>;
-
-export type HeartbeatSettings = {
-  every: string;
-  target: HeartbeatTarget;
-  /** Whether the target `last` may be a group chat. */
-  allowGroupChats: boolean;
-  activeHours: ActiveHours | null;
-  checklist: string;
-  budget: Budget | null;
-  timeoutSeconds: number;
-};
-
-/** Until it is first saved, a heartbeat has no task and no owner, and its version is 0. */
-export type HeartbeatView = HeartbeatSettings & {
-  enabled: boolean;
-  version: number;
-  taskId: string | null;
-  owner: { id: string; name: string } | null;
-  /** The zone of its hours: its owner's, or else the reader's. */
-  timezone: string;
-  nextRunAt: string | null;
-  /** Why Carillon switched it off by itself. */
-  statusReason: string | null;
-};
-
-export type AgentWithHeartbeat = AgentView & { heartbeat: HeartbeatView };

@@ -6,7 +6,7 @@ import { restrictsBothDays, splitCron } from "@/features/schedules/cron/fields";
 import type { Schedule } from "@/features/schedules/schema";
 import { readTimeField, tidy } from "@/features/schedules/time/parse";
 import { sameZone } from "@/features/schedules/time/zone-names";
-import { newTaskSchema } from "@/features/tasks/schema";
+import { settingsSchema } from "@/features/tasks/settings";
 import { textSchema } from "@/lib/schemas";
 import { standardCron } from "./cron";
 import { flag, number, optional, word } from "./job";
@@ -14,7 +14,7 @@ import { type Note, refusal } from "./notes";
 
 const hoursSchema = optional(z.object({ start: word, end: word }));
 
-const timeoutSchema = number(newTaskSchema.shape.timeoutSeconds.unwrap());
+const timeoutSchema = number(settingsSchema.shape.timeoutSeconds);
 
 export const sourceHeartbeatSchema = z.object({
   heartbeat: optional(

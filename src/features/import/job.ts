@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MAX_DAYS_APART, MAX_RUN_COUNT, MIN_INTERVAL_SECONDS } from "@/features/schedules/schema";
 import { tidy } from "@/features/schedules/time/parse";
-import { newTaskSchema } from "@/features/tasks/schema";
+import { settingsSchema } from "@/features/tasks/settings";
 import { flagSchema, lineSchema, textSchema } from "@/lib/schemas";
 
 // A job as QwenPaw stores it. Like QwenPaw, this takes "120" for 120 and "true" for true, and ignores other keys.
@@ -27,7 +27,7 @@ const asText = (value: unknown): unknown => (typeof value === "number" ? String(
 export const word = optional(z.preprocess(asText, textSchema.trim().max(500)));
 export const flag = optional(z.preprocess((value) => String(value).trim(), flagSchema));
 
-const { maxConcurrency, timeoutSeconds, graceSeconds } = newTaskSchema.shape;
+const { maxConcurrency, timeoutSeconds, graceSeconds } = settingsSchema.shape;
 
 const scheduleSchema = z.object({
   type: choice("cron", "once", "interval"),
@@ -69,9 +69,9 @@ export const jobSchema = z.object({
   save_result_to_inbox: flag,
   runtime: optional(
     z.object({
-      max_concurrency: number(maxConcurrency.unwrap()),
-      timeout_seconds: number(timeoutSeconds.unwrap()),
-      misfire_grace_seconds: number(graceSeconds.unwrap()),
+      max_concurrency: number(maxConcurrency),
+      timeout_seconds: number(timeoutSeconds),
+      misfire_grace_seconds: number(graceSeconds),
       share_session: flag,
       tool_safety: flag,
     }),

@@ -1,3 +1,6 @@
+import { z } from "zod";
+import { lineSchema, textSchema } from "@/lib/schemas";
+
 /** What a task asks of each of its runs, copied to a run as it starts. Part of the stored format. */
 export type RunRules = {
   /** The agent may end with `nothing_to_report`. */
@@ -15,10 +18,16 @@ export type RunRules = {
 };
 
 export const PRECHECK_CONDITIONS = ["changed", "down", "changedOrDown"] as const;
-export type Precheck = { url: string; runWhen: (typeof PRECHECK_CONDITIONS)[number] };
+
+export const precheckSchema = z.strictObject({ url: lineSchema.max(2000), runWhen: z.enum(PRECHECK_CONDITIONS) });
+export type Precheck = z.infer<typeof precheckSchema>;
 
 /** Tools that must have been called without an error, and a sentence that a model checks against the trace. */
-export type SuccessRule = { tools?: string[]; sentence?: string };
+export const successRuleSchema = z.strictObject({
+  tools: z.array(lineSchema.max(200)).max(20).optional(),
+  sentence: textSchema.trim().max(1000).optional(),
+});
+export type SuccessRule = z.infer<typeof successRuleSchema>;
 
 export function rulesOf({ rules }: { rules: unknown }): RunRules {
   return (rules ?? {}) as RunRules;

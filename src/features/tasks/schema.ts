@@ -1,93 +1,78 @@
 import { z } from "zod";
-import { PRECHECK_CONDITIONS, type Precheck, type SuccessRule } from "@/features/runs/run-rules";
-import type { RunDetail, RunMark } from "@/features/runs/schema";
-import { type Schedule, scheduleInputSchema } from "@/features/schedules/schema";
-import { type Budget, budgetSchema } from "@/features/usage/budget";
-import { type Destination, destinationSchema } from "@/lib/destination";
+import { precheckSchema, successRuleSchema } from "@/features/runs/run-rules";
+import { runDetailSchema, runMarkSchema } from "@/features/runs/schema";
+import { scheduleSchema } from "@/features/schedules/schema";
+import { budgetViewSchema } from "@/features/usage/budget";
+import { destinationViewSchema } from "@/lib/destination";
 import {
   byIdSchema,
   flagSchema,
+  idAndName,
   idSchema,
-  lineSchema,
+  instant,
+  named,
   pageSchema,
-  proseSchema,
-  readOnly,
+  readOnlyFields,
   textSchema,
 } from "@/lib/schemas";
-import { BULK_ACTIONS, MAX_BULK_TASKS, TASK_SORTS, TASK_STATUSES, TASK_TYPES } from "./options";
+import { BULK_ACTIONS, MAX_BULK_TASKS, TAKE_OVER_LOSSES, TASK_SORTS, TASK_STATUSES, TASK_TYPES } from "./options";
+import { newSettingsSchema, settingsSchema, testSettingsSchema } from "./settings";
 
-export const TASK_DEFAULTS = { graceSeconds: 300, timeoutSeconds: 600, maxConcurrency: 1 } as const;
+export type TaskType = (typeof TASK_TYPES)[number];
+export type TaskStatus = (typeof TASK_STATUSES)[number];
+export type TaskSort = (typeof TASK_SORTS)[number];
 
-const DAY_SECONDS = 86_400;
+const targetSchema = named(
+  "Target",
+  z
+    .discriminatedUnion("mode", [
+      z.object({ mode: z.literal("new"), topicId: z.string().nullish() }),
+      z.object({ mode: z.literal("fixed"), conversationId: z.string().nullable() }),
+      z.object({ mode: z.literal("channel"), conversationId: z.string().nullable(), chatName: z.string().nullish() }),
+    ])
+    .describe("Where a task runs. A null id stands for a topic or conversation that you can't open."),
+);
+export type Target = z.infer<typeof targetSchema>;
 
-const targetSchema = z.discriminatedUnion("mode", [
-  z.strictObject({ mode: z.literal("new"), topicId: idSchema.nullish() }),
-  z.strictObject({ mode: z.literal("fixed"), conversationId: idSchema.nullable() }),
-  z.strictObject({
-    mode: z.literal("channel"),
-    conversationId: idSchema.nullish(),
-    topicId: idSchema.nullish(),
-    chatName: readOnly,
+/** The settings as they are read back, where an object is complete and may gain fields. A revision stores these. */
+const settingsViewSchema = named(
+  "TaskSettings",
+  settingsSchema.extend({
+    schedule: scheduleSchema.nullable().describe("Null if what is stored can't be read."),
+    target: targetSchema,
+    deliverTo: z.array(destinationViewSchema),
+    precheck: z.object(precheckSchema.shape).nullable(),
+    success: z.object(successRuleSchema.shape).nullable(),
+    budget: budgetViewSchema.nullable(),
   }),
-]);
-export type TargetInput = z.infer<typeof targetSchema>;
+);
+export type TaskSettings = z.infer<typeof settingsViewSchema>;
 
-const MAX_DESTINATIONS = 20;
-
-const precheckSchema = z.strictObject({
-  url: lineSchema.max(2000),
-  runWhen: z.enum(PRECHECK_CONDITIONS).optional(),
-});
-
-const successSchema = z.strictObject({
-  tools: z.array(lineSchema.max(200)).max(20).optional(),
-  sentence: textSchema.trim().max(1000).optional(),
-});
-
-const readOnlyFields = {
-  status: readOnly,
-  statusReason: readOnly,
-  nextRunAt: readOnly,
-  startedCount: readOnly,
-  runsLeft: readOnly,
-  revision: readOnly,
-  isHeartbeat: readOnly,
-  owner: readOnly,
-  recentRuns: readOnly,
-  createdAt: readOnly,
-  updatedAt: readOnly,
+/** What a read adds to the settings. */
+const state = {
+  id: z.string(),
+  version: z.int().describe("Moves on with every change."),
+  revision: z.int().describe("Moves on with every change of settings."),
+  isHeartbeat: z.boolean().describe("If so, it is changed through its agent."),
+  status: z.enum(TASK_STATUSES),
+  statusReason: z.string().nullable().describe("Why Carillon paused the task by itself."),
+  nextRunAt: instant.nullable(),
+  startedCount: z.int().describe("Scheduled runs that count towards `end.count`."),
+  runsLeft: z.int().nullable().describe("How many of `end.count` are still to come. Null with no such end."),
+  owner: idAndName,
+  recentRuns: z.array(runMarkSchema).describe("The last ten, newest first."),
+  createdAt: instant,
+  updatedAt: instant,
 };
+
+export const taskViewSchema = named("Task", settingsViewSchema.extend({ enabled: z.boolean(), ...state }));
+export type TaskView = z.infer<typeof taskViewSchema>;
 
 // Strict, since a misspelt field that was silently dropped would leave a task doing something else.
 export const newTaskSchema = z.strictObject({
-  name: lineSchema,
-  type: z.enum(TASK_TYPES).optional(),
-  prompt: proseSchema,
-  schedule: scheduleInputSchema,
-  agentId: idSchema.optional(),
+  ...newSettingsSchema.shape,
   enabled: z.boolean().optional(),
-  target: targetSchema.optional(),
-  deliverTo: z.array(destinationSchema).max(MAX_DESTINATIONS).optional(),
-  saveToInbox: z.boolean().optional(),
-  graceSeconds: z
-    .int()
-    .min(0)
-    .max(366 * DAY_SECONDS)
-    .optional(),
-  timeoutSeconds: z
-    .int()
-    .min(1)
-    .max(7 * DAY_SECONDS)
-    .optional(),
-  maxConcurrency: z.int().min(1).max(100).optional(),
-  quiet: z.boolean().optional(),
-  precheck: precheckSchema.nullish(),
-  success: successSchema.nullish(),
-  maxRunTokens: z.int().min(1).max(2_000_000_000).nullish(),
-  budget: budgetSchema.nullish(),
-  ...readOnlyFields,
-  id: readOnly,
-  version: readOnly,
+  ...readOnlyFields(state),
 });
 export type NewTask = z.infer<typeof newTaskSchema>;
 
@@ -126,108 +111,80 @@ export const bulkChangeSchema = z.strictObject({
 });
 export type BulkChange = z.infer<typeof bulkChangeSchema>;
 export type BulkAction = BulkChange["action"];
-export type BulkResult = { changed: number; unchanged: { id: string; reason: string }[] };
 
-export type TaskType = (typeof TASK_TYPES)[number];
-export type TaskStatus = (typeof TASK_STATUSES)[number];
-export type TaskSort = (typeof TASK_SORTS)[number];
+export const bulkResultSchema = z.object({
+  changed: z.int(),
+  unchanged: z.array(z.object({ id: z.string(), reason: z.string() })),
+});
+export type BulkResult = z.infer<typeof bulkResultSchema>;
 
-/** A null id stands for a topic or conversation that the viewer can't open. */
-export type Target =
-  | { mode: "new"; topicId?: string | null }
-  | { mode: "fixed"; conversationId: string | null }
-  | { mode: "channel"; conversationId: string | null; chatName?: string | null };
-
-/** All that an edit can change. A revision holds one, so it is part of the stored format. */
-export type TaskSettings = {
-  name: string;
-  type: TaskType;
-  prompt: string;
-  /** Null if what is stored can't be read. */
-  schedule: Schedule | null;
-  agentId: string;
-  target: Target;
-  deliverTo: Destination[];
-  saveToInbox: boolean;
-  graceSeconds: number;
-  timeoutSeconds: number;
-  maxConcurrency: number;
-  quiet: boolean;
-  precheck: Precheck | null;
-  success: SuccessRule | null;
-  maxRunTokens: number | null;
-  budget: Budget | null;
-};
-
-export type TaskView = TaskSettings & {
-  id: string;
-  version: number;
-  revision: number;
-  /** Managed on its agent's Heartbeat page. */
-  isHeartbeat: boolean;
-  enabled: boolean;
-  status: TaskStatus;
-  /** Why Carillon paused the task by itself. */
-  statusReason: string | null;
-  nextRunAt: string | null;
-  /** Scheduled runs that count towards an end after N runs. */
-  startedCount: number;
-  /** Null unless it ends after N runs. */
-  runsLeft: number | null;
-  owner: { id: string; name: string };
-  /** The last ten, newest first. */
-  recentRuns: RunMark[];
-  createdAt: string;
-  updatedAt: string;
-};
+export const takeOverLossesSchema = z.object({ dropped: z.array(z.enum(TAKE_OVER_LOSSES)) });
+export type TakeOverLosses = z.infer<typeof takeOverLossesSchema>;
 
 export const saveNotesSchema = z.strictObject({ id: idSchema, notes: textSchema, version: z.int().optional() });
 export type SaveNotes = z.infer<typeof saveNotesSchema>;
-export type NotesView = { notes: string; version: number; limit: number };
+
+export const notesViewSchema = named(
+  "Notes",
+  z.object({ notes: z.string(), version: z.int(), limit: z.int().describe("In characters.") }),
+);
+export type NotesView = z.infer<typeof notesViewSchema>;
 
 export const listRevisionsSchema = pageSchema.extend({ id: idSchema });
 export type ListRevisions = z.infer<typeof listRevisionsSchema>;
 
-export const revisionSchema = z.object({
+export const revisionRefSchema = z.object({
   id: idSchema,
   number: z.coerce.number<number | string>().int().min(1).max(2_000_000_000),
 });
-export type RevisionRef = z.infer<typeof revisionSchema>;
+export type RevisionRef = z.infer<typeof revisionRefSchema>;
 
-export type RevisionView = {
-  number: number;
-  author: { id: string; name: string };
-  createdAt: string;
-  /** The settings that differ from the revision before. */
-  changed: (keyof TaskSettings)[];
-};
-export type RevisionDetail = RevisionView & { settings: TaskSettings; previous: TaskSettings | null };
+export const revisionViewSchema = named(
+  "Revision",
+  z.object({
+    number: z.int(),
+    author: idAndName,
+    createdAt: instant,
+    changed: z.array(settingsSchema.keyof()).describe("The settings that differ from the revision before."),
+  }),
+);
+export type RevisionView = z.infer<typeof revisionViewSchema>;
+
+export const revisionDetailSchema = revisionViewSchema.extend({
+  settings: settingsViewSchema,
+  previous: settingsViewSchema.nullable(),
+});
+export type RevisionDetail = z.infer<typeof revisionDetailSchema>;
 
 /** With `taskId`, whatever is left out comes from that task. */
-export const testRunSchema = newTaskSchema
-  .pick({
-    name: true,
-    prompt: true,
-    agentId: true,
-    timeoutSeconds: true,
-    quiet: true,
-    precheck: true,
-    success: true,
-    maxRunTokens: true,
-    budget: true,
-  })
-  .partial()
-  .extend({ taskId: idSchema.optional() });
+export const testRunSchema = z.strictObject({ ...testSettingsSchema.shape, taskId: idSchema.optional() });
 export type TestRun = z.infer<typeof testRunSchema>;
 
-export type TestRunView = RunDetail & {
-  /** The answer so far. */
-  draft: string;
-  /** The calls that would have written. A grant names a tool and a scope. */
-  writes: { index: number; tool: string; scope: string }[];
-};
+export const testRunViewSchema = named(
+  "TestRun",
+  runDetailSchema.extend({
+    draft: z.string().describe("The answer so far."),
+    writes: z
+      .array(z.object({ index: z.int(), tool: z.string(), scope: z.string() }))
+      .describe("The calls that would have written."),
+  }),
+);
+export type TestRunView = z.infer<typeof testRunViewSchema>;
 
-/** `hint` is the URL's last characters. */
-export type TriggerUrlView = { hint: string; createdAt: string; lastUsedAt: string | null };
-/** `url` is shown once. It is only a path if the instance has no public address. */
-export type NewTriggerUrl = { trigger: TriggerUrlView; url: string };
+const triggerUrlViewSchema = named(
+  "Trigger",
+  z.object({
+    hint: z.string().describe("The URL's last characters."),
+    createdAt: instant,
+    lastUsedAt: instant.nullable(),
+  }),
+);
+export type TriggerUrlView = z.infer<typeof triggerUrlViewSchema>;
+
+export const currentTriggerUrlSchema = z.object({ trigger: triggerUrlViewSchema.nullable() });
+
+export const newTriggerUrlSchema = z.object({
+  trigger: triggerUrlViewSchema,
+  url: z.string().describe("Shown only once. It is only a path if `CARILLON_PUBLIC_URL` is not set."),
+});
+export type NewTriggerUrl = z.infer<typeof newTriggerUrlSchema>;

@@ -8,19 +8,21 @@ import { parseServiceUrl } from "@/features/integrations/server/urls";
 import { reasonWithoutQuote } from "@/features/runs/server/reason";
 import type { ScheduleInput } from "@/features/schedules/schema";
 import { AppError } from "@/lib/errors";
+import { omitUndefined, pick } from "@/lib/objects";
 import { hold } from "@/lib/private-data";
 import type { ById } from "@/lib/schemas";
-import type { NewTask, TargetInput, TaskView } from "./schema";
+import type { NewTask, TaskView } from "./schema";
 import { privateDataOfTasks } from "./server/authorship";
 import { deleteTask, pauseTask, runTaskNow, updateTask } from "./server/change";
-import { createTask, defaultChatTarget } from "./server/create";
+import { createTask } from "./server/create";
 import { memoryOf } from "./server/memory";
 import { checkNotes, getNotes, saveNotes } from "./server/notes";
 import { getTask, listTasks } from "./server/read";
 import { listRevisions, restoreRevision } from "./server/revisions";
-import { given } from "./server/settings";
+import { chatTargetIn } from "./server/target";
 import { startTestRun } from "./server/test-run";
-import { TASK_TOOLS, taskFields } from "./server/tool-specs";
+import { TASK_TOOLS, toolSettingsSchema } from "./server/tool-specs";
+import type { TargetInput } from "./settings";
 
 const PAGE_SIZE = 30;
 const MOST_CHANNELS = 100;
@@ -58,15 +60,15 @@ export const taskTools: ToolSource = async ({ owner, run, agent, conversation, p
       throw new AppError("forbidden", "tasks.errors.capsNeedPerson");
   }
 
-  function goBackTo(number: number, { id, ...others }: ById): Promise<TaskView> {
+  function restoreTo(number: number, { id, ...others }: ById): Promise<TaskView> {
     // An older revision may have a higher cap, or none.
     if (isUnattended) throw new AppError("forbidden", "tasks.errors.needsPerson", { field: "restore" });
-    if (Object.keys(given(others)).length > 0)
+    if (Object.keys(omitUndefined(others)).length > 0)
       throw new AppError("invalid", "tasks.errors.restoreAlone", { field: "restore" });
     return restoreRevision(caller, { id, number });
   }
 
-  async function tryOut(taskId: string): Promise<string> {
+  async function startTest(taskId: string): Promise<string> {
     // A test run counts against no task's budget.
     if (isUnattended) throw new AppError("forbidden", "tasks.errors.needsPerson", { field: "test" });
     await startTestRun(caller, { taskId });
@@ -74,7 +76,7 @@ export const taskTools: ToolSource = async ({ owner, run, agent, conversation, p
   }
 
   async function targetFor(inThisConversation: boolean | undefined): Promise<TargetInput> {
-    const inChat = await defaultChatTarget(owner, conversation.id);
+    const inChat = await chatTargetIn(owner, conversation.id);
     if (inChat) return inChat;
     if (inThisConversation) return { mode: "fixed", conversationId: conversation.id };
     return { mode: "new", topicId: conversation.topicId };
@@ -111,7 +113,7 @@ export const taskTools: ToolSource = async ({ owner, run, agent, conversation, p
     hold(privateData, await privateDataOfTasks(tasks.map(({ id }) => id)));
     return Promise.all(tasks.map(brief));
   }
-  const told = async (task: TaskView): Promise<string> => JSON.stringify((await briefs([task]))[0]);
+  const briefJson = async (task: TaskView): Promise<string> => JSON.stringify((await briefs([task]))[0]);
 
   const tools = [
     defineTool({
@@ -127,7 +129,7 @@ export const taskTools: ToolSource = async ({ owner, run, agent, conversation, p
           agentId: agent.id,
           target,
         });
-        return { text: await told(task), isError: false, meta: { taskId: task.id } };
+        return { text: await briefJson(task), isError: false, meta: { taskId: task.id } };
       },
     }),
     defineTool({
@@ -143,8 +145,7 @@ export const taskTools: ToolSource = async ({ owner, run, agent, conversation, p
       effect: reads,
       async run(input) {
         const task = await getTask(owner, input);
-        const fields = Object.keys(taskFields.shape) as (keyof typeof taskFields.shape)[];
-        const settings = Object.fromEntries(fields.map((field) => [field, task[field]]));
+        const settings = pick(task, toolSettingsSchema.keyof().options);
         const { items: revisions } = await listRevisions(owner, { ...input, limit: REVISIONS_SHOWN });
         const notes = task.owner.id === owner.userId ? (await getNotes(owner, task)).notes : undefined;
         hold(privateData, (await memoryOf({ taskId: task.id, ownerId: owner.userId, rules: null }))?.privateData);
@@ -156,7 +157,7 @@ export const taskTools: ToolSource = async ({ owner, run, agent, conversation, p
       sends: precheckAddress,
       effect: writes,
       async run({ restore, ...changes }) {
-        if (restore !== undefined) return told(await goBackTo(restore, changes));
+        if (restore !== undefined) return briefJson(await restoreTo(restore, changes));
         const { schedule, notes, ...fields } = changes;
         refuseUnattendedCaps(fields);
         // Notes that were saved here would outlast a run that goes on to fail.
@@ -174,13 +175,13 @@ export const taskTools: ToolSource = async ({ owner, run, agent, conversation, p
           schedule: schedule && inOwnersZone({ ...kept, ...schedule }),
         });
         if (notes !== undefined) await saveNotes(caller, { id: task.id, notes });
-        return told(task);
+        return briefJson(task);
       },
     }),
     defineTool({
       ...TASK_TOOLS.pause_task,
       effect: writes,
-      run: (input) => pauseTask(caller, input).then(told),
+      run: (input) => pauseTask(caller, input).then(briefJson),
     }),
     defineTool({
       ...TASK_TOOLS.delete_task,
@@ -191,7 +192,7 @@ export const taskTools: ToolSource = async ({ owner, run, agent, conversation, p
       ...TASK_TOOLS.run_task,
       effect: writes,
       async run({ id, test }) {
-        if (test) return tryOut(id);
+        if (test) return startTest(id);
         const queued = await runTaskNow(caller, { id });
         return `Queued run ${queued.id}. It starts as soon as its conversation is free.`;
       },

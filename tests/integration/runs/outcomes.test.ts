@@ -350,6 +350,18 @@ describe("revisions", () => {
       nextCursor: null,
     });
   });
+
+  it("give a setting its default in a revision that is older than it", async () => {
+    const { id } = await newTask({});
+    await db().$executeRaw`UPDATE task_revisions SET settings = settings - 'quiet' - 'budget'`;
+    await updateTask(app.owner, { id, quiet: true });
+
+    expect(await getRevision(app.owner, { id, number: 2 })).toMatchObject({
+      changed: ["quiet"],
+      previous: { quiet: false, budget: null },
+    });
+    expect(await restoreRevision(app.owner, { id, number: 1 })).toMatchObject({ quiet: false });
+  });
 });
 
 describe("the agent's task tools", () => {

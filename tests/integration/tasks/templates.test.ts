@@ -5,7 +5,7 @@ import { nextFires, normalizeSchedule } from "@/features/schedules/rules";
 import { newTaskSchema } from "@/features/tasks/schema";
 import { createTask } from "@/features/tasks/server/create";
 import { blanksIn, TEMPLATES, type Template, type TemplateId } from "@/features/tasks/templates";
-import { newForm, toInput } from "@/features/tasks/ui/task-form";
+import { newForm, toInput } from "@/features/tasks/ui/form/values";
 import { translate } from "@/i18n/messages";
 import { setUpApp } from "../../support/app";
 

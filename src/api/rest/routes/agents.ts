@@ -1,12 +1,11 @@
 import { agentUseSchema, agentViewSchema, newAgentSchema } from "@/features/agents/schema";
 import { countAgentUse, createAgent, deleteAgent, listAgents } from "@/features/agents/server/agents";
-import { patchAgentSchema } from "@/features/heartbeat/schema";
+import { agentWithHeartbeatSchema, patchAgentSchema } from "@/features/heartbeat/schema";
 import { patchAgent } from "@/features/heartbeat/server/change";
 import { getAgentWithHeartbeat } from "@/features/heartbeat/server/read";
 import { byIdSchema, pageOf, pageSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
-import { agentDetailShape } from "../shapes/agents";
 
 export const agentRoutes: Route[] = [
   route("GET", "/agents", {
@@ -29,14 +28,14 @@ export const agentRoutes: Route[] = [
     summary: "Get an agent and its heartbeat",
     description: "`default` works as an id, here and wherever an agent is named.",
     input: byIdSchema,
-    output: agentDetailShape,
+    output: agentWithHeartbeatSchema,
     service: getAgentWithHeartbeat,
   }),
   route("PATCH", "/agents/{id}", {
     name: "updateAgent",
     summary: "Change an agent, its plan settings or its heartbeat",
     input: patchAgentSchema,
-    output: agentDetailShape,
+    output: agentWithHeartbeatSchema,
     service: patchAgent,
   }),
   route("DELETE", "/agents/{id}", {

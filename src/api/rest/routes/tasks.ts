@@ -1,18 +1,23 @@
-import { z } from "zod";
 import { listRunsSchema, runViewSchema } from "@/features/runs/schema";
 import { getRunView } from "@/features/runs/server/runs";
 import { previewRequestSchema, previewSchema } from "@/features/schedules/schema";
-import { TAKE_OVER_LOSSES } from "@/features/tasks/options";
 import {
   bulkChangeSchema,
+  bulkResultSchema,
   deleteTaskSchema,
   listRevisionsSchema,
   listTasksSchema,
   newTaskSchema,
+  notesViewSchema,
   resumeTaskSchema,
-  revisionSchema,
+  revisionDetailSchema,
+  revisionRefSchema,
+  revisionViewSchema,
   saveNotesSchema,
+  takeOverLossesSchema,
+  taskViewSchema,
   testRunSchema,
+  testRunViewSchema,
   updateTaskSchema,
 } from "@/features/tasks/schema";
 import { changeTasks } from "@/features/tasks/server/bulk";
@@ -34,8 +39,6 @@ import { previewInWorkspace } from "@/features/workdays/server/workdays";
 import { byIdSchema, pageOf } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
-import { testRunShape } from "../shapes/runs";
-import { bulkResultShape, notesShape, revisionDetailShape, revisionShape, taskShape } from "../shapes/tasks";
 
 export const taskRoutes: Route[] = [
   route("POST", "/schedules/preview", {
@@ -52,14 +55,14 @@ export const taskRoutes: Route[] = [
     summary: "List tasks",
     description: "`owner` is a user's id, or `me`.",
     input: listTasksSchema,
-    output: pageOf(taskShape),
+    output: pageOf(taskViewSchema),
     service: listTasks,
   }),
   idempotentRoute("/tasks", {
     name: "createTask",
     summary: "Create a task",
     input: newTaskSchema,
-    output: taskShape,
+    output: taskViewSchema,
     status: 201,
     service: createTask,
     repeat: getTask,
@@ -68,14 +71,14 @@ export const taskRoutes: Route[] = [
     name: "changeTasks",
     summary: "Pause, resume, take over or delete many tasks",
     input: bulkChangeSchema,
-    output: bulkResultShape,
+    output: bulkResultSchema,
     service: changeTasks,
   }),
   route("GET", "/tasks/{id}", {
     name: "getTask",
     summary: "Get a task",
     input: byIdSchema,
-    output: taskShape,
+    output: taskViewSchema,
     service: getTask,
   }),
   route("PATCH", "/tasks/{id}", {
@@ -84,21 +87,21 @@ export const taskRoutes: Route[] = [
     description:
       "What is left out stays as it is. With `version`, the answer is 409 if the task has changed since you read it.",
     input: updateTaskSchema,
-    output: taskShape,
+    output: taskViewSchema,
     service: updateTask,
   }),
   route("DELETE", "/tasks/{id}", {
     name: "deleteTask",
     summary: "Delete a task",
     input: deleteTaskSchema,
-    output: taskShape,
+    output: taskViewSchema,
     service: deleteTask,
   }),
   route("POST", "/tasks/{id}/pause", {
     name: "pauseTask",
     summary: "Pause a task",
     input: byIdSchema,
-    output: taskShape,
+    output: taskViewSchema,
     service: pauseTask,
   }),
   route("POST", "/tasks/{id}/resume", {
@@ -106,14 +109,14 @@ export const taskRoutes: Route[] = [
     summary: "Resume a task",
     description: "409 if it has completed, or if its time passed while it was paused and `runNow` is not given.",
     input: resumeTaskSchema,
-    output: taskShape,
+    output: taskViewSchema,
     service: resumeTask,
   }),
   route("GET", "/tasks/{id}/take-over", {
     name: "previewTakeOver",
     summary: "See what a task would lose if you took it over",
     input: byIdSchema,
-    output: z.object({ dropped: z.array(z.enum(TAKE_OVER_LOSSES)) }),
+    output: takeOverLossesSchema,
     service: previewTakeOver,
   }),
   route("POST", "/tasks/{id}/take-over", {
@@ -121,7 +124,7 @@ export const taskRoutes: Route[] = [
     summary: "Take over another member's task",
     description: "For admins. The task is then yours, and paused. `dropped` is what it lost.",
     input: byIdSchema,
-    output: taskShape.extend({ dropped: z.array(z.enum(TAKE_OVER_LOSSES)) }),
+    output: taskViewSchema.extend(takeOverLossesSchema.shape),
     service: takeOverTask,
   }),
   idempotentRoute("/tasks/{id}/run", {
@@ -144,35 +147,35 @@ export const taskRoutes: Route[] = [
     name: "getNotes",
     summary: "Get the notes that a task's runs keep",
     input: byIdSchema,
-    output: notesShape,
+    output: notesViewSchema,
     service: getNotes,
   }),
   route("PATCH", "/tasks/{id}/notes", {
     name: "saveNotes",
     summary: "Replace a task's notes",
     input: saveNotesSchema,
-    output: notesShape,
+    output: notesViewSchema,
     service: saveNotes,
   }),
   route("GET", "/tasks/{id}/revisions", {
     name: "listRevisions",
     summary: "List a task's revisions",
     input: listRevisionsSchema,
-    output: pageOf(revisionShape),
+    output: pageOf(revisionViewSchema),
     service: listRevisions,
   }),
   route("GET", "/tasks/{id}/revisions/{number}", {
     name: "getRevision",
     summary: "Get a revision and the one before it",
-    input: revisionSchema,
-    output: revisionDetailShape,
+    input: revisionRefSchema,
+    output: revisionDetailSchema,
     service: getRevision,
   }),
   route("POST", "/tasks/{id}/revisions/{number}/restore", {
     name: "restoreRevision",
     summary: "Restore a revision",
-    input: revisionSchema,
-    output: taskShape,
+    input: revisionRefSchema,
+    output: taskViewSchema,
     service: restoreRevision,
   }),
 
@@ -181,7 +184,7 @@ export const taskRoutes: Route[] = [
     summary: "Try a task without writing or sending anything",
     description: "With `taskId`, whatever is left out comes from that task.",
     input: testRunSchema,
-    output: testRunShape,
+    output: testRunViewSchema,
     status: 202,
     service: startTestRun,
   }),
@@ -189,7 +192,7 @@ export const taskRoutes: Route[] = [
     name: "getTestRun",
     summary: "Get a test run",
     input: byIdSchema,
-    output: testRunShape,
+    output: testRunViewSchema,
     service: getTestRun,
   }),
 ];

@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { startedRunSchema } from "@/features/runs/schema";
+import { currentTriggerUrlSchema, newTriggerUrlSchema } from "@/features/tasks/schema";
 import { createTriggerUrl, getTriggerUrl, revokeTriggerUrl } from "@/features/tasks/server/trigger-url";
 import { byIdSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Endpoint, type Route, route } from "../route";
-import { triggerShape } from "../shapes/tasks";
 
 export const triggerRoutes: Route[] = [
   route("GET", "/tasks/{id}/trigger", {
     name: "getTrigger",
     summary: "See whether a task has a trigger URL",
     input: byIdSchema,
-    output: z.object({ trigger: triggerShape.nullable() }),
+    output: currentTriggerUrlSchema,
     service: getTriggerUrl,
   }),
   idempotentRoute("/tasks/{id}/trigger", {
@@ -19,10 +19,7 @@ export const triggerRoutes: Route[] = [
     summary: "Create or replace a task's trigger URL",
     description: "Any earlier URL stops working.",
     input: byIdSchema,
-    output: z.object({
-      trigger: triggerShape,
-      url: z.string().describe("Shown only once. It is only a path if `CARILLON_PUBLIC_URL` is not set."),
-    }),
+    output: newTriggerUrlSchema,
     status: 201,
     service: createTriggerUrl,
   }),

@@ -6,29 +6,27 @@ import { getAgent, resolveAgentId, updateAgent } from "@/features/agents/server/
 import { tidy } from "@/features/schedules/time/parse";
 import { ACTIONS } from "@/features/tasks/server/actions";
 import { checkRunnable } from "@/features/tasks/server/runnable";
-import { given } from "@/features/tasks/server/settings";
 import type { Task } from "@/generated/prisma/client";
 import type { LockedTx } from "@/ledger/lock";
 import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
+import { omitUndefined, pick } from "@/lib/objects";
 import { db } from "@/server/database/client";
 import { checkPrompt } from "@/server/limits";
 import { beatSchedule } from "../rules";
 import type { AgentWithHeartbeat, ChangeHeartbeat, HeartbeatChanges, HeartbeatView, PatchAgent } from "../schema";
+import { HEARTBEAT_SETTINGS } from "../schema";
 import { createHeartbeat, editHeartbeat, type Wanted } from "./managed-task";
 import { findHeartbeat, getAgentWithHeartbeat, type StoredHeartbeat, settingsIn, toHeartbeatView } from "./read";
 
 /** The settings as the changes would leave them. Throws the refusal if they can't be saved. */
 function wantedBy(actor: Actor, stored: StoredHeartbeat | null, changes: HeartbeatChanges, now: Date): Wanted {
-  const { every, target, allowGroupChats, activeHours, checklist, budget, timeoutSeconds, version } = changes;
+  const { checklist, version } = changes;
   if (version !== undefined && version !== (stored?.task.version ?? 0)) {
     throw new AppError("conflict", "heartbeat.errors.stale", { field: "heartbeat.version" });
   }
   checkPrompt("heartbeat.checklist", checklist);
-  const merged = {
-    ...settingsIn(stored),
-    ...given({ every, target, allowGroupChats, activeHours, checklist, budget, timeoutSeconds }),
-  };
+  const merged = { ...settingsIn(stored), ...omitUndefined(pick(changes, HEARTBEAT_SETTINGS)) };
   const schedule = beatSchedule(merged, actor.timezone, now);
   return { schedule, settings: { ...merged, every: tidy(merged.every), activeHours: schedule.activeHours ?? null } };
 }
@@ -50,7 +48,7 @@ async function applyChanges(
 
   let task: Task = stored.task;
   if (isEdited || isOn) {
-    // Leave to post in groups was the old owner's to give.
+    // Permission to post in groups was the old owner's to give.
     const allowGroupChats = changes.allowGroupChats ?? (task.ownerId === actor.userId && stored.allowGroupChats);
     task = await editHeartbeat(tx, actor, task, { ...wanted, settings: { ...wanted.settings, allowGroupChats } }, now);
   }

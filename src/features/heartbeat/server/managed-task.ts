@@ -1,13 +1,13 @@
 import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
-import type { RunRules } from "@/features/runs/run-rules";
 import { nextFire } from "@/features/schedules/rules";
-import { TASK_DEFAULTS } from "@/features/tasks/schema";
+import { type PlainSettings, withChanges } from "@/features/tasks/server/apply-changes";
 import { editTask } from "@/features/tasks/server/edit";
 import { recordRevision } from "@/features/tasks/server/record-revision";
-import { jsonColumn } from "@/features/tasks/server/settings";
+import { columnsOf } from "@/features/tasks/server/settings";
 import { takeOver } from "@/features/tasks/server/take-over";
 import { openOwnConversation } from "@/features/tasks/server/transitions";
+import { TASK_DEFAULTS } from "@/features/tasks/settings";
 import type { Task } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import type { LockedTx } from "@/ledger/lock";
@@ -18,17 +18,13 @@ import type { HeartbeatSettings } from "../schema";
 
 export type Wanted = { settings: HeartbeatSettings; schedule: BeatSchedule };
 
-const RULES: RunRules = { quiet: true };
-
-function taskFields({
-  settings,
-  schedule,
-}: Wanted): Pick<Task, "prompt" | "saveToInbox" | "graceSeconds" | "timeoutSeconds"> {
+function taskSettings({ settings, schedule }: Wanted): Partial<PlainSettings> {
   return {
     prompt: settings.checklist,
     saveToInbox: settings.target !== "main",
     graceSeconds: graceSecondsOf(schedule),
     timeoutSeconds: settings.timeoutSeconds,
+    budget: settings.budget,
   };
 }
 
@@ -39,21 +35,17 @@ export async function createHeartbeat(
   now: Date,
 ): Promise<void> {
   const { schedule, settings } = wanted;
-  const { every, target, allowGroupChats, budget } = settings;
+  const { every, target, allowGroupChats } = settings;
   const agent = await tx.agent.findUniqueOrThrow({ where: { id: agentId }, select: { name: true } });
+  const name = translate(owner.locale, "heartbeat.taskName", { agent: agent.name });
+  const fixed = { ...TASK_DEFAULTS, name, prompt: "", agentId, quiet: true };
   const created = await tx.task.create({
     data: {
-      ...TASK_DEFAULTS,
-      ...taskFields(wanted),
+      ...columnsOf(withChanges(fixed, taskSettings(wanted))),
       workspaceId: owner.workspaceId,
       ownerId: owner.userId,
-      agentId,
       isHeartbeat: true,
-      name: translate(owner.locale, "heartbeat.taskName", { agent: agent.name }),
-      type: "agent",
       targetMode: "fixed",
-      runRules: RULES,
-      budget: jsonColumn(budget),
       schedule,
       anchorAt: now,
       status: isOn ? "active" : "paused",
@@ -77,7 +69,7 @@ export async function editHeartbeat(
   wanted: Wanted,
   now: Date,
 ): Promise<Task> {
-  const { every, target, allowGroupChats, budget } = wanted.settings;
+  const { every, target, allowGroupChats } = wanted.settings;
   const owned = stored.ownerId === actor.userId ? stored : await takeOver(tx, actor, stored, now);
   const housed = owned.conversationId ? owned : await openOwnConversation(tx, owned);
   const before = await tx.heartbeat.findUniqueOrThrow({ where: { taskId: stored.id } });
@@ -85,5 +77,5 @@ export async function editHeartbeat(
   if (before.target !== target || before.allowGroupChats !== allowGroupChats) {
     await recordAudit(tx, actor, "task.edited", [stored], { fields: ["target"] });
   }
-  return editTask(tx, actor, housed, { id: stored.id, ...taskFields(wanted), budget, schedule: wanted.schedule }, now);
+  return editTask(tx, actor, housed, { id: stored.id, ...taskSettings(wanted), schedule: wanted.schedule }, now);
 }

@@ -1,15 +1,15 @@
 import type { Actor } from "@/access/actor";
 import { getAgent } from "@/features/agents/server/agents";
 import { readSchedule } from "@/features/schedules/rules";
-import { TASK_DEFAULTS } from "@/features/tasks/schema";
+import { startingBudget } from "@/features/tasks/server/create";
 import { pauseReasonOf } from "@/features/tasks/server/pause-reason";
+import { TASK_DEFAULTS } from "@/features/tasks/settings";
 import type { Budget } from "@/features/usage/budget";
 import type { Prisma } from "@/generated/prisma/client";
 import { explainReason } from "@/i18n/reasons";
 import type { ById } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
 import { db } from "@/server/database/client";
-import { settings } from "@/server/settings";
 import type { BeatSchedule } from "../rules";
 import type { AgentWithHeartbeat, HeartbeatSettings, HeartbeatView } from "../schema";
 
@@ -22,16 +22,14 @@ export function findHeartbeat(tx: Database, agentId: string): Promise<StoredHear
 
 export function settingsIn(stored: StoredHeartbeat | null): HeartbeatSettings {
   if (!stored) {
-    const budget: Budget = { period: "day", tokens: settings().CARILLON_STARTING_DAILY_TOKENS };
-    const { timeoutSeconds } = TASK_DEFAULTS;
     return {
       every: "6h",
       target: "inbox",
       allowGroupChats: false,
       activeHours: null,
       checklist: "",
-      budget,
-      timeoutSeconds,
+      budget: startingBudget(),
+      timeoutSeconds: TASK_DEFAULTS.timeoutSeconds,
     };
   }
   const { every, target, allowGroupChats, task } = stored;

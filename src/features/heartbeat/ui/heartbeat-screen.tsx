@@ -49,13 +49,13 @@ function Heartbeat({ agent }: { agent: AgentWithHeartbeat }): ReactNode {
         {takesOver && <Notice tone="warning">{t("heartbeat.takesOver", { name: owner.name })}</Notice>}
         <form onSubmit={submit}>
           <fieldset disabled={!mayChange} className="min-w-0 space-y-5">
-            <HeartbeatFields form={form} saved={heartbeat} />
+            <HeartbeatFields state={form} zone={heartbeat.timezone} />
             {mayChange ? (
               <div className="flex gap-2">
-                <Button type="submit" disabled={!form.isDirty}>
+                <Button type="submit" disabled={!form.draft}>
                   {t(takesOver ? "heartbeat.takeOverAndSave" : "common.save")}
                 </Button>
-                {form.isDirty && (
+                {form.draft && (
                   <Button type="button" variant="ghost" onClick={form.discard}>
                     {t("common.draft.discard")}
                   </Button>

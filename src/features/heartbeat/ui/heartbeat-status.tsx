@@ -24,7 +24,7 @@ export function HeartbeatStatus({ heartbeat, form }: { heartbeat: HeartbeatView;
 
   /** What is on screen is what they expect to see run. */
   async function beatNow(id: string): Promise<void> {
-    if (!form.isDirty || (await form.save())) run.mutate({ id });
+    if (!form.draft || (await form.save())) run.mutate({ id });
   }
 
   return (

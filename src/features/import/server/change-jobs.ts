@@ -5,8 +5,9 @@ import type { Schedule, ScheduleInput } from "@/features/schedules/schema";
 import type { UpdateTask } from "@/features/tasks/schema";
 import { authorizeOwner } from "@/features/tasks/server/actions";
 import { updateTask } from "@/features/tasks/server/change";
-import { given, settingsOf } from "@/features/tasks/server/settings";
+import { settingsOf } from "@/features/tasks/server/settings";
 import { changeQueue, withQueue } from "@/ledger/lock";
+import { omitUndefined } from "@/lib/objects";
 import { db, type Transaction } from "@/server/database/client";
 import type { Job } from "../job";
 import { dispatchSpec, writtenScheduleSpec } from "../job-spec";
@@ -68,9 +69,10 @@ function withChanges(task: JobTask, spec: JobSpec, changes: Written): Job {
 /** What a job can't say, such as working days or a cron's end, stays as the console set it. */
 function keeping(stored: Schedule | null, next: Schedule): ScheduleInput {
   if (!stored || stored.kind === "once" || next.kind === "once") return next;
-  if (stored.kind === "days" || next.kind === "days") return { ...given({ workdays: stored.workdays }), ...next };
+  if (stored.kind === "days" || next.kind === "days")
+    return { ...omitUndefined({ workdays: stored.workdays }), ...next };
   const { timezone, workdays, activeHours, end } = stored;
-  return { ...given({ timezone, workdays, activeHours, end }), ...next };
+  return { ...omitUndefined({ timezone, workdays, activeHours, end }), ...next };
 }
 
 /** Whether the task has to run somewhere else, and not just send elsewhere. */

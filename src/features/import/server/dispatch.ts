@@ -2,7 +2,7 @@ import type { Actor } from "@/access/actor";
 import { visibleTo } from "@/access/conversations";
 import { adapterOf } from "@/adapters/adapters";
 import { usableBy } from "@/features/channels/server/destinations";
-import type { TargetInput } from "@/features/tasks/schema";
+import type { TargetInput } from "@/features/tasks/settings";
 import type { Channel, Chat } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import type { LockedTx } from "@/ledger/lock";

@@ -12,7 +12,6 @@ import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import type { BulkAction, BulkChange } from "../schema";
 import { loadTask } from "./load";
-import { sortNameOf } from "./order";
 import { authorizeTakeOver, takeOver } from "./take-over";
 import { pause, resume } from "./transitions";
 
@@ -30,7 +29,7 @@ export function changeTask(
     const before = await loadTask(tx, actor, id);
     const changed = await change(tx, await lockedActor(tx, actor), before, now);
     if (changed === before) return { before, after: before };
-    const data = { version: { increment: 1 }, updatedAt: now, sortName: sortNameOf(changed.name) };
+    const data = { version: { increment: 1 }, updatedAt: now };
     return { before, after: await tx.task.update({ where: { id: before.id }, data }) };
   });
 }

@@ -1,6 +1,5 @@
 import { hostsIn } from "@/features/approvals/addresses";
-import { ownerTextOf, saidByOwner } from "@/features/approvals/server/free-hosts";
-import { rulesOf } from "@/features/runs/run-rules";
+import { ownerTextOf, saidByOwner, textOf } from "@/features/approvals/server/free-hosts";
 import type { Task } from "@/generated/prisma/client";
 import { carried } from "@/lib/private-data";
 import { db, type Transaction } from "@/server/database/client";
@@ -10,10 +9,7 @@ import { db, type Transaction } from "@/server/database/client";
 
 type Authorship = Pick<Task, "privateData" | "ownerText">;
 
-const wordsOf = ({ name, prompt, runRules }: Task): string => {
-  const { precheck, success } = rulesOf({ rules: runRules });
-  return [name, prompt, precheck?.url, success?.sentence, ...(success?.tools ?? [])].join("\n");
-};
+const wordsOf = (task: Task): string => `${task.name}\n${textOf(task)}`;
 
 /** For a task that has just been made or edited, by a person or else in the run `byRunId`. */
 export async function noteAuthor(tx: Transaction, before: Task | null, task: Task, byRunId?: string): Promise<void> {

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import type { RunView } from "@/features/runs/schema";
@@ -10,16 +9,16 @@ import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { db, type Transaction } from "@/server/database/client";
-import type { TakeOverLoss } from "../options";
-import type { DeleteTask, ResumeTask, TaskView, UpdateTask } from "../schema";
+import type { DeleteTask, ResumeTask, TakeOverLosses, TaskView, UpdateTask } from "../schema";
 import { ACTIONS, actionFor, authorizeOwner, changeTask, refuseHeartbeat, resuming, type TaskChange } from "./actions";
+import { withChanges } from "./apply-changes";
 import { noteAuthor } from "./authorship";
 import { editTask } from "./edit";
 import { checkFields } from "./fields";
 import { loadTask } from "./load";
 import { toTaskView } from "./read";
-import { checkRunnable, DEMAND_FIELDS } from "./runnable";
-import { given, settingsOf, tidyRules } from "./settings";
+import { checkRunnable, RUNNABLE_SETTINGS } from "./runnable";
+import { changedSettings, settingsOf } from "./settings";
 import { previewTakeOver } from "./take-over";
 import { checkTarget } from "./target";
 import { checkWatchable } from "./watchable";
@@ -34,26 +33,25 @@ export async function updateTask(caller: Caller, input: UpdateTask): Promise<Tas
   const now = caller.clock();
   checkFields(input);
   const { id, version, enabled, runNow, ...edits } = input;
-  if (input.precheck || DEMAND_FIELDS.some((field) => input[field] !== undefined)) {
+  if (input.precheck || RUNNABLE_SETTINGS.some((field) => input[field] !== undefined)) {
     const task = await loadTask(db(), caller, id);
     authorizeOwner(caller, "task:edit", task);
     refuseHeartbeat(task);
     const before = settingsOf(task);
-    const after = { ...before, ...given(input), ...tidyRules(input) };
+    const after = withChanges(before, input);
     // A program may send back every field just to pause or rename a task.
-    if (DEMAND_FIELDS.some((field) => !isDeepStrictEqual(before[field], after[field])))
-      await checkRunnable(caller, after);
-    await checkWatchable(caller, input, before);
+    if (changedSettings(before, after, RUNNABLE_SETTINGS).length > 0) await checkRunnable(caller, after);
+    await checkWatchable(caller, after, before);
   }
-  const onlyPauses = enabled === false && Object.values(edits).every((value) => value === undefined);
+  const hasEdits = Object.values(edits).some((value) => value !== undefined);
 
   const update: TaskChange = async (tx, actor, loaded) => {
-    if (onlyPauses) authorize(actor, "task:pause", loaded);
+    if (enabled === false && !hasEdits) authorize(actor, "task:pause", loaded);
     else authorizeOwner(actor, "task:edit", loaded);
     if (version !== undefined && version !== loaded.version)
       throw new AppError("conflict", "tasks.errors.stale", { field: "version" });
 
-    if (Object.values(edits).some((value) => value !== undefined)) refuseHeartbeat(loaded);
+    if (hasEdits) refuseHeartbeat(loaded);
 
     const task = await editTask(tx, actor, loaded, input, now);
     await noteAuthor(tx, loaded, task, caller.runId);
@@ -86,7 +84,7 @@ function resumeOrRun(runNow = false, byRunId?: string): TaskChange {
 }
 
 /** Makes the actor the task's owner. It is then paused, unless it has completed. */
-export async function takeOverTask(caller: Caller, { id }: ById): Promise<TaskView & { dropped: TakeOverLoss[] }> {
+export async function takeOverTask(caller: Caller, { id }: ById): Promise<TaskView & TakeOverLosses> {
   const preview = await previewTakeOver(caller, { id });
   return { ...(await viewAfter(caller, id, ACTIONS.takeOver, caller.clock())), ...preview };
 }

@@ -8,19 +8,20 @@ import type { Budget } from "@/features/usage/budget";
 import type { Task } from "@/generated/prisma/client";
 import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
-import { db, type Transaction, transaction } from "@/server/database/client";
+import { type Transaction, transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import { signalAfterCommit } from "@/server/signals";
-import { type NewTask, TASK_DEFAULTS, type TargetInput, type TaskView } from "../schema";
+import type { NewTask, TaskView } from "../schema";
+import { TASK_DEFAULTS } from "../settings";
+import { type PlainSettings, withChanges } from "./apply-changes";
 import { noteAuthor } from "./authorship";
 import { checkFields, refusalZone } from "./fields";
 import { firstFireIn } from "./fires";
-import { sortNameOf } from "./order";
 import { toTaskView } from "./read";
 import { recordRevision } from "./record-revision";
 import { checkRunnable } from "./runnable";
-import { jsonColumn, resolveDestinations, tidyRules, toRunRules } from "./settings";
-import { chatTargetIn, DEFAULT_TARGET, resolveTarget, type StoredTarget } from "./target";
+import { columnsOf, resolveDestinations } from "./settings";
+import { DEFAULT_TARGET, resolveTarget, type StoredTarget } from "./target";
 import { checkWatchable } from "./watchable";
 
 const MAX_TASKS_PER_RUN = 5;
@@ -29,8 +30,9 @@ export async function createTask(caller: Caller, input: NewTask): Promise<TaskVi
   const now = caller.clock();
   authorize(caller, "task:create");
   checkFields(input);
-  await checkRunnable(caller, { ...input, ...tidyRules(input), budget: budgetOf(input, caller.runId) });
-  await checkWatchable(caller, input);
+  const wanted = startingSettings(input, caller.runId);
+  await checkRunnable(caller, wanted);
+  await checkWatchable(caller, wanted);
   const { target } = input;
   // Only a conversation or topic could be lost between its check and the insert, so other tasks skip the queue's lock.
   const task = await (target && (target.mode !== "new" || target.topicId)
@@ -49,7 +51,7 @@ export async function insertTask(
   const createdByRunId = actor.runId;
   checkFields(input);
   const schedule = normalizeSchedule(input.schedule, actor.timezone);
-  const runRules = toRunRules(tidyRules(input));
+  const wanted = startingSettings(input, createdByRunId);
 
   // Or a task made just as its owner is removed would escape being paused.
   authorize(await lockedActor(tx, actor), "task:create");
@@ -65,27 +67,18 @@ export async function insertTask(
     throw new AppError("conflict", "tasks.errors.tooManyInRun", { values: { limit: MAX_TASKS_PER_RUN } });
   }
 
+  const agentId = await resolveAgentId(tx, actor, wanted.agentId);
+  const deliverTo = await resolveDestinations(tx, actor, wanted.deliverTo);
   const created = await tx.task.create({
     data: {
+      ...columnsOf({ ...wanted, agentId, deliverTo }),
+      ...target,
       workspaceId: actor.workspaceId,
       ownerId: actor.userId,
-      agentId: await resolveAgentId(tx, actor, input.agentId),
-      name: input.name,
-      sortName: sortNameOf(input.name),
-      type: input.type ?? "agent",
-      prompt: input.prompt,
       schedule,
       anchorAt: now,
       nextRunAt,
       status: input.enabled === false ? "paused" : "active",
-      ...target,
-      deliverTo: jsonColumn(await resolveDestinations(tx, actor, input.deliverTo ?? [])),
-      runRules: jsonColumn(runRules),
-      budget: jsonColumn(budgetOf(input, createdByRunId)),
-      saveToInbox: input.saveToInbox,
-      graceSeconds: input.graceSeconds ?? TASK_DEFAULTS.graceSeconds,
-      timeoutSeconds: input.timeoutSeconds ?? TASK_DEFAULTS.timeoutSeconds,
-      maxConcurrency: input.maxConcurrency ?? TASK_DEFAULTS.maxConcurrency,
       createdByRunId,
       createdAt: now,
       updatedAt: now,
@@ -99,12 +92,12 @@ export async function insertTask(
   return created;
 }
 
-/** Nobody may have looked at what an agent's task will cost, so that starts with a budget. */
-function budgetOf({ budget }: NewTask, createdByRunId: string | undefined): Budget | null {
-  return budget ?? (createdByRunId ? { period: "day", tokens: settings().CARILLON_STARTING_DAILY_TOKENS } : null);
+function startingSettings(input: NewTask, createdByRunId: string | undefined): PlainSettings {
+  const wanted = withChanges({ ...TASK_DEFAULTS, name: input.name, prompt: input.prompt }, input);
+  // Nobody may have looked at what an agent's task will cost, so that starts with a budget.
+  return createdByRunId ? { ...wanted, budget: wanted.budget ?? startingBudget() } : wanted;
 }
 
-/** A task made by talking in a chat runs there. */
-export function defaultChatTarget(owner: Actor, conversationId: string): Promise<TargetInput | undefined> {
-  return chatTargetIn(db(), owner, conversationId);
+export function startingBudget(): Budget {
+  return { period: "day", tokens: settings().CARILLON_STARTING_DAILY_TOKENS };
 }

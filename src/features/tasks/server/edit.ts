@@ -6,9 +6,10 @@ import type { Task } from "@/generated/prisma/client";
 import { amendQueued } from "@/ledger/amend";
 import type { LockedTx } from "@/ledger/lock";
 import type { UpdateTask } from "../schema";
+import { PLAIN_NAMES, withChanges } from "./apply-changes";
 import { refusalZone } from "./fields";
 import { revise } from "./record-revision";
-import { changedSettings, given, jsonColumn, resolveDestinations, settingsOf, tidyRules, toRunRules } from "./settings";
+import { changedSettings, columnsOf, resolveDestinations, settingsOf } from "./settings";
 import { changedTarget, checkTarget } from "./target";
 import { reschedule } from "./transitions";
 
@@ -35,27 +36,15 @@ async function editSettings(
   task: Task,
   input: UpdateTask,
 ): Promise<{ edited: Task; fields: string[] }> {
-  const { name, type, prompt, saveToInbox, graceSeconds, timeoutSeconds, maxConcurrency, budget } = input;
-  const agentId = input.agentId === undefined ? undefined : await resolveAgentId(tx, actor, input.agentId);
-  const plain = given({ name, type, prompt, agentId, saveToInbox, graceSeconds, timeoutSeconds, maxConcurrency });
   const before = settingsOf(task);
-  const deliverTo = input.deliverTo && (await resolveDestinations(tx, actor, input.deliverTo, before.deliverTo));
-  const after = { ...before, ...plain, ...tidyRules(input), ...given({ deliverTo, budget }) };
-  const settings: string[] = changedSettings(before, after);
+  const after = withChanges(before, input);
+  if (input.agentId !== undefined) after.agentId = await resolveAgentId(tx, actor, input.agentId);
+  if (input.deliverTo) after.deliverTo = await resolveDestinations(tx, actor, input.deliverTo, before.deliverTo);
   const target = input.target && (await changedTarget(tx, actor, task, input.target));
-  const fields = target ? [...settings, "target"] : settings;
+  const fields = [...changedSettings(before, after, PLAIN_NAMES), ...(target ? ["target"] : [])];
   if (fields.length === 0) return { edited: task, fields };
 
-  const edited = await tx.task.update({
-    where: { id: task.id },
-    data: {
-      ...plain,
-      deliverTo: jsonColumn(after.deliverTo),
-      runRules: jsonColumn(toRunRules(after)),
-      budget: jsonColumn(after.budget),
-      ...target,
-    },
-  });
+  const edited = await tx.task.update({ where: { id: task.id }, data: { ...columnsOf(after), ...target } });
   await amendQueued(
     tx,
     { id: task.id },

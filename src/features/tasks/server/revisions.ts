@@ -6,12 +6,16 @@ import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { badCursor, toPage } from "@/server/database/queries";
 import type { ListRevisions, RevisionDetail, RevisionRef, RevisionView, TaskSettings, TaskView } from "../schema";
+import { SETTING_NAMES, TASK_DEFAULTS } from "../settings";
 import { updateTask } from "./change";
 import { loadTask } from "./load";
 import { settingsScreen } from "./read";
 import { changedSettings } from "./settings";
 
-const settingsIn = (revision: TaskRevision): TaskSettings => revision.settings as TaskSettings;
+/** A revision that is older than a setting has its default. */
+function settingsIn(revision: TaskRevision): TaskSettings {
+  return { ...TASK_DEFAULTS, ...(revision.settings as TaskSettings) };
+}
 
 /** Newest first, from `from` down. */
 async function loadRevisions(
@@ -70,6 +74,6 @@ function toRevisionView(revision: TaskRevision, previous?: TaskRevision): Revisi
     number: revision.number,
     author: { id: revision.authorId, name: revision.authorName },
     createdAt: revision.createdAt.toISOString(),
-    changed: previous ? changedSettings(settingsIn(previous), settingsIn(revision)) : [],
+    changed: previous ? changedSettings(settingsIn(previous), settingsIn(revision), SETTING_NAMES) : [],
   };
 }

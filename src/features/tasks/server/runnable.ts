@@ -23,9 +23,9 @@ import { TASK_TOOLS } from "./tool-specs";
 
 // These read outside any transaction, so call them before one.
 
-export const DEMAND_FIELDS = ["type", "prompt", "agentId", "quiet", "success", "maxRunTokens", "budget"] as const;
 /** The settings that decide whether a run can succeed. */
-type Demands = Partial<Pick<TaskSettings, (typeof DEMAND_FIELDS)[number]>>;
+export const RUNNABLE_SETTINGS = ["type", "prompt", "agentId", "quiet", "success", "maxRunTokens", "budget"] as const;
+type RunnableSettings = Partial<Pick<TaskSettings, (typeof RUNNABLE_SETTINGS)[number]>>;
 
 type Described = Pick<Tool, "name" | "alias" | "description" | "input">;
 type Offer = { tools: Described[]; missing?: string[] };
@@ -38,9 +38,9 @@ const NEAREST_SHOWN = 3;
 const EXTENSIONS = extensionsWithTools(async ({ has }) => ({ tools: has("tasks") ? Object.values(TASK_TOOLS) : [] }));
 
 /** Refuses settings under which no run could ever succeed. */
-export async function checkRunnable(owner: Actor, demands: Demands, budgetField = "budget"): Promise<void> {
-  if (demands.type === "text") return;
-  const { budget, maxRunTokens, success } = demands;
+export async function checkRunnable(owner: Actor, settings: RunnableSettings, budgetField = "budget"): Promise<void> {
+  if (settings.type === "text") return;
+  const { budget, maxRunTokens, success } = settings;
   const workspace = await db().workspace.findUnique({ where: { id: owner.workspaceId }, select: { budget: true } });
   const limits: Limit[] = [];
   if (budget) limits.push({ cap: "budget", field: budgetField, most: budget });
@@ -49,10 +49,10 @@ export async function checkRunnable(owner: Actor, demands: Demands, budgetField 
   if (limits.length === 0 && !success?.tools) return;
 
   const agent = await db().agent.findUniqueOrThrow({
-    where: { id: await resolveAgentId(db(), owner, demands.agentId) },
+    where: { id: await resolveAgentId(db(), owner, settings.agentId) },
   });
-  const offer = await offerTo(owner, agent, demands);
-  const refusal = unknownTool(success?.tools ?? [], agent, offer) ?? (await shortfall(agent, demands, offer, limits));
+  const offer = await offerTo(owner, agent, settings);
+  const refusal = unknownTool(success?.tools ?? [], agent, offer) ?? (await shortfall(agent, settings, offer, limits));
   if (refusal) throw refusal;
 }
 
@@ -70,7 +70,7 @@ export async function checkWorkspaceBudget(actor: Actor, most: Budget): Promise<
   if (first) throw first;
 }
 
-async function offerTo(owner: Actor, agent: Agent, { quiet, prompt = "" }: Demands): Promise<Required<Offer>> {
+async function offerTo(owner: Actor, agent: Agent, { quiet, prompt = "" }: RunnableSettings): Promise<Required<Offer>> {
   const context: ToolContext = {
     owner,
     run: { id: NIL, origin: "scheduled", rules: { quiet }, taskId: null },
@@ -95,10 +95,10 @@ function unknownTool(required: string[], agent: Agent, { tools, missing }: Requi
   if (name === undefined) return undefined;
   const typed = name.toLowerCase();
   // An MCP tool's name has its server's before it and a hash after it. Its alias is what the server calls it.
-  const farness = ({ name, alias = name }: Described): number =>
+  const distanceOf = ({ name, alias = name }: Described): number =>
     name.toLowerCase().includes(typed) ? 0 : distance(alias.toLowerCase(), typed);
   const nearest = callable
-    .toSorted((a, b) => farness(a) - farness(b))
+    .toSorted((a, b) => distanceOf(a) - distanceOf(b))
     .slice(0, NEAREST_SHOWN)
     .map(({ name }) => name)
     .join(", ");
@@ -107,13 +107,13 @@ function unknownTool(required: string[], agent: Agent, { tools, missing }: Requi
 
 async function shortfall(
   agent: Agent,
-  demands: Demands,
+  settings: RunnableSettings,
   { tools }: Offer,
   limits: Limit[],
 ): Promise<AppError | undefined> {
   const model = limits.some(({ most }) => most.usd) ? (await modelsOf(agent)).primary : null;
   const prices = model?.usdPerMillionTokens ?? null;
-  const least = amountOf(await leastInputTokens(agent, demands, tools), LEAST_OUTPUT_TOKENS, prices);
+  const least = amountOf(await leastInputTokens(agent, settings, tools), LEAST_OUTPUT_TOKENS, prices);
   // Rounded up, so that the figure in the message is itself enough.
   const needs = { tokens: Math.ceil(least.tokens / 100) * 100, usd: Math.ceil(least.usd * 10_000) / 10_000 };
   for (const { cap, field, most } of limits) {
@@ -130,7 +130,11 @@ async function shortfall(
 }
 
 /** What the last call of the shortest good run reserves, and what the one before it uses if a tool must be called. */
-async function leastInputTokens(agent: Agent, { prompt = "", success }: Demands, tools: Described[]): Promise<number> {
+async function leastInputTokens(
+  agent: Agent,
+  { prompt = "", success }: RunnableSettings,
+  tools: Described[],
+): Promise<number> {
   const system = [agent.instructions, success?.sentence].join("\n\n");
   const reserved =
     SYSTEM_TOKENS + (await mostInputTokens({ system, messages: [{ role: "user", content: prompt }], tools }));

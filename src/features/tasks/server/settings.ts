@@ -1,56 +1,68 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "@/access/actor";
 import { resolveDestination } from "@/features/channels/server/destinations";
-import { serviceUrl } from "@/features/integrations/server/urls";
 import type { RunRules } from "@/features/runs/run-rules";
 import { readSchedule } from "@/features/schedules/rules";
 import type { Budget } from "@/features/usage/budget";
 import { Prisma, type Task } from "@/generated/prisma/client";
 import type { Destination } from "@/lib/destination";
+import { omitUndefined, pick } from "@/lib/objects";
 import type { Transaction } from "@/server/database/client";
-import type { NewTask, Target, TaskSettings } from "../schema";
+import { RUN_RULES } from "../options";
+import type { Target, TaskSettings } from "../schema";
+import { SETTING_NAMES, type SettingName, TASK_DEFAULTS } from "../settings";
+import type { PlainSettings } from "./apply-changes";
+import { sortNameOf } from "./order";
 
-// Between a task's settings as the API has them and the columns that hold them.
+// Between a task's settings and the columns that hold them.
 
-type RuleSettings = Pick<TaskSettings, "quiet" | "precheck" | "success" | "maxRunTokens">;
+type RunRule = (typeof RUN_RULES)[number];
+const CONVERTED = ["schedule", "target", "deliverTo", "budget", ...RUN_RULES] as const;
+type StoredAsIs = Exclude<SettingName, (typeof CONVERTED)[number]>;
+const STORED_AS_IS = SETTING_NAMES.filter((name): name is StoredAsIs => !CONVERTED.some((other) => other === name));
+
+type JsonColumn = Prisma.InputJsonValue | typeof Prisma.DbNull;
+type Columns = Pick<Task, StoredAsIs | "sortName"> & Record<"deliverTo" | "budget" | "runRules", JsonColumn>;
 
 export function settingsOf(task: Task): TaskSettings {
-  const { name, type, prompt, agentId, saveToInbox, graceSeconds, timeoutSeconds, maxConcurrency } = task;
-  const { quiet = false, precheck = null, success = null, maxRunTokens = null } = (task.runRules ?? {}) as RunRules;
+  const { targetMode: mode, conversationId, topicId } = task;
+  const target: Target = mode === "new" ? { mode, ...(topicId && { topicId }) } : { mode, conversationId };
   return {
-    ...{ name, type, prompt, schedule: readSchedule(task.schedule), agentId, target: targetOf(task) },
+    ...pick(task, STORED_AS_IS),
+    schedule: readSchedule(task.schedule),
+    target,
     deliverTo: (Array.isArray(task.deliverTo) ? task.deliverTo : []) as Destination[],
-    ...{ saveToInbox, graceSeconds, timeoutSeconds, maxConcurrency, quiet, precheck, success, maxRunTokens },
+    ...({ ...pick(TASK_DEFAULTS, RUN_RULES), ...(task.runRules as object) } as Pick<TaskSettings, RunRule>),
     budget: task.budget as Budget | null,
   };
 }
 
-function targetOf({ targetMode: mode, conversationId, topicId }: Task): Target {
-  return mode === "new" ? { mode, ...(topicId && { topicId }) } : { mode, conversationId };
+export function columnsOf(settings: PlainSettings): Columns {
+  return {
+    ...pick(settings, STORED_AS_IS),
+    sortName: sortNameOf(settings.name),
+    deliverTo: jsonColumn(settings.deliverTo),
+    budget: jsonColumn(settings.budget),
+    runRules: jsonColumn(runRulesOf(settings)),
+  };
 }
 
-/** The rules that were given, tidied as they are to be stored. One that was left out stays out. */
-export function tidyRules({
-  quiet,
-  precheck,
-  success,
-  maxRunTokens,
-}: Pick<NewTask, keyof RuleSettings>): Partial<RuleSettings> {
-  const tools = [...new Set(success?.tools)];
-  const rule = { ...(tools.length > 0 && { tools }), ...(success?.sentence && { sentence: success.sentence }) };
-  return given({
-    quiet,
-    maxRunTokens,
-    precheck: precheck && {
-      url: serviceUrl("precheck.url", precheck.url).href,
-      runWhen: precheck.runWhen ?? "changed",
-    },
-    success: success && (Object.keys(rule).length > 0 ? rule : null),
-  });
+/** A rule that has its default is left out. */
+export function runRulesOf(settings: PlainSettings): RunRules {
+  return pick(settings, changedSettings(TASK_DEFAULTS, settings, RUN_RULES)) as RunRules;
 }
 
-export function toRunRules({ quiet, precheck, success, maxRunTokens }: Partial<RuleSettings>): RunRules {
-  return Object.fromEntries(Object.entries({ quiet, precheck, success, maxRunTokens }).filter(([, value]) => value));
+/** An empty value is stored as NULL, which is what the ledger tests for. */
+export function jsonColumn(value: object | null): JsonColumn {
+  return value && Object.keys(value).length > 0 ? value : Prisma.DbNull;
+}
+
+export function changedSettings<Name extends SettingName>(
+  before: Partial<Record<SettingName, unknown>>,
+  after: Partial<Record<SettingName, unknown>>,
+  among: readonly Name[],
+): Name[] {
+  return among.filter((name) => !isDeepStrictEqual(before[name], after[name]));
 }
 
 /** One that the task already has is let through, so that a deleted channel blocks no other edit. */
@@ -63,26 +75,9 @@ export async function resolveDestinations(
   const resolved: Destination[] = [];
   for (const [place, destination] of wanted.entries()) {
     const stored =
-      present.find((kept) => isDeepStrictEqual(kept, given(destination))) ??
+      present.find((kept) => isDeepStrictEqual(kept, omitUndefined(destination))) ??
       (await resolveDestination(tx, owner, destination, `deliverTo.${place}`));
     if (!resolved.some((other) => isDeepStrictEqual(other, stored))) resolved.push(stored);
   }
   return resolved;
-}
-
-/** An empty value is stored as NULL, which is what the engine tests for. */
-export function jsonColumn(value: object | null | undefined): Prisma.InputJsonValue | typeof Prisma.DbNull {
-  return value && Object.keys(value).length > 0 ? value : Prisma.DbNull;
-}
-
-export function given<Fields extends object>(fields: Fields): Partial<Fields> {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
-}
-
-// PostgreSQL sorts a stored revision's keys by length, which is no order to read them in.
-const SHOWN_FIRST: (keyof TaskSettings)[] = ["name", "prompt", "schedule"];
-
-export function changedSettings(before: TaskSettings, after: TaskSettings): (keyof TaskSettings)[] {
-  const keys = new Set([...SHOWN_FIRST, ...(Object.keys(before) as (keyof TaskSettings)[])]);
-  return [...keys].filter((key) => !isDeepStrictEqual(before[key], after[key]));
 }

@@ -13,6 +13,7 @@ import type { ById } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
 import { db, type Transaction } from "@/server/database/client";
 import { TAKE_OVER_LOSSES, type TakeOverLoss } from "../options";
+import type { TakeOverLosses } from "../schema";
 import { loadTask } from "./load";
 import { revise } from "./record-revision";
 import { jsonColumn, settingsOf } from "./settings";
@@ -59,7 +60,7 @@ async function planHandover(tx: Database, actor: Actor, task: Task): Promise<Han
 }
 
 /** What the task would lose if the actor took it over now. */
-export async function previewTakeOver(actor: Actor, { id }: ById): Promise<{ dropped: TakeOverLoss[] }> {
+export async function previewTakeOver(actor: Actor, { id }: ById): Promise<TakeOverLosses> {
   const task = await loadTask(db(), actor, id);
   authorizeTakeOver(actor, task);
   return { dropped: (await planHandover(db(), actor, task)).dropped };

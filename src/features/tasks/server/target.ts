@@ -3,8 +3,8 @@ import { loadConversation, loadTopic, resolveTopicId, visibleTo } from "@/access
 import type { Chat, Prisma, Task } from "@/generated/prisma/client";
 import type { LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
-import type { Database, Transaction } from "@/server/database/client";
-import type { TargetInput } from "../schema";
+import { type Database, db, type Transaction } from "@/server/database/client";
+import type { TargetInput } from "../settings";
 
 const TARGET_FIELDS = ["targetMode", "conversationId", "topicId", "chatId"] as const;
 export type StoredTarget = Pick<Task, (typeof TARGET_FIELDS)[number]>;
@@ -62,12 +62,10 @@ function isCurrentTarget(task: Task, target: TargetInput): boolean {
 }
 
 /** The target of a task made in this conversation, if it belongs to a chat that the owner still has. */
-export async function chatTargetIn(
-  tx: Database,
-  owner: Actor,
-  conversationId: string,
-): Promise<TargetInput | undefined> {
-  const count = await tx.chat.count({ where: { conversations: { some: { id: conversationId } }, ...chatsOf(owner) } });
+export async function chatTargetIn(owner: Actor, conversationId: string): Promise<TargetInput | undefined> {
+  const count = await db().chat.count({
+    where: { conversations: { some: { id: conversationId } }, ...chatsOf(owner) },
+  });
   return count > 0 ? { mode: "channel", conversationId } : undefined;
 }
 

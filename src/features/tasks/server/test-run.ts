@@ -11,11 +11,13 @@ import type { ById } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import type { TestRun, TestRunView } from "../schema";
+import { TASK_DEFAULTS } from "../settings";
 import { authorizeOwner } from "./actions";
+import { withChanges } from "./apply-changes";
 import { checkFields } from "./fields";
 import { loadTask } from "./load";
 import { checkRunnable } from "./runnable";
-import { given, settingsOf, tidyRules, toRunRules } from "./settings";
+import { runRulesOf, settingsOf } from "./settings";
 
 /** Tries a task, saved or not, in a private conversation of its own. It writes nothing and sends nothing. */
 export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun): Promise<TestRunView> {
@@ -24,11 +26,12 @@ export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun
   if (task) authorizeOwner(caller, "task:run", task);
   else authorize(caller, "task:create");
   checkFields(input);
-  const tried = { ...(task && settingsOf(task)), ...given(input) };
-  const { prompt, timeoutSeconds, name = translate(caller.locale, "tasks.test.unnamed") } = tried;
+  const blank = { ...TASK_DEFAULTS, name: translate(caller.locale, "tasks.test.unnamed"), prompt: "" };
+  const tried = withChanges(task ? settingsOf(task) : blank, input);
+  const { name, prompt, timeoutSeconds } = tried;
   if (!prompt) throw new AppError("invalid", "errors.input.required", { field: "prompt" });
-  await checkRunnable(caller, { ...tried, ...tidyRules(tried), type: "agent" });
-  const rules = { ...toRunRules(tidyRules(tried)), testOf: task?.id, testBudget: tried.budget ?? undefined };
+  await checkRunnable(caller, { ...tried, type: "agent" });
+  const rules = { ...runRulesOf(tried), testOf: task?.id, testBudget: tried.budget ?? undefined };
 
   const run = await changeQueue(async (tx) => {
     const { workspaceId, userId } = caller;

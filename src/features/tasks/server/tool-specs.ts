@@ -1,35 +1,38 @@
 import { z } from "zod";
 import { tersely } from "@/agent/terse-schema";
 import { byIdSchema, textSchema } from "@/lib/schemas";
-import { listTasksSchema, newTaskSchema, revisionSchema } from "../schema";
+import { listTasksSchema, revisionRefSchema } from "../schema";
+import { newSettingsSchema, type SettingName } from "../settings";
 
 // These are sent with every model call, so each word counts. They are built once, since their sizes are cached.
-const { shape } = newTaskSchema;
-export const taskFields = newTaskSchema
-  .pick({ name: true, type: true, prompt: true, schedule: true, saveToInbox: true })
-  .extend({
-    deliverTo: shape.deliverTo.describe("Also send results here. Ids are from list_channels"),
-    quiet: shape.quiet.describe("Send nothing when there is no news"),
-    precheck: shape.precheck.describe("Look at this URL first, and run only if it has changed or is down"),
-    success: shape.success.describe("Fail a run that has not called these tools, or met this sentence"),
-    budget: shape.budget.describe("Only if the user asks for a cap"),
-    maxRunTokens: shape.maxRunTokens,
-    timeoutSeconds: shape.timeoutSeconds,
-    graceSeconds: shape.graceSeconds,
-    maxConcurrency: shape.maxConcurrency,
-  });
+const HINTS: Partial<Record<SettingName, string>> = {
+  deliverTo: "Also send results here. Ids are from list_channels",
+  quiet: "Send nothing when there is no news",
+  precheck: "Look at this URL first, and run only if it has changed or is down",
+  success: "Fail a run that has not called these tools, or met this sentence",
+  budget: "Only if the user asks for a cap",
+};
+
+// The agent and the target follow from the conversation.
+const { shape } = newSettingsSchema.omit({ agentId: true, target: true });
+// Not the schedule: `tersely` would merge the variants of a described union twice.
+const { schedule: _, ...others } = shape;
+const hinted = Object.fromEntries(
+  Object.entries(others).map(([name, setting]) => [name, setting.meta({ description: HINTS[name as SettingName] })]),
+) as typeof others;
+export const toolSettingsSchema = z.strictObject({ ...shape, ...hinted });
 const createInput = tersely(
-  taskFields.extend({
+  toolSettingsSchema.extend({
     inThisConversation: z.boolean().optional().describe("Run here, so that each run sees the earlier ones"),
   }),
 );
 const updateInput = tersely(
-  taskFields.partial().extend({
+  toolSettingsSchema.partial().extend({
     ...byIdSchema.shape,
     enabled: z.boolean().optional(),
     runNow: z.boolean().optional().describe("To resume one whose time has passed, if the user agrees"),
     notes: textSchema.optional(),
-    restore: revisionSchema.shape.number.optional().describe("Go back to this revision. Give it alone"),
+    restore: revisionRefSchema.shape.number.optional().describe("Go back to this revision. Give it alone"),
   }),
 );
 const listInput = listTasksSchema.pick({ search: true, status: true, cursor: true });

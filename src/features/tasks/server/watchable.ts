@@ -1,8 +1,7 @@
 import type { Actor } from "@/access/actor";
 import { checkUrl } from "@/features/integrations/server/web/check-url";
 import { AppError } from "@/lib/errors";
-import type { NewTask, TaskSettings } from "../schema";
-import { tidyRules } from "./settings";
+import type { PlainSettings } from "./apply-changes";
 
 const LOOK_MS = 4000;
 
@@ -12,11 +11,10 @@ const LOOK_MS = 4000;
  */
 export async function checkWatchable(
   { workspaceId }: Actor,
-  input: Pick<NewTask, "type" | "precheck">,
-  before?: TaskSettings,
+  { type, precheck }: PlainSettings,
+  before?: PlainSettings,
 ): Promise<void> {
-  const { precheck } = tidyRules({ precheck: input.precheck });
-  if (!precheck || precheck.runWhen === "down" || (input.type ?? before?.type) === "text") return;
+  if (!precheck || precheck.runWhen === "down" || type === "text") return;
   if (precheck.url === before?.precheck?.url && before.precheck.runWhen !== "down") return;
   const { lack } = await checkUrl(precheck.url, workspaceId, AbortSignal.timeout(LOOK_MS));
   if (lack) throw new AppError("invalid", "reasons.precheckUnwatchable", { field: "precheck.url", values: { lack } });

@@ -30,7 +30,7 @@ import {
   type Template,
   type TemplateId,
 } from "@/features/tasks/templates";
-import type { TaskPreset } from "@/features/tasks/ui/task-form";
+import type { TaskPreset } from "@/features/tasks/ui/form/values";
 import { TaskSchedule, useViewerZone } from "@/features/tasks/ui/task-parts";
 
 const ICONS: Record<TemplateId, LucideIcon> = {

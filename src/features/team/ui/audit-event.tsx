@@ -17,10 +17,10 @@ import {
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { DateTime } from "@/components/time";
+import type { SettingName } from "@/features/tasks/settings";
 import type { AuditSubject } from "@/features/team/options";
 import type { AuditEventView } from "@/features/team/schema";
 import type { Person } from "@/features/team/ui/member-picker";
-import type { Messages } from "@/i18n/messages";
 
 const ICONS: Record<AuditSubject, LucideIcon> = {
   task: CalendarClockIcon,
@@ -40,6 +40,7 @@ type AuditEventProps = { event: AuditEventView; onChooseActor: (actor: Person) =
 
 export function AuditEvent({ event, onChooseActor }: AuditEventProps): ReactNode {
   const t = useTranslations("team.audit");
+  const settings = useTranslations("tasks.settings");
   const format = useFormatter();
   const { action, actor, subject, details } = event;
   const { from = "", to = "", role = "", fields = [] } = details;
@@ -47,8 +48,8 @@ export function AuditEvent({ event, onChooseActor }: AuditEventProps): ReactNode
   const Icon = ICONS[kind];
 
   function inWords(field: string): string {
-    const key = `fields.${field as keyof Messages["team"]["audit"]["fields"]}` as const;
-    return t.has(key) ? t(key) : field;
+    const key = `${field as SettingName}.name` as const;
+    return settings.has(key) ? settings(key) : field;
   }
 
   return (

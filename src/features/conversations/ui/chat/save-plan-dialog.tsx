@@ -13,7 +13,7 @@ import { Combobox } from "@/components/ui/combobox";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { type Grant, GrantChoices } from "@/features/approvals/ui/grant-choices";
 import type { PlanView } from "@/features/plans/schema";
-import { TaskDialog } from "@/features/tasks/ui/task-dialog";
+import { TaskDialog } from "@/features/tasks/ui/form/task-dialog";
 import { useSearch } from "@/lib/hooks/use-search";
 import { useProblem, useTRPC } from "@/lib/trpc";
 

@@ -11,12 +11,12 @@ import type { TaskView } from "@/features/tasks/schema";
 import { ConfirmDeleteTasks } from "@/features/tasks/ui/actions/confirm-delete-tasks";
 import { ConfirmTakeOver } from "@/features/tasks/ui/actions/confirm-take-over";
 import { LapsedDialog } from "@/features/tasks/ui/actions/lapsed-dialog";
+import type { FormRequest } from "@/features/tasks/ui/form/values";
 import { useTasksPath } from "@/features/tasks/ui/list/use-task-filters";
-import type { FormRequest } from "@/features/tasks/ui/task-form";
 import { useErrorToast, useTRPC } from "@/lib/trpc";
 
 // The dialog brings the schedule builder and its date libraries, which would double the list's JavaScript.
-const TaskDialog = dynamic(async () => (await import("@/features/tasks/ui/task-dialog")).TaskDialog, {
+const TaskDialog = dynamic(async () => (await import("@/features/tasks/ui/form/task-dialog")).TaskDialog, {
   loading: () => null,
 });
 

@@ -17,8 +17,8 @@ import type { TaskView } from "@/features/tasks/schema";
 import { useTaskAction } from "@/features/tasks/ui/actions/task-actions";
 import { TaskMenu, ToggleLabel } from "@/features/tasks/ui/actions/task-menu";
 import { useTaskSwitch } from "@/features/tasks/ui/actions/use-task-switch";
+import { TaskSettings } from "@/features/tasks/ui/panel/task-settings";
 import { TaskTabs } from "@/features/tasks/ui/panel/task-tabs";
-import { TaskSettings } from "@/features/tasks/ui/task-settings";
 import { errorCode, POLL_MS, pollWhileFound, useTRPC } from "@/lib/trpc";
 
 function TaskDetails({ task }: { task: TaskView }): ReactNode {

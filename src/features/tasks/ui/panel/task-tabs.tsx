@@ -12,7 +12,7 @@ const TaskNotes = dynamic(async () => (await import("@/features/tasks/ui/panel/t
   loading: () => null,
 });
 
-const TaskRevisions = dynamic(async () => (await import("@/features/tasks/ui/task-revisions")).TaskRevisions, {
+const TaskRevisions = dynamic(async () => (await import("@/features/tasks/ui/panel/task-revisions")).TaskRevisions, {
   loading: () => null,
 });
 

@@ -13,7 +13,7 @@ import { Answer } from "@/features/sandbox/ui/answer";
 import { fromDraft } from "@/features/schedules/ui/draft";
 import type { TestRunView } from "@/features/tasks/schema";
 import { Forecast } from "@/features/tasks/ui/forecast";
-import type { Grant, TaskFormState } from "@/features/tasks/ui/use-task-form";
+import type { Grant, TaskFormState } from "@/features/tasks/ui/form/use-task-form";
 
 const keyOf = ({ tool, scope }: Grant): string => `${tool} ${scope}`;
 
@@ -51,7 +51,7 @@ function GrantOffers({ writes, state }: { writes: Grant[]; state: TaskFormState 
   );
 }
 
-/** A test run as it happens, and then the leave that the task would need. */
+/** A test run as it happens, and then the grants that the task would need. */
 export function TestRunPane({ run, state }: { run: TestRunView; state: TaskFormState }): ReactNode {
   const t = useTranslations();
   const pane = useRef<HTMLElement>(null);
@@ -78,7 +78,7 @@ export function TestRunPane({ run, state }: { run: TestRunView; state: TaskFormS
         />
       )}
       <RunResult run={run} />
-      {run.finishedAt && <Forecast schedule={fromDraft(state.form.schedule)} testRunId={run.id} />}
+      {run.finishedAt && <Forecast schedule={fromDraft(state.values.schedule)} testRunId={run.id} />}
       <GrantOffers writes={run.writes} state={state} />
       <div className="text-xs">
         <RunTimeline run={run} />

@@ -4,6 +4,7 @@ import { FlaskConicalIcon } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useTranslations } from "next-intl";
 import { type KeyboardEvent, type ReactNode, type SubmitEvent, useEffect, useId, useRef, useState } from "react";
+import { FormProvider } from "react-hook-form";
 import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { DraftNotice } from "@/components/form/draft-notice";
@@ -13,13 +14,13 @@ import { Dialog, DialogClose, DialogContent, DialogTitle } from "@/components/ui
 import { Label } from "@/components/ui/label";
 import { Switch } from "@/components/ui/switch";
 import type { TaskView } from "@/features/tasks/schema";
-import { hasControlFor, TaskFields } from "@/features/tasks/ui/task-fields";
-import type { FormRequest } from "@/features/tasks/ui/task-form";
-import { useTaskForm } from "@/features/tasks/ui/use-task-form";
+import { isShownAtField, TaskFields } from "@/features/tasks/ui/form/task-fields";
+import { useTaskForm } from "@/features/tasks/ui/form/use-task-form";
+import type { FormRequest } from "@/features/tasks/ui/form/values";
 import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 
 // It brings the Markdown renderer.
-const TestRunPane = dynamic(async () => (await import("@/features/tasks/ui/test-run-pane")).TestRunPane, {
+const TestRunPane = dynamic(async () => (await import("@/features/tasks/ui/form/test-run-pane")).TestRunPane, {
   loading: () => null,
 });
 
@@ -33,7 +34,8 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
     onSaved?.(task);
     onClose();
   });
-  const { form, problem, dirty } = state;
+  const { form, values, problem } = state;
+  const dirty = state.draft !== null || state.grants.length > 0;
   const [discarding, setDiscarding] = useState(false);
   const returnFocus = useReturnFocus();
   const body = useRef<HTMLDivElement>(null);
@@ -68,20 +70,26 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
         <form noValidate onSubmit={submit} onKeyDown={saveOnModEnter} className="flex min-h-0 flex-1 flex-col">
           <div ref={body} className="relative flex-1 scroll-py-12 overflow-y-auto">
             {state.isRestored && <DraftNotice onDiscard={state.discard} className="mx-5 mt-4" />}
-            <TaskFields state={state} />
+            <FormProvider {...form}>
+              <TaskFields state={state} />
+            </FormProvider>
             {state.testRun && <TestRunPane key={state.testRun.id} run={state.testRun} state={state} />}
           </div>
           <footer className="flex shrink-0 flex-wrap items-center gap-2 border-t px-5 py-3">
-            {problem && !hasControlFor(problem) && (
+            {problem && !isShownAtField(state) && (
               <Notice tone="error" className="mb-1 w-full">
                 {problem.message}
               </Notice>
             )}
-            <Switch id={enabledId} checked={form.enabled} onCheckedChange={(enabled) => state.change({ enabled })} />
+            <Switch
+              id={enabledId}
+              checked={values.enabled}
+              onCheckedChange={(enabled) => form.setValue("enabled", enabled)}
+            />
             <Label htmlFor={enabledId} className="mr-auto">
               {t("tasks.fields.enabled")}
             </Label>
-            {form.type === "agent" && (
+            {values.type === "agent" && (
               <Button type="button" variant="ghost" onClick={state.test}>
                 <FlaskConicalIcon />
                 {t("tasks.test.action")}

@@ -5,9 +5,11 @@ import type { ReactNode } from "react";
 import { Fact, Facts } from "@/components/facts";
 import { DateTime, TimeUntil } from "@/components/time";
 import { GrantsFact } from "@/features/approvals/ui/grants";
-import type { TaskSettings as Settings, TaskView } from "@/features/tasks/schema";
+import { RUN_RULES } from "@/features/tasks/options";
+import type { TaskView } from "@/features/tasks/schema";
+import type { SettingName } from "@/features/tasks/settings";
 import { Forecast } from "@/features/tasks/ui/forecast";
-import { SettingText } from "@/features/tasks/ui/setting-text";
+import { SettingText } from "@/features/tasks/ui/panel/setting-text";
 import { TaskBudgetMeter } from "@/features/usage/ui/budget-meter";
 import { useDuration } from "@/lib/hooks/use-duration";
 
@@ -15,12 +17,12 @@ export function TaskSettings({ task }: { task: TaskView }): ReactNode {
   const t = useTranslations();
   const duration = useDuration();
   const isAgent = task.type === "agent";
-  const fact = (field: keyof Settings): ReactNode => (
-    <Fact key={field} label={t(`tasks.names.${field}`)}>
+  const fact = (field: SettingName): ReactNode => (
+    <Fact key={field} label={t(`tasks.settings.${field}.name`)}>
       <SettingText field={field} settings={task} />
     </Fact>
   );
-  const safeguards = (["quiet", "precheck", "success", "maxRunTokens"] as const).filter((field) => task[field]);
+  const safeguards = RUN_RULES.filter((field) => task[field]);
 
   return (
     <>
@@ -51,7 +53,7 @@ export function TaskSettings({ task }: { task: TaskView }): ReactNode {
         {fact("saveToInbox")}
         {isAgent && safeguards.map(fact)}
         {isAgent && task.budget && (
-          <Fact label={t("tasks.names.budget")}>
+          <Fact label={t("tasks.settings.budget.name")}>
             <TaskBudgetMeter taskId={task.id} />
           </Fact>
         )}

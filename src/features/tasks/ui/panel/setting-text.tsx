@@ -7,6 +7,7 @@ import { useWorkspace } from "@/components/workspace/workspace-context";
 import { AgentName } from "@/features/agents/ui/agent-picker";
 import { SendToSummary } from "@/features/channels/ui/send-to-summary";
 import type { Target, TaskSettings } from "@/features/tasks/schema";
+import type { SettingName, SettingOf } from "@/features/tasks/settings";
 import { ConversationTitle } from "@/features/tasks/ui/conversation-title";
 import { TaskSchedule } from "@/features/tasks/ui/task-parts";
 import { TopicName } from "@/features/tasks/ui/topic-picker";
@@ -32,20 +33,17 @@ function TargetText({ target }: { target: Target }): ReactNode {
   return link(href, target.chatName ? t("inChat", { chat: target.chatName }) : t("channel"));
 }
 
-/** One of a task's settings in words. */
-export function SettingText({ field, settings }: { field: keyof TaskSettings; settings: TaskSettings }): ReactNode {
-  const t = useTranslations();
+/** One of a task's settings in words. A plain text, number or flag needs no case of its own. */
+export function SettingText({ field, settings }: { field: SettingName; settings: TaskSettings }): ReactNode {
+  const t = useTranslations("tasks");
   const format = useFormatter();
   const duration = useDuration();
   const { precheck, success, budget } = settings;
-  const none = t("tasks.safeguards.none");
+  const none = t("notSet");
 
   switch (field) {
-    case "name":
-    case "prompt":
-      return settings[field];
     case "type":
-      return t(`tasks.type.${settings.type}`);
+      return t(`type.${settings.type}`);
     case "schedule":
       return <TaskSchedule schedule={settings.schedule} />;
     case "agentId":
@@ -54,30 +52,21 @@ export function SettingText({ field, settings }: { field: keyof TaskSettings; se
       return <TargetText target={settings.target} />;
     case "deliverTo":
       return <SendToSummary value={settings.deliverTo} />;
-    case "saveToInbox":
-      return t(settings.saveToInbox ? "tasks.inbox.on" : "tasks.inbox.off");
-    case "graceSeconds":
-    case "timeoutSeconds":
-      return duration(settings[field]);
-    case "maxConcurrency":
-    case "maxRunTokens":
-      return settings[field] === null ? none : format.number(settings[field]);
-    case "quiet":
-      return t(settings.quiet ? "tasks.safeguards.quiet.on" : "tasks.safeguards.quiet.off");
     case "precheck":
-      return precheck ? t("tasks.safeguards.precheck.text", precheck) : none;
+      return precheck ? t("settings.precheck.text", precheck) : none;
     case "success": {
-      const calls = success?.tools && t("tasks.safeguards.success.calls", { tools: format.list(success.tools) });
+      const calls = success?.tools && t("settings.success.calls", { tools: format.list(success.tools) });
       return [success?.sentence, calls].filter(Boolean).join(" · ") || none;
     }
     case "budget": {
       if (!budget) return none;
-      const tokens = budget.tokens && t("tasks.safeguards.budget.tokens", { tokens: budget.tokens });
+      const tokens = budget.tokens && t("settings.budget.tokens", { tokens: budget.tokens });
       const usd = budget.usd && format.number(budget.usd, { style: "currency", currency: "USD" });
-      return t("tasks.safeguards.budget.text", {
-        caps: format.list([tokens || [], usd || []].flat()),
-        period: budget.period,
-      });
+      return t("settings.budget.text", { caps: format.list([tokens || [], usd || []].flat()), period: budget.period });
     }
   }
+  const value = settings[field];
+  if (typeof value === "boolean") return t(`settings.${field as SettingOf<boolean>}.${value ? "on" : "off"}`);
+  if (typeof value === "number") return field.endsWith("Seconds") ? duration(value) : format.number(value);
+  return value || none;
 }

@@ -13,8 +13,8 @@ import { Button } from "@/components/ui/button";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { RevisionView, TaskView } from "@/features/tasks/schema";
-import { SettingText } from "@/features/tasks/ui/setting-text";
-import { ADDED, REMOVED, TextDiff } from "@/features/tasks/ui/text-diff";
+import { SettingText } from "@/features/tasks/ui/panel/setting-text";
+import { ADDED, REMOVED, TextDiff } from "@/features/tasks/ui/panel/text-diff";
 import { itemsOf, PAGED, useErrorToast, useTRPC } from "@/lib/trpc";
 
 const PAGE_SIZE = 20;
@@ -23,7 +23,7 @@ const SHOWN_OF_FIRST = ["name", "prompt", "schedule"] as const;
 type Props = { task: TaskView; revision: RevisionView };
 
 function Difference({ task, revision: { number } }: Props): ReactNode {
-  const t = useTranslations("tasks");
+  const t = useTranslations("tasks.settings");
   const trpc = useTRPC();
   const query = useQuery(trpc.tasks.revision.queryOptions({ id: task.id, number }));
   if (!query.data) return <QueryFallback query={query} />;
@@ -46,7 +46,7 @@ function Difference({ task, revision: { number } }: Props): ReactNode {
   return (
     <Facts>
       {(previous ? changed : SHOWN_OF_FIRST).map((field) => (
-        <Fact key={field} label={t(`names.${field}`)}>
+        <Fact key={field} label={t(`${field}.name`)}>
           {shown(field)}
         </Fact>
       ))}
@@ -56,6 +56,7 @@ function Difference({ task, revision: { number } }: Props): ReactNode {
 
 function Revision({ task, revision, defaultOpen }: Props & { defaultOpen: boolean }): ReactNode {
   const t = useTranslations("tasks");
+  const settings = useTranslations("tasks.settings");
   const format = useFormatter();
   const trpc = useTRPC();
   const queryClient = useQueryClient();
@@ -71,7 +72,7 @@ function Revision({ task, revision, defaultOpen }: Props & { defaultOpen: boolea
     }),
   );
   const what = format.list(
-    changed.map((field) => t(`names.${field}`)),
+    changed.map((field) => settings(`${field}.name`)),
     { type: "unit", style: "short" },
   );
 

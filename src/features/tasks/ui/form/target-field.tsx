@@ -4,27 +4,28 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Field } from "@/components/form/field";
 import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
-import { ConversationPicker } from "@/features/tasks/ui/conversation-picker";
-import { hasLeftTopic } from "@/features/tasks/ui/task-form";
+import { ConversationPicker } from "@/features/tasks/ui/form/conversation-picker";
+import { useField } from "@/features/tasks/ui/form/use-draft-form";
+import type { TaskFormState } from "@/features/tasks/ui/form/use-task-form";
+import { hasLeftTopic, type TaskForm } from "@/features/tasks/ui/form/values";
 import { TopicPicker } from "@/features/tasks/ui/topic-picker";
-import { errorAt, type TaskFormState } from "@/features/tasks/ui/use-task-form";
 
 export function TargetField({ state }: { state: TaskFormState }): ReactNode {
   const t = useTranslations("tasks");
-  const { target } = state.form;
+  const { value: target, onChange, problem } = useField<TaskForm["target"]>("target");
 
   function chooseMode(mode: string): void {
     const saved = state.saved?.target;
-    if (saved?.mode === mode) state.change({ target: saved });
+    if (saved?.mode === mode) onChange(saved);
     // The server looks for the chat where the task was about to run.
-    else if (mode === "channel") state.change({ target: { ...target, mode } });
-    else state.change({ target: mode === "new" ? { mode } : { mode: "fixed", conversationId: null } });
+    else if (mode === "channel") onChange({ ...target, mode });
+    else onChange(mode === "new" ? { mode } : { mode: "fixed", conversationId: null });
   }
 
   function hint(): string | undefined {
     if (target.mode === "fixed") return t("target.fixedHint");
     if (target.mode === "channel") {
-      const chat = "chatName" in target && target.chatName;
+      const chat = target.chatName as string | undefined;
       return chat ? t("target.chatHint", { chat }) : t("target.channelHint");
     }
     if (hasLeftTopic(target)) return t("target.topicLeft");
@@ -32,7 +33,7 @@ export function TargetField({ state }: { state: TaskFormState }): ReactNode {
   }
 
   return (
-    <Field label={t("fields.target")} hint={hint()} error={errorAt(state, "target")}>
+    <Field label={t("settings.target.name")} hint={hint()} error={problem?.message}>
       {({ id, ...validity }) => (
         <div className="grid grid-cols-1 gap-2 sm:grid-cols-2">
           <Select value={target.mode} onValueChange={chooseMode}>
@@ -49,14 +50,14 @@ export function TargetField({ state }: { state: TaskFormState }): ReactNode {
             <TopicPicker
               invalid={validity["aria-invalid"]}
               value={target.topicId ?? null}
-              onChange={(topicId) => state.change({ target: { mode: "new", ...(topicId && { topicId }) } })}
+              onChange={(topicId) => onChange({ mode: "new", ...(topicId && { topicId }) })}
             />
           )}
           {target.mode === "fixed" && (
             <ConversationPicker
               {...validity}
               value={target.conversationId}
-              onChange={(conversationId) => state.change({ target: { mode: "fixed", conversationId } })}
+              onChange={(conversationId) => onChange({ mode: "fixed", conversationId })}
             />
           )}
         </div>

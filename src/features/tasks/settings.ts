@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { precheckSchema, successRuleSchema } from "@/features/runs/run-rules";
+import { scheduleInputSchema } from "@/features/schedules/schema";
+import { budgetSchema } from "@/features/usage/budget";
+import { destinationSchema } from "@/lib/destination";
+import { pick } from "@/lib/objects";
+import { idSchema, lineSchema, proseSchema, readOnly } from "@/lib/schemas";
+import { RUN_RULES, TASK_TYPES } from "./options";
+
+const DAY_SECONDS = 86_400;
+
+const targetInputSchema = z.discriminatedUnion("mode", [
+  z.strictObject({ mode: z.literal("new"), topicId: idSchema.nullish() }),
+  z.strictObject({ mode: z.literal("fixed"), conversationId: idSchema.nullable() }),
+  z.strictObject({
+    mode: z.literal("channel"),
+    conversationId: idSchema.nullish(),
+    topicId: idSchema.nullish(),
+    chatName: readOnly,
+  }),
+]);
+export type TargetInput = z.infer<typeof targetInputSchema>;
+
+const REQUIRED = {
+  name: lineSchema,
+  prompt: proseSchema.describe("For a text task, the text."),
+  schedule: scheduleInputSchema,
+};
+
+/**
+ * Each is stored in the column of its name, unless `RUN_RULES` lists it. A number's name ends in its unit, which
+ * decides how it is typed and shown. Revisions and run rules rely on the defaults, so a released one never changes.
+ */
+const OPTIONAL = {
+  type: z.enum(TASK_TYPES).default("agent"),
+  agentId: idSchema.default("default"),
+  target: targetInputSchema.default({ mode: "new" }),
+  deliverTo: z.array(destinationSchema).max(20).describe("Where else its results are sent.").default([]),
+  saveToInbox: z.boolean().default(true),
+  graceSeconds: z
+    .int()
+    .min(0)
+    .max(366 * DAY_SECONDS)
+    .describe("How late a fire may still run after a pause or outage.")
+    .default(300),
+  timeoutSeconds: z
+    .int()
+    .min(1)
+    .max(7 * DAY_SECONDS)
+    .describe("A run that takes longer is stopped.")
+    .default(600),
+  maxConcurrency: z.int().min(1).max(100).describe("How many of its runs may go at once.").default(1),
+  quiet: z.boolean().describe("A run may end with nothing to report, and then sends nothing.").default(false),
+  precheck: precheckSchema.partial({ runWhen: true }).nullable().default(null),
+  success: successRuleSchema.nullable().default(null),
+  maxRunTokens: z.int().min(1).max(2_000_000_000).nullable().describe("Null for the server's own cap.").default(null),
+  budget: budgetSchema.nullable().default(null),
+};
+
+export const TASK_DEFAULTS = z.object(OPTIONAL).parse({});
+
+// Or an edit would reset whatever it left out.
+const withoutDefaults = Object.fromEntries(
+  Object.entries(OPTIONAL).map(([name, setting]) => [name, setting.unwrap()]),
+) as { [Name in keyof typeof OPTIONAL]: ReturnType<(typeof OPTIONAL)[Name]["unwrap"]> };
+
+/** All that an edit can change, as a caller writes it. */
+export const settingsSchema = z.object({ ...REQUIRED, ...withoutDefaults });
+export type SettingsInput = z.infer<typeof settingsSchema>;
+export type SettingName = keyof SettingsInput;
+/** The names of the settings whose values are of this type. */
+export type SettingOf<Value> = { [Name in SettingName]: SettingsInput[Name] extends Value ? Name : never }[SettingName];
+export const SETTING_NAMES = settingsSchema.keyof().options;
+
+export const newSettingsSchema = settingsSchema.partial().extend(REQUIRED);
+
+/** Those that bear on a test run, which has no schedule and sends nothing. */
+export const testSettingsSchema = z
+  .object(pick(settingsSchema.shape, ["name", "prompt", "agentId", "timeoutSeconds", "budget", ...RUN_RULES]))
+  .partial();

@@ -1,0 +1,211 @@
+"use client";
+
+import { useFormatter, useMessages, useTranslations } from "next-intl";
+import type { ComponentType, ReactNode } from "react";
+import { Field } from "@/components/form/field";
+import { Textarea } from "@/components/ui/textarea";
+import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
+import { AgentPicker, useAgents } from "@/features/agents/ui/agent-picker";
+import { SendTo } from "@/features/channels/ui/send-to";
+import { fromDraft } from "@/features/schedules/ui/draft";
+import { ScheduleBuilder } from "@/features/schedules/ui/schedule-builder";
+import { TASK_TYPES } from "@/features/tasks/options";
+import type { TaskType } from "@/features/tasks/schema";
+import { type SettingName, type SettingOf, TASK_DEFAULTS } from "@/features/tasks/settings";
+import { Forecast } from "@/features/tasks/ui/forecast";
+import { BudgetControl, CheckboxControl, TextControl } from "@/features/tasks/ui/form/controls";
+import { FoldedFields } from "@/features/tasks/ui/form/folded-fields";
+import { PrecheckField, SuccessFields } from "@/features/tasks/ui/form/safeguard-fields";
+import { TargetField } from "@/features/tasks/ui/form/target-field";
+import { isAt, useField } from "@/features/tasks/ui/form/use-draft-form";
+import type { TaskFormState } from "@/features/tasks/ui/form/use-task-form";
+import { numberText, type TaskForm, toInput } from "@/features/tasks/ui/form/values";
+import { TYPE_ICONS, useViewerZone } from "@/features/tasks/ui/task-parts";
+import { useDuration } from "@/lib/hooks/use-duration";
+import { parseWhole } from "@/lib/typed-number";
+
+type Props<Name = SettingName> = { name: Name; state: TaskFormState };
+type Section = { [Name in SettingName]?: ComponentType<Props<Name>> };
+
+/** Each setting's control, in the order shown. The choice of `type` is part of the prompt's. */
+export const SECTIONS = {
+  main: {
+    name: TextSetting,
+    prompt: PromptField,
+    agentId: AgentField,
+    target: TargetField,
+    deliverTo: SendToField,
+    saveToInbox: CheckboxSetting,
+  },
+  schedule: { schedule: ScheduleField },
+  safeguards: {
+    quiet: CheckboxSetting,
+    precheck: PrecheckField,
+    success: SuccessFields,
+    budget: BudgetControl,
+    maxRunTokens: NumberSetting,
+  },
+  advanced: { maxConcurrency: NumberSetting, timeoutSeconds: NumberSetting, graceSeconds: NumberSetting },
+} satisfies Record<string, Section>;
+
+const namesIn = <Names extends object>(section: Names): (keyof Names)[] => Object.keys(section) as (keyof Names)[];
+
+/** A problem that no control shows goes in the dialog's footer. */
+export function isShownAtField({ problem, values }: TaskFormState): boolean {
+  const { main, schedule, safeguards, advanced } = SECTIONS;
+  const shown = { ...main, ...schedule, ...(values.type === "agent" && safeguards), ...advanced };
+  return isAt(problem, namesIn(shown)) && !isAt(problem, ["agentId"]);
+}
+
+function useWords(setting: SettingName): { label: string; hint?: string; placeholder?: string } {
+  const words: { name: string } & Partial<ReturnType<typeof useWords>> = useMessages().tasks.settings[setting];
+  const { name, label = name, hint, placeholder } = words;
+  return { label, hint, placeholder };
+}
+
+function TextSetting({ name }: Props<SettingOf<string>>): ReactNode {
+  return <TextControl name={name} {...useWords(name)} />;
+}
+
+function CheckboxSetting({ name }: Props<SettingOf<boolean>>): ReactNode {
+  return <CheckboxControl name={name} {...useWords(name)} />;
+}
+
+function NumberSetting({ name, state }: Props<SettingOf<number | null>>): ReactNode {
+  const duration = useDuration();
+  const text = numberText(state.values, name);
+  const seconds = name.endsWith("Seconds") ? parseWhole(text) : 0;
+  return (
+    <TextControl
+      name={name}
+      {...useWords(name)}
+      aside={seconds >= 60 && <span className="truncate text-muted-foreground text-xs">{duration(seconds)}</span>}
+      inputMode={name.endsWith("Tokens") ? undefined : "numeric"}
+      className="sm:max-w-50.75"
+      value={text}
+    />
+  );
+}
+
+function PromptField({ state }: Props): ReactNode {
+  const t = useTranslations("tasks");
+  const type = useField<TaskType>("type");
+  const { value, onChange, problem } = useField<string>("prompt");
+  const typeChoice = (
+    <ToggleGroup
+      type="single"
+      aria-label={t("settings.type.name")}
+      value={type.value}
+      onValueChange={(next: TaskType | "") => next && type.onChange(next)}
+    >
+      {TASK_TYPES.map((choice) => {
+        const Icon = TYPE_ICONS[choice];
+        return (
+          <ToggleGroupItem key={choice} value={choice} className="h-6 px-2 text-xs">
+            <Icon />
+            {t(`type.${choice}`)}
+          </ToggleGroupItem>
+        );
+      })}
+    </ToggleGroup>
+  );
+  return (
+    <Field label={t(`fields.prompt.${type.value}`)} hint={state.blanksNote} error={problem?.message} aside={typeChoice}>
+      {(control) => (
+        <Textarea
+          {...control}
+          className="max-h-52 resize-none"
+          placeholder={t(`dialog.promptPlaceholder.${type.value}`)}
+          value={value}
+          onChange={(event) => onChange(event.target.value)}
+        />
+      )}
+    </Field>
+  );
+}
+
+function AgentField({ name, state }: Props): ReactNode {
+  const { label } = useWords(name);
+  const { value, onChange } = useField<string>(name);
+  if (useAgents().length < 2 || state.values.type === "text") return null;
+  return (
+    <Field label={label}>
+      {({ id }) => <AgentPicker id={id} value={value} onChange={onChange} className="w-fit max-w-full" />}
+    </Field>
+  );
+}
+
+function SendToField({ name }: Props): ReactNode {
+  const { value: target, onChange: setTarget } = useField<TaskForm["target"]>("target");
+  return (
+    <SendTo
+      {...useField<TaskForm["deliverTo"]>(name)}
+      sharedConversationId={(target.mode === "channel" && target.conversationId) || null}
+      onShare={(conversationId) => setTarget(conversationId ? { mode: "channel", conversationId } : { mode: "new" })}
+    />
+  );
+}
+
+function ScheduleField({ name, state: { values, saved, testRun } }: Props): ReactNode {
+  const { label } = useWords(name);
+  const { value, onChange, problem } = useField<TaskForm["schedule"]>(name);
+  return (
+    <section aria-label={label} className="px-5 py-4">
+      <h3 className="mb-1.5 font-medium">{label}</h3>
+      <ScheduleBuilder
+        value={value}
+        onChange={onChange}
+        viewerZone={useViewerZone()}
+        error={problem}
+        saved={saved?.schedule ? { ...saved, schedule: saved.schedule } : undefined}
+      />
+      <Forecast
+        schedule={fromDraft(value)}
+        taskId={saved?.id}
+        testRunId={testRun?.finishedAt ? testRun.id : undefined}
+        runsOnly={values.type === "text"}
+        suggestTest
+        className="mt-3"
+      />
+    </section>
+  );
+}
+
+export function TaskFields({ state }: { state: TaskFormState }): ReactNode {
+  const t = useTranslations();
+  const format = useFormatter();
+  const { main, schedule, safeguards, advanced } = SECTIONS;
+  const controls = (section: Section): ReactNode =>
+    (Object.entries(section) as [SettingName, ComponentType<Props>][]).map(([name, Control]) => (
+      <Control key={name} name={name} state={state} />
+    ));
+  const input = toInput(state.values);
+  const inUse = namesIn(safeguards)
+    .filter((name) => input[name] !== TASK_DEFAULTS[name])
+    .map((name) => t(`tasks.settings.${name}.name`));
+
+  return (
+    <div className="divide-y">
+      <div className="flex flex-col gap-3.5 px-5 py-4">{controls(main)}</div>
+      {controls(schedule)}
+      {input.type === "agent" && (
+        <FoldedFields
+          title={t("tasks.safeguards.title")}
+          summary={
+            inUse.length > 0 ? format.list(inUse, { type: "unit", style: "short" }) : t("tasks.safeguards.offer")
+          }
+          hasError={isAt(state.problem, namesIn(safeguards))}
+        >
+          {controls(safeguards)}
+        </FoldedFields>
+      )}
+      <FoldedFields
+        title={t("tasks.dialog.advanced")}
+        hasError={isAt(state.problem, namesIn(advanced))}
+        className="sm:grid-cols-3"
+      >
+        {controls(advanced)}
+      </FoldedFields>
+    </div>
+  );
+}

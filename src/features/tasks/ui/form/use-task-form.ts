@@ -1,0 +1,177 @@
+import { skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useFormatter, useTranslations } from "next-intl";
+import { useEffect, useEffectEvent, useState } from "react";
+import { useWorkspace } from "@/components/workspace/workspace-context";
+import type { TaskView, TestRunView } from "@/features/tasks/schema";
+import { settingsSchema, testSettingsSchema } from "@/features/tasks/settings";
+import { type DraftForm, useDraftForm, useSchemaProblem } from "@/features/tasks/ui/form/use-draft-form";
+import {
+  type FormRequest,
+  formOf,
+  hasLeftTopic,
+  newForm,
+  type TaskForm,
+  toInput,
+} from "@/features/tasks/ui/form/values";
+import { useViewerZone } from "@/features/tasks/ui/task-parts";
+import { changedFields, pick } from "@/lib/objects";
+import { failsWith } from "@/lib/schemas";
+import { pollWhileFound, useErrorToast, useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
+
+const STREAM_POLL_MS = 400;
+
+export type Grant = { tool: string; scope: string };
+
+export type TaskFormState = DraftForm<TaskForm> & {
+  values: TaskForm;
+  /** The task being edited, as the server last gave it. */
+  saved: TaskView | null;
+  /** Names the blanks of a template that are still in the prompt. */
+  blanksNote: string | undefined;
+  /** It opened with changes that were left unsaved earlier. */
+  isRestored: boolean;
+  saving: boolean;
+  save: () => void;
+  /** Tries the form as it stands. */
+  test: () => void;
+  /** The latest test run, kept up to date. */
+  testRun: TestRunView | undefined;
+  /** Those that were offered by a test run and ticked. They are given on saving. */
+  grants: Grant[];
+  setGrants: (grants: Grant[]) => void;
+};
+
+// The server would only say that the conversation is not found.
+const formSchema = settingsSchema.refine(({ target }) => target.mode !== "fixed" || target.conversationId, {
+  path: ["target"],
+  ...failsWith("tasks.dialog.chooseConversation"),
+});
+
+function draftName(request: FormRequest): string {
+  return `task/${request.kind}/${request.kind === "new" ? JSON.stringify(request.preset ?? {}) : request.task.id}`;
+}
+
+function useStartingForm(request: FormRequest): () => TaskForm {
+  const t = useTranslations("tasks.dialog");
+  const zone = useViewerZone();
+  const { userId } = useWorkspace();
+  const limit = useQuery(useTRPC().instance.status.queryOptions()).data?.maxNameChars ?? Number.POSITIVE_INFINITY;
+  return () => {
+    if (request.kind === "new") return newForm(request.preset ?? {}, zone, new Date());
+    const { task } = request;
+    const original = formOf(task, zone, new Date());
+    if (request.kind === "edit") return request.resumes ? { ...original, enabled: true } : original;
+    const isOwn = task.owner.id === userId;
+    const target = isOwn && !hasLeftTopic(task.target) ? task.target : ({ mode: "new" } as const);
+    const room = limit - t("copyName", { name: "" }).length;
+    const name = t("copyName", { name: [...task.name].slice(0, room).join("") });
+    return { ...original, name, target, deliverTo: isOwn ? task.deliverTo : [] };
+  };
+}
+
+export function useTaskForm(request: FormRequest, onSaved: (task: TaskView) => void): TaskFormState {
+  const t = useTranslations("tasks.dialog");
+  const format = useFormatter();
+  const trpc = useTRPC();
+  const client = useTRPCClient();
+  const queryClient = useQueryClient();
+  const problemOf = useProblem();
+  const schemaProblem = useSchemaProblem();
+  const showError = useErrorToast();
+  const zone = useViewerZone();
+  const [start, setStart] = useState(useStartingForm(request));
+  const [saved, setSaved] = useState(request.kind === "edit" ? request.task : null);
+  const [grants, setGrants] = useState<Grant[]>([]);
+
+  function blanksNote(prompt: string): string | undefined {
+    const blanks = (request.kind === "new" && request.preset?.blanks?.filter((blank) => prompt.includes(blank))) || [];
+    return blanks.length > 0 ? t("blanks", { blanks: format.list(blanks) }) : undefined;
+  }
+
+  function validate(input: { prompt: string }, schema: typeof formSchema | typeof testSettingsSchema) {
+    const message = blanksNote(input.prompt);
+    return message ? { field: "prompt", message } : schemaProblem(schema, input);
+  }
+
+  const draftForm = useDraftForm({
+    draftName: draftName(request),
+    saved: start,
+    version: saved?.version,
+    validate: (values) => validate(toInput(values), formSchema),
+  });
+  const { form, draft, setDraft, showProblem } = draftForm;
+  const values = form.watch();
+  const [isRestored, setRestored] = useState(draft !== null);
+  if (isRestored && !draft) setRestored(false);
+
+  const warnOfStaleDraft = useEffectEvent(() => {
+    if (draft && draft.version !== saved?.version) showProblem({ message: t("conflict") });
+  });
+  useEffect(() => warnOfStaleDraft(), []);
+
+  function send(values: TaskForm): Promise<TaskView> {
+    const input = toInput(values);
+    if (!saved) return client.tasks.create.mutate(input);
+    const { id, version, schedule, target } = saved;
+    // A schedule that can't be read, or a topic that is out of reach, is replaced by what is on show, touched or not.
+    const repair = {
+      ...(!schedule && { schedule: input.schedule }),
+      ...(request.kind === "edit" && request.resumes && { enabled: input.enabled }),
+      ...(hasLeftTopic(target) && { target: input.target }),
+    };
+    return client.tasks.update.mutate({ id, version, ...changedFields(toInput(start), input), ...repair });
+  }
+
+  const saving = useMutation({
+    mutationFn: send,
+    onSuccess: async (task) => {
+      // The task is saved by now, so a refusal here must not invite saving it again.
+      if (grants.length > 0) await client.approvals.grant.mutate({ taskId: task.id, grants }).catch(showError);
+      await queryClient.invalidateQueries(trpc.tasks.pathFilter());
+      setDraft(null);
+      onSaved(task);
+    },
+    onError: async (error) => {
+      const refusal = problemOf(error);
+      const isStale = saved && refusal.field === "version";
+      const newer = isStale && (await client.tasks.get.query({ id: saved.id }).catch(() => null));
+      if (!newer) return showProblem(refusal);
+      // This person's changes are laid over the other's.
+      setSaved(newer);
+      setStart(formOf(newer, zone, new Date()));
+      showProblem({ message: t("conflict") });
+    },
+  });
+
+  const testing = useMutation(trpc.tasks.test.mutationOptions({ onError: (error) => showProblem(problemOf(error)) }));
+
+  const { data: testRun } = useQuery(
+    trpc.tasks.testRun.queryOptions(testing.data ? { id: testing.data.id } : skipToken, {
+      initialData: testing.data,
+      refetchInterval: (query) => !query.state.data?.finishedAt && pollWhileFound(query, STREAM_POLL_MS),
+    }),
+  );
+
+  function test(): void {
+    const settings = pick(toInput(values), testSettingsSchema.keyof().options);
+    const input = { ...settings, name: values.name.trim() || undefined, taskId: saved?.id };
+    const problem = validate(input, testSettingsSchema);
+    showProblem(problem);
+    if (!problem) testing.mutate(input);
+  }
+
+  const isBusy = saving.isPending || testing.isPending;
+  return {
+    ...draftForm,
+    values,
+    saved,
+    blanksNote: blanksNote(values.prompt),
+    isRestored,
+    saving: saving.isPending,
+    save: () => isBusy || form.handleSubmit((valid) => saving.mutate(valid))(),
+    test: () => isBusy || test(),
+    testRun,
+    grants,
+    setGrants,
+  };
+}
