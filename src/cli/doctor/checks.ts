@@ -1,4 +1,4 @@
-import type { Diagnostics } from "@/api/diagnostics";
+import type { Diagnostics } from "@/features/admin/schema";
 import type { AgentView, ModelStatus, ModelView } from "@/features/agents/schema";
 import type { ChannelView } from "@/features/channels/schema";
 import type { TestResult } from "@/lib/schemas";

@@ -1,4 +1,4 @@
-import type { Diagnostics } from "@/api/diagnostics";
+import type { Diagnostics } from "@/features/admin/schema";
 import type { ChannelView } from "@/features/channels/schema";
 
 export type Finding = {

@@ -1,7 +1,5 @@
-import type { z } from "zod";
-import { pageSchema, textSchema } from "@/lib/schemas";
-
-export const USE_DAYS = 30;
+import { z } from "zod";
+import { instant, pageSchema, textSchema } from "@/lib/schemas";
 
 export const listWorkspacesSchema = pageSchema.extend({ search: textSchema.trim().optional() });
 export type ListWorkspaces = z.infer<typeof listWorkspacesSchema>;
@@ -20,3 +18,28 @@ export type WorkspaceUse = {
 
 /** A workspace of someone whose account is to be deleted, and who gets it. With nobody else in it, it goes too. */
 export type OwnedWorkspace = { id: string; name: string; heir: { userId: string; name: string } | null };
+
+export const diagnosticsSchema = z.object({
+  now: instant.describe("By the server's clock, which decides when tasks fire."),
+  database: z.object({ kind: z.enum(["embedded", "postgres"]), version: z.string(), clockAheadMs: z.number() }),
+  secret: z.object({
+    matchesDatabase: z.boolean().describe("Whether this server's secret is the one that the database has on record."),
+    unreadableKeys: z.number().describe("How many of this workspace's stored keys it doesn't open."),
+  }),
+  engine: z.object({
+    driver: z.enum(["runner", "inngest"]),
+    isTicking: z.boolean(),
+    tickedAt: instant.nullable(),
+    overdueSeconds: z.number().describe("How long the oldest fire that is due has waited to be claimed."),
+  }),
+  clock: z.object({
+    behindSeconds: z
+      .number()
+      .describe("How far the server's clock is behind the engine's last tick, past two minutes."),
+    steppedBack: z
+      .object({ at: instant, seconds: z.number() })
+      .nullable()
+      .describe("When the clock was found to have gone back, if that was in the last day."),
+  }),
+});
+export type Diagnostics = z.infer<typeof diagnosticsSchema>;

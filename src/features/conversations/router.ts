@@ -27,14 +27,14 @@ export const conversationsRouter = router({
   get: query(byIdSchema, getConversation),
   create: idempotentMutation(newConversationSchema, createConversation),
   update: mutation(updateConversationSchema, updateConversation),
+  fixedTasks: query(byIdSchema, tasksFixedTo),
+  delete: mutation(byIdSchema, deleteConversation),
   messages: query(listMessagesSchema, listMessages),
 });
 
 /** Apart from `conversations`, since a page refetches all of that whenever `activity` changes. */
 export const chatRouter = router({
   send: idempotentMutation(sendMessageSchema, sendMessage),
-  fixedTasks: query(byIdSchema, tasksFixedTo),
-  deleteConversation: mutation(byIdSchema, deleteConversation),
   activity: query(byIdSchema, getActivity),
 });
 

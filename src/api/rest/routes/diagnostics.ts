@@ -1,6 +1,7 @@
+import { diagnosticsSchema } from "@/features/admin/schema";
 import { testInstanceModel } from "@/features/agents/server/test-model";
 import { testResultSchema } from "@/lib/schemas";
-import { diagnosticsSchema, getDiagnostics } from "../../diagnostics";
+import { getDiagnostics } from "../../diagnostics";
 import { type Route, route } from "../route";
 
 export const diagnosticRoutes: Route[] = [

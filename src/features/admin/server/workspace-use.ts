@@ -5,7 +5,8 @@ import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { numericCursor, toPage } from "@/server/database/queries";
 import { hasWords } from "@/server/database/search";
-import { type ListWorkspaces, USE_DAYS, type WorkspaceUse } from "../schema";
+import type { ListWorkspaces, WorkspaceUse } from "../schema";
+import { USE_DAYS } from "../use-days";
 import { requireInstanceAdmin } from "./users";
 
 /** The heaviest users of the instance's model first. That order keeps moving, so the cursor is only a place in it. */

@@ -11,9 +11,18 @@ import type { ById, Page, PageRequest } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
 import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
+import { viewFields } from "@/server/database/view-fields";
 import { checkName, checkPrompt } from "@/server/limits";
 import { planSettingsOf } from "../plan-settings";
-import type { AgentUse, AgentView, NewAgent, PlanChanges, PlanSettings, UpdateAgent } from "../schema";
+import {
+  type AgentUse,
+  type AgentView,
+  agentViewSchema,
+  type NewAgent,
+  type PlanChanges,
+  type PlanSettings,
+  type UpdateAgent,
+} from "../schema";
 import { instanceModel } from "./instance-model";
 import { loadModel } from "./models";
 
@@ -139,17 +148,11 @@ function mergePlanSettings(stored: unknown, { hints, ...changes }: PlanChanges):
 }
 
 function toAgentView(agent: LoadedAgent): AgentView {
-  const { id, name, instructions, modelId, fallbackModelId, disabledToolsets } = agent;
   return {
-    id,
-    name,
-    isDefault: name === DEFAULT_AGENT,
-    instructions,
-    modelId,
+    ...viewFields(agentViewSchema, agent),
+    isDefault: agent.name === DEFAULT_AGENT,
     modelName: (agent.model ?? instanceModel())?.name ?? null,
-    fallbackModelId,
     fallbackModelName: agent.fallbackModel?.name ?? null,
-    disabledToolsets,
     plan: planSettingsOf(agent),
   };
 }

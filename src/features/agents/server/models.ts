@@ -7,10 +7,11 @@ import type { ById, Page, PageRequest } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
 import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
+import { viewFields } from "@/server/database/view-fields";
 import { checkName } from "@/server/limits";
 import { seal } from "@/server/sealing";
 import { baseUrlOf, PRESETS, presetOf } from "../presets";
-import type { Connection, ModelView, NewModel, UpdateModel } from "../schema";
+import { type Connection, type ModelView, modelViewSchema, type NewModel, type UpdateModel } from "../schema";
 import { instanceModel } from "./instance-model";
 
 export type ModelFields = Omit<Model, "id" | "createdAt">;
@@ -121,7 +122,5 @@ async function checkNameIsFree(tx: Transaction, { workspaceId, name }: ModelFiel
 }
 
 function toModelView(model: Model): ModelView {
-  const { id, name, provider, modelName, baseUrl, contextTokens, inputPrice, outputPrice, maxCalls } = model;
-  const hasKey = model.sealedApiKey !== null;
-  return { id, name, provider, modelName, baseUrl, hasKey, contextTokens, inputPrice, outputPrice, maxCalls };
+  return { ...viewFields(modelViewSchema, model), hasKey: model.sealedApiKey !== null };
 }

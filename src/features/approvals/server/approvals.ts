@@ -7,11 +7,12 @@ import { wake } from "@/ledger/amend";
 import { AppError } from "@/lib/errors";
 import { db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
+import { viewFields } from "@/server/database/view-fields";
 import { signalAfterCommit } from "@/server/signals";
 import { PLAN_REQUEST } from "../plan-request";
 import { explainPrivateRead, type PrivateRead } from "../private-read";
 import { READ_GRANT } from "../read-grant";
-import type { ApprovalView, Decide, RunApprovals } from "../schema";
+import { type ApprovalView, approvalViewSchema, type Decide, type RunApprovals } from "../schema";
 import { grantTools } from "./grants";
 
 /** A call's arguments are part of the trace, so they are seen by those who see the run's conversation. */
@@ -80,21 +81,10 @@ function toApprovalView(
   locale: Locale,
   now: Date,
 ): ApprovalView {
-  const { id, runId, tool, scope, input, decision, expiresAt } = approval;
+  const { decision, expiresAt } = approval;
   const whileWaiting = expiresAt > now ? "pending" : "expired";
   const state = decision ?? (run.status === "waiting" || run.status === "running" ? whileWaiting : "withdrawn");
   const read = approval.privateRead as PrivateRead | null;
   const privateRead = read && { address: read.address, why: explainPrivateRead(read, locale) };
-  return {
-    id,
-    runId,
-    taskId: run.taskId,
-    ownerId: run.ownerId,
-    tool,
-    scope,
-    input,
-    privateRead,
-    state,
-    expiresAt: expiresAt.toISOString(),
-  };
+  return { ...viewFields(approvalViewSchema, approval), taskId: run.taskId, ownerId: run.ownerId, privateRead, state };
 }

@@ -4,7 +4,8 @@ import type { Prisma } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { explainReason, type Reason } from "@/i18n/reasons";
 import { db } from "@/server/database/client";
-import type { DeliveryView, PendingCount } from "../schema";
+import { viewFields } from "@/server/database/view-fields";
+import { type DeliveryView, deliveryViewSchema, type PendingCount } from "../schema";
 import { blockersIn } from "./lanes";
 
 export const WITH_CHANNEL = { channel: { select: { name: true, kind: true } } } as const;
@@ -71,19 +72,13 @@ export async function viewDelivery(viewer: Actor, delivery: LoadedDelivery): Pro
 }
 
 function toDeliveryView(delivery: LoadedDelivery, locale: Locale, seesResult: boolean): DeliveryView {
-  const { id, status, attempts, channelId, channel, partsSent, faults, availableAt } = delivery;
+  const { channel, faults, availableAt } = delivery;
   return {
-    id,
-    status,
-    attempts,
-    channelId,
+    ...viewFields(deliveryViewSchema, delivery),
     channelName: channel?.name ?? null,
     channelKind: channel?.kind ?? null,
     // One that was resent still holds why it failed before.
     reason: isWaiting(delivery) ? null : explainReason(delivery.reason, locale, seesResult),
-    partsSent,
-    createdAt: delivery.createdAt.toISOString(),
     nextAttemptAt: (faults > 0 && availableAt?.toISOString()) || null,
-    finishedAt: delivery.finishedAt?.toISOString() ?? null,
   };
 }

@@ -6,8 +6,15 @@ import type { ById, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { messageWithWords, withWords } from "@/server/database/search";
+import { viewFields } from "@/server/database/view-fields";
 import { checkName } from "@/server/limits";
-import type { ConversationView, ListConversations, NewConversation, UpdateConversation } from "../schema";
+import {
+  type ConversationView,
+  conversationViewSchema,
+  type ListConversations,
+  type NewConversation,
+  type UpdateConversation,
+} from "../schema";
 
 export async function createConversation(actor: Actor, input: NewConversation): Promise<ConversationView> {
   authorize(actor, "chat");
@@ -67,19 +74,12 @@ async function viewer(
   const ids = [...new Set(conversations.flatMap(({ topicId }) => topicId ?? []))];
   const topics = ids.length > 0 ? await db().topic.findMany({ where: { id: { in: ids }, ...topicsOf(actor) } }) : [];
   return (conversation) => {
-    const { id, title, agentId, topicId, creatorId, createdAt, lastMessageAt } = conversation;
-    const topic = topics.find((candidate) => candidate.id === topicId);
+    const topic = topics.find(({ id }) => id === conversation.topicId);
     return {
-      id,
-      title,
-      agentId,
-      topicId,
+      ...viewFields(conversationViewSchema, conversation),
       topicName: topic?.name ?? null,
       archived: topic?.archivedAt != null,
-      creatorId,
       mayDelete: mayDelete(actor, conversation, topic),
-      createdAt: createdAt.toISOString(),
-      lastMessageAt: lastMessageAt.toISOString(),
     };
   };
 }

@@ -6,7 +6,8 @@ import { explainRun } from "@/i18n/reasons";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { badCursor, toPage } from "@/server/database/queries";
-import type { ListMessages, MessageView, ToolCallView } from "../schema";
+import { viewFields } from "@/server/database/view-fields";
+import { type ListMessages, type MessageView, messageViewSchema, type ToolCallView } from "../schema";
 
 const withContext = {
   author: { select: { name: true } },
@@ -45,22 +46,16 @@ function toMessageView(
   toolCalls: ToolCallView[],
   locale: Locale,
 ): MessageView {
-  const { id, role, text, runId, run } = message;
+  const { role, run } = message;
   return {
-    id,
-    role,
-    text,
-    attachments: message.attachments,
+    ...viewFields(messageViewSchema, message),
     toolCalls,
-    step: message.step,
     verbatim: run?.type === "text",
-    runId,
     task: run?.taskId ? { id: run.taskId, name: run.taskName ?? "" } : null,
     authorName: message.author?.name ?? null,
     unanswered:
       role === "user" && (run?.status === "failed" || run?.status === "cancelled")
         ? { status: run.status, reason: explainRun(run, locale, true) }
         : null,
-    createdAt: message.createdAt.toISOString(),
   };
 }

@@ -8,8 +8,9 @@ import { AppError } from "@/lib/errors";
 import type { ById, Count, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
+import { viewFields } from "@/server/database/view-fields";
 import { previewOf, UNREAD_CAP } from "../rules";
-import type { InboxItemView, InboxScope, ListInbox, ReadAll } from "../schema";
+import { type InboxItemView, type InboxScope, inboxItemViewSchema, type ListInbox, type ReadAll } from "../schema";
 
 const WITH_RUN = {
   run: { select: { taskId: true, taskName: true, type: true, conversationId: true, output: true, status: true } },
@@ -74,15 +75,13 @@ async function loadItem(actor: Actor, id: string, field?: string): Promise<Item>
 async function itemViewer(actor: Actor, items: Item[]): Promise<(item: Item) => InboxItemView> {
   const conversationIds = items.map(({ run }) => run?.conversationId ?? null);
   const visible = await visibleAmong(db(), actor, conversationIds);
-  return ({ id, kind, runId, run, task, approval, readAt, createdAt, ...item }) => {
+  return ({ run, task, approval, ...item }) => {
     const reason = item.reason as AlertReason | null;
     const seesConversation = run !== null && visible.has(run.conversationId);
     return {
-      id,
-      kind,
+      ...viewFields(inboxItemViewSchema, item),
       taskId: item.taskId ?? run?.taskId ?? null,
       taskName: run?.taskName ?? task?.name ?? null,
-      runId,
       preview: run?.output && seesConversation ? previewOf(run.output, run.type) : null,
       reason: reason && explainAlert(reason, actor.locale, seesConversation),
       headline: explainReason(reason, actor.locale, seesConversation),
@@ -90,8 +89,6 @@ async function itemViewer(actor: Actor, items: Item[]): Promise<(item: Item) => 
       taskOwnerId: reason?.code === "tasksNeedOwner" ? String(reason.values?.ownerId) : null,
       heartbeatAgentId: task?.isHeartbeat ? task.agentId : null,
       approval: approval && { tool: approval.tool, open: approval.decision === null && run?.status === "waiting" },
-      readAt: readAt?.toISOString() ?? null,
-      createdAt: createdAt.toISOString(),
     };
   };
 }

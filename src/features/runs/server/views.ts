@@ -5,9 +5,10 @@ import type { Run } from "@/generated/prisma/client";
 import type { Locale } from "@/i18n/locales";
 import { explainReason, explainRun, type Reason } from "@/i18n/reasons";
 import { db } from "@/server/database/client";
+import { viewFields } from "@/server/database/view-fields";
 import { triggerOf } from "../origins";
 import { rulesOf } from "../run-rules";
-import type { RunMark, RunView } from "../schema";
+import { type RunMark, type RunView, runViewSchema } from "../schema";
 
 const MARKS_PER_TASK = 10;
 
@@ -31,37 +32,18 @@ export async function toRunViews(actor: Actor, runs: Run[]): Promise<RunView[]> 
 
 /** Without its deliveries, so for a run that has not ended. */
 export function toRunView(run: Run, seesConversation: boolean, locale: Locale): RunView {
-  const { id, taskId, taskName, ownerId, origin, status, retryCount, inputTokens, outputTokens, costUsd } = run;
+  const { origin } = run;
   const reason = run.reason as Reason | null;
   return {
-    id,
-    taskId,
-    taskName,
-    ownerId,
-    type: run.type,
-    origin,
-    parentRunId: run.parentRunId,
+    ...viewFields(runViewSchema, run),
     trigger: triggerOf(origin),
     viaUrl: origin === "url",
-    status,
-    scheduledFor: run.scheduledFor.toISOString(),
-    startedAt: run.startedAt?.toISOString() ?? null,
-    finishedAt: run.finishedAt?.toISOString() ?? null,
     reason: explainRun(run, locale, seesConversation),
     reasonCode: reason?.code ?? null,
-    retryCount,
-    nextRetryAt: run.nextRetryAt?.toISOString() ?? null,
     conversationId: seesConversation ? run.conversationId : null,
     output: seesConversation ? run.output : null,
-    inputTokens,
-    outputTokens,
-    costUsd,
-    quiet: run.quiet,
-    pruned: run.pruned,
     isTest: origin === "test",
     isHeartbeat: rulesOf(run).isHeartbeat === true,
-    revision: run.revision,
-    missingTools: run.missingTools,
     folded: foldedIn(reason),
     deliveries: [],
   };

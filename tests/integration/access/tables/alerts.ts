@@ -1,4 +1,4 @@
-import { ADMINS, given, none, type Row, TEAM, WRITERS } from "../row";
+import { given, none, type Row, TEAM, WRITERS } from "../row";
 
 const withNoChannel = Object.fromEntries([...WRITERS, "outsider"].map((name) => [name, 409]));
 
@@ -8,7 +8,4 @@ export const rows: Row[] = [
   { trpc: "alerts.setSettings", rest: "PATCH /alerts/settings", input: given({ alertsTo: null }), may: WRITERS },
   { trpc: "alerts.test", input: none, may: [], except: Object.fromEntries(WRITERS.map((name) => [name, 409])) },
   { rest: "POST /alerts/test", input: none, may: [], except: withNoChannel },
-  { trpc: "runs.retention", rest: "GET /retention", input: none, may: ADMINS },
-  { trpc: "runs.setRetention", rest: "PATCH /retention", input: given({ days: 30 }), may: ADMINS },
-  { trpc: "runs.previewRetention", rest: "GET /retention/preview", input: given({ days: 30 }), may: ADMINS },
 ];

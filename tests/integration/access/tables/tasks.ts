@@ -1,19 +1,6 @@
 import { saveNotes } from "@/features/tasks/server/notes";
 import { startTestRun } from "@/features/tasks/server/test-run";
-import {
-  ADMINS,
-  AUTHOR,
-  AUTHOR_AND_ADMINS,
-  given,
-  hidden,
-  id,
-  none,
-  type Row,
-  schedule,
-  TEAM,
-  today,
-  WRITERS,
-} from "../row";
+import { ADMINS, AUTHOR, AUTHOR_AND_ADMINS, given, hidden, id, none, type Row, schedule, TEAM, WRITERS } from "../row";
 import { PRIVATE, type World } from "../world";
 
 // biome-ignore format: a row to a line
@@ -43,17 +30,8 @@ export const rows: Row[] = [
   { trpc: "tasks.bulk", rest: "POST /tasks/bulk", input: (world) => ({ action: "delete", ids: [world.task.id] }), may: AUTHOR_AND_ADMINS },
 
   { rest: "GET /tasks/{id}/runs", input: id("task"), may: TEAM },
-  { trpc: "runs.list", rest: "GET /runs", input: none, may: TEAM },
-  { trpc: "runs.outcomes", rest: "GET /runs/outcomes", input: none, may: TEAM },
-  { rest: "GET /runs/export", may: TEAM },
-  { trpc: "runs.get", rest: "GET /runs/{id}", input: id("run"), may: TEAM },
-  { trpc: "runs.cancel", rest: "POST /runs/{id}/cancel", input: id("openRun"), may: AUTHOR_AND_ADMINS },
-
-  { trpc: "calendar.range", input: given({ view: "month", date: today }), may: TEAM },
-  { trpc: "calendar.day", input: given({ view: "day", date: today }), may: TEAM },
-  { trpc: "calendar.feed", may: TEAM },
-  { trpc: "calendar.createFeed", may: TEAM },
-  { trpc: "calendar.revokeFeed", may: TEAM },
+  { trpc: "tasks.budget", rest: "GET /tasks/{id}/usage", input: id("task"), may: TEAM },
+  { trpc: "tasks.forecast", rest: "POST /usage/forecast", input: (world) => ({ schedule, taskId: world.task.id }), may: TEAM },
 ];
 
 export async function extend({ actors: { member }, task }: World) {

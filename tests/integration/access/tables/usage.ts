@@ -1,10 +1,8 @@
-import { ADMINS, given, id, none, type Row, schedule, TEAM } from "../row";
+import { ADMINS, given, none, type Row, TEAM } from "../row";
 
 // biome-ignore format: a row to a line
 export const rows: Row[] = [
   { trpc: "usage.report", rest: "GET /usage", input: none, may: TEAM },
   { trpc: "usage.budget", rest: "GET /usage/budget", may: TEAM },
   { trpc: "team.setBudget", rest: "PATCH /usage/budget", input: given({ budget: { period: "day", tokens: 1e9 } }), may: ADMINS },
-  { trpc: "tasks.budget", rest: "GET /tasks/{id}/usage", input: id("task"), may: TEAM },
-  { trpc: "tasks.forecast", rest: "POST /usage/forecast", input: (world) => ({ schedule, taskId: world.task.id }), may: TEAM },
 ];

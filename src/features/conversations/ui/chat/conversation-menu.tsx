@@ -35,7 +35,7 @@ export function ConversationMenu({
   const refresh = (): Promise<void> => queryClient.invalidateQueries(trpc.conversations.pathFilter());
   const rename = useMutation(trpc.conversations.update.mutationOptions({ onSuccess: refresh }));
   const remove = useMutation(
-    trpc.chat.deleteConversation.mutationOptions({
+    trpc.conversations.delete.mutationOptions({
       onSuccess: ({ pausedTasks }) => {
         router.replace(pathTo("conversations"));
         toast.success(t("conversations.delete.done", { count: pausedTasks }));
@@ -54,7 +54,7 @@ export function ConversationMenu({
             {t("common.rename")}
           </DropdownMenuItem>
         )}
-        <DropdownMenuItem onSelect={() => client.chat.fixedTasks.query({ id }).then(setAtStake, showError)}>
+        <DropdownMenuItem onSelect={() => client.conversations.fixedTasks.query({ id }).then(setAtStake, showError)}>
           <Trash2Icon />
           {t("common.delete")}
         </DropdownMenuItem>

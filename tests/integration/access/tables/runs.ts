@@ -1,0 +1,15 @@
+import { ADMINS, AUTHOR_AND_ADMINS, given, hidden, id, none, type Row, TEAM } from "../row";
+
+// biome-ignore format: a row to a line
+export const rows: Row[] = [
+  { trpc: "runs.list", rest: "GET /runs", input: none, may: TEAM },
+  { trpc: "runs.outcomes", rest: "GET /runs/outcomes", input: none, may: TEAM },
+  { rest: "GET /runs/export", may: TEAM },
+  { trpc: "runs.get", rest: "GET /runs/{id}", input: id("run"), may: TEAM },
+  { trpc: "runs.cancel", rest: "POST /runs/{id}/cancel", input: id("openRun"), may: AUTHOR_AND_ADMINS },
+  { trpc: "runs.step", rest: "GET /runs/{id}/steps/{index}", input: id("run", { index: 0 }), ...hidden },
+
+  { trpc: "runs.retention", rest: "GET /retention", input: none, may: ADMINS },
+  { trpc: "runs.setRetention", rest: "PATCH /retention", input: given({ days: 30 }), may: ADMINS },
+  { trpc: "runs.previewRetention", rest: "GET /retention/preview", input: given({ days: 30 }), may: ADMINS },
+];
