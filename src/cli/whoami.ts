@@ -1,4 +1,4 @@
-import type { describeCaller } from "@/features/accounts/server/caller";
+import type { describeCaller } from "@/features/accounts/server/describe-caller";
 import type { Client } from "./client";
 import { oneLine } from "./output";
 

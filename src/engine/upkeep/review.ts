@@ -1,9 +1,9 @@
-import { findLateSigns, lateDeliveries, takeDeliverySigns } from "@/features/alerts/server/delivery-signs";
-import { type FiledItem, forwardItems } from "@/features/alerts/server/forward";
-import { applySigns } from "@/features/alerts/server/incidents";
+import { forwardAlerts, type InboxAlert } from "@/features/alerts/server/forward";
+import { updateIncidents } from "@/features/alerts/server/incidents";
+import { pauseFailingTasks, takePauseAlerts } from "@/features/alerts/server/pause-failing";
 import { raiseAlerts } from "@/features/alerts/server/raise";
-import { takeRunSigns } from "@/features/alerts/server/run-signs";
-import { pauseHopeless, takePauseAlerts } from "@/features/tasks/server/pause-failing";
+import { findLateDeliveries, lateDeliveries, reviewDeliveries } from "@/features/alerts/server/review-deliveries";
+import { reviewRuns } from "@/features/alerts/server/review-runs";
 import type { Reason } from "@/i18n/reasons";
 import type { LockedTx } from "@/ledger/lock";
 import { withQueue } from "@/ledger/lock";
@@ -51,20 +51,20 @@ async function findBacklog(now: Date): Promise<Backlog | undefined> {
 }
 
 async function reviewBatch(tx: LockedTx, backlog: Backlog, now: Date): Promise<void> {
-  const signs = [
-    ...(backlog.runs ? await takeRunSigns(tx, BATCH) : []),
-    ...(backlog.deliveries ? await takeDeliverySigns(tx, BATCH) : []),
-    ...(backlog.late ? await findLateSigns(tx, now) : []),
+  const events = [
+    ...(backlog.runs ? await reviewRuns(tx, BATCH) : []),
+    ...(backlog.deliveries ? await reviewDeliveries(tx, BATCH) : []),
+    ...(backlog.late ? await findLateDeliveries(tx, now) : []),
   ].sort((a, b) => +a.at - +b.at);
-  const alerts = [...(await applySigns(tx, signs)), ...(backlog.pauses ? await takePauseAlerts(tx) : [])];
+  const alerts = [...(await updateIncidents(tx, events)), ...(backlog.pauses ? await takePauseAlerts(tx) : [])];
   await raiseAlerts(tx, alerts, now);
-  await pauseHopeless(tx, signs, now);
-  if (backlog.approvals) await forwardItems(tx, await takeApprovals(tx), now);
+  await pauseFailingTasks(tx, events, now);
+  if (backlog.approvals) await forwardAlerts(tx, await takeApprovals(tx), now);
 }
 
 /** They are in the inbox already, so only the alert channel has yet to hear. */
-async function takeApprovals(tx: Transaction): Promise<FiledItem[]> {
-  const items = await tx.$queryRaw<(Omit<FiledItem, "reason"> & { cause: Reason })[]>`
+async function takeApprovals(tx: Transaction): Promise<InboxAlert[]> {
+  const items = await tx.$queryRaw<(Omit<InboxAlert, "reason"> & { cause: Reason })[]>`
     WITH taken AS (UPDATE inbox_items SET reviewed = true WHERE NOT reviewed AND kind = 'approval' RETURNING *)
     SELECT item.id, item.workspace_id AS "workspaceId", item.user_id AS "userId", run.id AS "runId",
            run.task_id AS "taskId", run.reason AS cause

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ROLES, type Role } from "@/access/roles";
 import { LOCALES, type Locale } from "@/i18n/locales";
-import { byIdSchema, failsWith, idAndName, lineSchema, named, pageSchema, textSchema } from "@/lib/schemas";
+import { failsWith, idAndName, lineSchema, named, textSchema } from "@/lib/schemas";
 import { MIN_PASSWORD_LENGTH } from "./rules";
 
 export const emailSchema = z
@@ -44,15 +44,6 @@ export type ChangePassword = z.infer<typeof changePasswordSchema>;
 export const resetPasswordSchema = byTokenSchema.extend({ password: passwordSchema });
 export type ResetPassword = z.infer<typeof resetPasswordSchema>;
 
-export const listUsersSchema = pageSchema.extend({
-  cursor: textSchema.nullish(),
-  search: textSchema.trim().optional(),
-});
-export type ListUsers = z.infer<typeof listUsersSchema>;
-
-export const allowWorkspacesSchema = byIdSchema.extend({ allowed: z.boolean() });
-export type AllowWorkspaces = z.infer<typeof allowWorkspacesSchema>;
-
 export const PROVIDER_IDS = ["github", "google", "oidc"] as const;
 export type ProviderId = (typeof PROVIDER_IDS)[number];
 export type ProviderView = { id: ProviderId; name: string };
@@ -91,14 +82,3 @@ export const memberSummarySchema = z.object({
 export type SignInMethods = { hasPassword: boolean; providers: (ProviderView & { isLinked: boolean })[] };
 
 export type ApiKeyView = { id: string; name: string; hint: string; createdAt: string; lastUsedAt: string | null };
-
-export type UserView = {
-  id: string;
-  name: string;
-  email: string;
-  isInstanceAdmin: boolean;
-  /** The admin's own choice, which counts only while sign-up is closed. */
-  mayCreateWorkspaces: boolean;
-  isDisabled: boolean;
-  createdAt: string;
-};

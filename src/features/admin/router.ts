@@ -1,7 +1,6 @@
 import { signedIn } from "@/access/procedure";
-import { allowWorkspacesSchema, listUsersSchema } from "@/features/accounts/schema";
 import { byIdSchema } from "@/lib/schemas";
-import { listWorkspacesSchema } from "./schema";
+import { allowWorkspacesSchema, listUsersSchema, listWorkspacesSchema } from "./schema";
 import { deleteAccount, listOwnedWorkspaces } from "./server/delete-account";
 import { disableAccount, enableAccount } from "./server/disable-account";
 import { allowWorkspaces, createResetLink, listUsers } from "./server/users";

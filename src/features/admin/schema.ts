@@ -1,5 +1,25 @@
 import { z } from "zod";
-import { instant, pageSchema, textSchema } from "@/lib/schemas";
+import { byIdSchema, instant, pageSchema, textSchema } from "@/lib/schemas";
+
+export const listUsersSchema = pageSchema.extend({
+  cursor: textSchema.nullish(),
+  search: textSchema.trim().optional(),
+});
+export type ListUsers = z.infer<typeof listUsersSchema>;
+
+export const allowWorkspacesSchema = byIdSchema.extend({ allowed: z.boolean() });
+export type AllowWorkspaces = z.infer<typeof allowWorkspacesSchema>;
+
+export type UserView = {
+  id: string;
+  name: string;
+  email: string;
+  isInstanceAdmin: boolean;
+  /** The admin's own choice, which counts only while sign-up is closed. */
+  mayCreateWorkspaces: boolean;
+  isDisabled: boolean;
+  createdAt: string;
+};
 
 export const listWorkspacesSchema = pageSchema.extend({ search: textSchema.trim().optional() });
 export type ListWorkspaces = z.infer<typeof listWorkspacesSchema>;

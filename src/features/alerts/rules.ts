@@ -13,11 +13,11 @@ export type Alert = { workspaceId: string; userId: string; reason: AlertReason; 
 
 export type OwnedTask = { workspaceId: string; ownerId: string; taskId: string; taskName: string };
 
-/** One piece of evidence on a task's health. With no `trouble`, it shows that all is well. */
-export type Sign = OwnedTask &
-  Pick<Incident, "kind" | "lane"> & { runId: string; at: Date; trouble?: AlertReason; isOutage?: boolean };
+/** One piece of evidence on a task's health. With no `problem`, it shows that all is well. */
+export type HealthEvent = OwnedTask &
+  Pick<Incident, "kind" | "lane"> & { runId: string; at: Date; problem?: AlertReason; isOutage?: boolean };
 
-type Turn = { incident: Incident; sign: Sign };
+type Transition = { incident: Incident; event: HealthEvent };
 
 const keyOf = ({ taskId, kind, lane }: Pick<Incident, "taskId" | "kind" | "lane">): string =>
   `${taskId} ${kind} ${lane}`;
@@ -29,43 +29,50 @@ export function alertOn({ workspaceId, ownerId, taskId }: OwnedTask, reason: Ale
 }
 
 /**
- * Follows the signs in order. Gives the incidents that are then open, an alert for each that began or ended, and the
- * sign that ended each outage.
+ * Follows the events in order. Gives the incidents that are then open, an alert for each that began or ended, and the
+ * event that ended each outage.
  */
-export function followSigns(before: Incident[], signs: Sign[]): { open: Incident[]; alerts: Alert[]; endings: Sign[] } {
+export function trackIncidents(
+  before: Incident[],
+  events: HealthEvent[],
+): { open: Incident[]; alerts: Alert[]; outageEnds: HealthEvent[] } {
   const open = new Map(before.map((incident) => [keyOf(incident), incident]));
-  const turns: Turn[] = [];
-  for (const sign of signs) {
-    const { taskId, kind, lane, ownerId, at, trouble } = sign;
-    const known = open.get(keyOf(sign));
+  const transitions: Transition[] = [];
+  for (const event of events) {
+    const { taskId, kind, lane, ownerId, at, problem } = event;
+    const known = open.get(keyOf(event));
     const isTold = known?.ownerId === ownerId;
-    if (!trouble) {
-      open.delete(keyOf(sign));
-      if (isTold) turns.push({ incident: known, sign });
+    if (!problem) {
+      open.delete(keyOf(event));
+      if (isTold) transitions.push({ incident: known, event });
     } else if (!isTold) {
       const incident = { taskId, kind, lane, ownerId, summarised: false, openedAt: at };
-      open.set(keyOf(sign), incident);
-      turns.push({ incident, sign });
+      open.set(keyOf(event), incident);
+      transitions.push({ incident, event });
     }
   }
 
-  const outages = turns.filter(({ sign }) => sign.isOutage).map(({ incident, sign }) => ({ ...sign, incident }));
+  const outages = transitions
+    .filter(({ event }) => event.isOutage)
+    .map(({ incident, event }) => ({ ...event, incident }));
   const { summaries, covered } = summarise(outages, "alertOutage");
   for (const { incident } of covered) incident.summarised = true;
-  const singles = turns
+  const singles = transitions
     .filter(({ incident }) => !incident.summarised)
-    .map(({ sign }) => ({
-      ...alertOn(sign, sign.trouble ?? { code: "recovered", values: { kind: ownText(sign.kind) } }),
-      runId: sign.runId,
+    .map(({ event }) => ({
+      ...alertOn(event, event.problem ?? { code: "recovered", values: { kind: ownText(event.kind) } }),
+      runId: event.runId,
     }));
 
   // The first task that runs again shows that an outage is over. To wait for all would be to wait for a yearly one.
-  const healed = turns.filter(({ incident, sign }) => incident.summarised && !sign.trouble).map(({ sign }) => sign);
-  const endings = [...groupBy(healed, ownerKeyOf).values()].flatMap((owned) => owned.slice(-1));
-  const recoveries = endings.map(({ workspaceId, ownerId: userId }): Alert => {
+  const recovered = transitions
+    .filter(({ incident, event }) => incident.summarised && !event.problem)
+    .map(({ event }) => event);
+  const outageEnds = [...groupBy(recovered, ownerKeyOf).values()].flatMap((owned) => owned.slice(-1));
+  const recoveries = outageEnds.map(({ workspaceId, ownerId: userId }): Alert => {
     return { workspaceId, userId, reason: { code: "recovered", values: { kind: ownText("outage") } } };
   });
-  return { open: [...open.values()], alerts: [...summaries, ...singles, ...recoveries], endings };
+  return { open: [...open.values()], alerts: [...summaries, ...singles, ...recoveries], outageEnds };
 }
 
 /** One alert for each owner who has too many of these tasks to be told of each. */

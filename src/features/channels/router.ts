@@ -3,7 +3,7 @@ import { byIdSchema, pageSchema } from "@/lib/schemas";
 import { router } from "@/server/trpc";
 import { newChannelSchema, testChannelSchema, updateChannelSchema } from "./schema";
 import { createChannel, updateChannel } from "./server/channels";
-import { getChannelUse } from "./server/delete-channel";
+import { deleteChannel, getChannelUse } from "./server/delete-channel";
 import { countPending } from "./server/deliveries";
 import { cancelDelivery, resendDelivery, sendDeliveryNow } from "./server/delivery-actions";
 import { listChannels, listKinds } from "./server/read";
@@ -17,6 +17,7 @@ export const channelsRouter = router({
   use: query(byIdSchema, getChannelUse),
   create: idempotentMutation(newChannelSchema, createChannel),
   update: mutation(updateChannelSchema, updateChannel),
+  delete: mutation(byIdSchema, deleteChannel),
   test: idempotentMutation(testChannelSchema, testChannel),
   resend: idempotentMutation(byIdSchema, resendDelivery),
   sendNow: mutation(byIdSchema, sendDeliveryNow),

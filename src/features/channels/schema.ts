@@ -80,7 +80,7 @@ export const deletedChannelSchema = channelUseSchema.extend(byIdSchema.shape);
 export type DeletedChannel = z.infer<typeof deletedChannelSchema>;
 
 /** The users and chats of a channel that the viewer knows of, by the service's own ids. */
-export const placesSchema = z.object({
+export const recipientsSchema = z.object({
   users: z.array(idAndName),
   chats: z.array(
     idAndName.extend({
@@ -89,7 +89,7 @@ export const placesSchema = z.object({
     }),
   ),
 });
-export type Places = z.infer<typeof placesSchema>;
+export type Recipients = z.infer<typeof recipientsSchema>;
 
 /** How many results of a task are waiting to be sent. */
 export const pendingCountSchema = z.object({ taskId: z.string(), count: z.int() });

@@ -10,9 +10,9 @@ import { pruneEvents, storeEvent } from "@/features/bots/server/events";
 import { handlePending } from "@/features/bots/server/handle-pending";
 import { takeLeases } from "@/features/bots/server/leases";
 import { createLinkCode, listLinks, removeLink } from "@/features/bots/server/links";
-import { removeChannel } from "@/features/bots/server/remove-channel";
 import { startBots } from "@/features/bots/server/supervisor";
 import { createChannel, updateChannel } from "@/features/channels/server/channels";
+import { deleteChannel } from "@/features/channels/server/delete-channel";
 import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation, getConversation } from "@/features/conversations/server/conversations";
 import { deleteConversation, tasksFixedTo } from "@/features/conversations/server/delete-conversation";
@@ -350,7 +350,7 @@ describe("the target channel", () => {
   });
 
   it.for<[string, string, string, (chat) => Promise<unknown>]>([
-    ["its channel is deleted", GROUP.id, "channel was deleted", () => removeChannel(app.owner, bot)],
+    ["its channel is deleted", GROUP.id, "channel was deleted", () => deleteChannel(app.owner, bot)],
     ["its account is unlinked", "direct-a", "unlinked", async () => removeLink(member, (await links(member))[0])],
     ["its account goes to another member", "direct-a", "unlinked", () => bot.link(app.owner, "a")],
     [
@@ -508,7 +508,7 @@ describe("connections", () => {
     expect(await db().inboundEvent.count()).toBe(1);
     await eventually(async () => expect(await bot.answers()).toEqual(saying("isn’t linked")));
 
-    await removeChannel(app.owner, bot);
+    await deleteChannel(app.owner, bot);
     await eventually(() => expect(service.sockets.clients.size).toBe(0));
   });
 

@@ -134,13 +134,13 @@ describe("a topic", () => {
   it.each([
     ["leaves the workspace", (userId: string) => removeMember(app.owner, { userId })],
     ["becomes a viewer", (userId: string) => changeRole(app.owner, { userId, role: "viewer" })],
-  ])("stays closed to admins, who can give it a manager, when its only one %s", async (_, standDown) => {
+  ])("stays closed to admins, who can give it a manager, when its only one %s", async (_, stopMemberWork) => {
     const [manager, viewer] = [await givenTeammate(app.owner), await givenTeammate(app.owner, "viewer")];
     const topic = await createTopic(manager, { name: "Theirs" });
     await addTopicMember(manager, { id: topic.id, userId: viewer.userId });
     await createConversation(manager, { title: "Inside", topicId: topic.id });
     await expect(getTopic(app.owner, topic)).rejects.toMatchObject(notFound);
-    await standDown(manager.userId);
+    await stopMemberWork(manager.userId);
 
     expect((await listTopics(app.owner, { limit: 9, archived: false })).items).toMatchObject([
       { name: "Theirs", isMember: false },

@@ -2,8 +2,8 @@ import { describe, expect, it } from "vitest";
 import { callerOf } from "@/access/caller";
 import { deliver, readyLanes } from "@/engine/deliver/deliver";
 import { keepUp } from "@/engine/upkeep/upkeep";
-import { removeChannel } from "@/features/bots/server/remove-channel";
 import { createChannel, updateChannel } from "@/features/channels/server/channels";
+import { deleteChannel } from "@/features/channels/server/delete-channel";
 import { resendDelivery, sendDeliveryNow } from "@/features/channels/server/delivery-actions";
 import { getChannel } from "@/features/channels/server/read";
 import { listRecipients } from "@/features/channels/server/recipients";
@@ -252,7 +252,7 @@ describe("the outbox", () => {
   it("fails in plain sight what has lost its channel, its text or its key", async () => {
     const [deleted, kept, unreadable] = [await givenHook(), await givenHook(), await givenHook()];
     const run = await givenResult([deleted, kept, unreadable]);
-    expect(await removeChannel(app.owner, deleted)).toMatchObject({ sending: { count: 1, names: ["Digest"] } });
+    expect(await deleteChannel(app.owner, deleted)).toMatchObject({ sending: { count: 1, names: ["Digest"] } });
     await deleteConversation(app.owner, { id: run.conversationId });
     await db().channel.update({ where: { id: unreadable.id }, data: { sealedConfig: "v1.garbled" } });
     await sendAll();

@@ -356,7 +356,7 @@ describe("a bare confirmation", () => {
     ["a chat app", chatApp],
   ] as const;
   const sayIn = async (options: object, text: string) =>
-    carryOut((await sendMessage({ ...callerOf(app.owner), ...options }, { id, text })).runId);
+    carryOut((await sendMessage({ ...app.owner, ...options }, { id, text })).runId);
 
   const draft = call("create_plan", { name: "Tidy the docs", subtasks: [{ name: "Look" }] });
   it.each([
@@ -565,6 +565,15 @@ describe("the conversation's gate", () => {
     await sendMessage(teammate, { id, text: "/plan tidy" }).then(({ runId }) => carryOut(runId));
     await abandonPlan(app.owner, { id });
     expect(await works("Write a file")).toBe(true);
+  });
+
+  it("lets any member cancel it once the topic's owner has gone, since they then manage the topic", async () => {
+    const teammate = await shareConversation("member");
+    await sendMessage(app.owner, { id, text: "/plan tidy" }).then(({ runId }) => carryOut(runId));
+    await expect(abandonPlan(teammate, { id })).rejects.toMatchObject({ code: "forbidden" });
+    await db().topic.updateMany({ data: { ownerId: null } });
+    await abandonPlan(teammate, { id });
+    expect(await works("Write a file", teammate)).toBe(true);
   });
 });
 

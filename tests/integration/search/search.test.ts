@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { createConversation, listConversations } from "@/features/conversations/server/conversations";
 import { createTopic, listTopics } from "@/features/conversations/server/topics";
-import { find } from "@/features/search/server/find";
+import { searchWorkspace } from "@/features/search/server/search";
 import { listTasks } from "@/features/tasks/server/read";
 import { listMembers } from "@/features/team/server/list-members";
 import { searchable } from "@/lib/searchable";
@@ -16,7 +16,7 @@ it("puts an exact name first, then names, then prompts, however many are newer",
   await givenTask(app.owner, { name: "Report on sales" }, at("07:01"));
   for (const n of [1, 2, 3, 4, 5, 6, 7])
     await givenTask(app.owner, { name: `Other ${n}`, prompt: "Send the sales report" }, at(`08:0${n}`));
-  const { tasks } = await find(app.owner, { search: "sales report" });
+  const { tasks } = await searchWorkspace(app.owner, { search: "sales report" });
   expect(tasks.map(({ name }) => name)).toEqual([
     "Sales  report",
     "Report on sales",
@@ -27,7 +27,7 @@ it("puts an exact name first, then names, then prompts, however many are newer",
 it("puts a name of just the search's words first, in any order", async () => {
   await givenTask(app.owner, { name: "Café 50% report" }, at("07:00"));
   for (const n of [1, 2, 3, 4, 5, 6]) await givenTask(app.owner, { name: `Café 50% report ${n}` }, at(`08:0${n}`));
-  expect((await find(app.owner, { search: "report  50% cafe" })).tasks[0].name).toBe("Café 50% report");
+  expect((await searchWorkspace(app.owner, { search: "report  50% cafe" })).tasks[0].name).toBe("Café 50% report");
 });
 
 it.each([
@@ -38,7 +38,9 @@ it.each([
   const { id } = await createConversation(app.owner, { title: "Chat" });
   await db().message.create({ data: { conversationId: id, role: "user", text } });
   for (const search of [...hits, "月报"])
-    expect((await find(app.owner, { search })).conversations, search).toHaveLength(hits.includes(search) ? 1 : 0);
+    expect((await searchWorkspace(app.owner, { search })).conversations, search).toHaveLength(
+      hits.includes(search) ? 1 : 0,
+    );
 });
 
 it("puts a conversation's title before newer messages, and finds none of another's", async () => {
@@ -46,7 +48,10 @@ it("puts a conversation's title before newer messages, and finds none of another
   await createConversation(await givenTeammate(app.owner), { title: "Budget" });
   const { id } = await createConversation(app.owner, { title: "Chat" });
   await db().message.create({ data: { conversationId: id, role: "user", text: "The büdget is late" } });
-  expect((await find(app.owner, { search: "budget" })).conversations.map((found) => found.id)).toEqual([titled.id, id]);
+  expect((await searchWorkspace(app.owner, { search: "budget" })).conversations.map((found) => found.id)).toEqual([
+    titled.id,
+    id,
+  ]);
 });
 
 it.each([

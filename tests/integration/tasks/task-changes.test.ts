@@ -7,7 +7,6 @@ import { addTopicMember } from "@/features/conversations/server/topic-members";
 import { createTopic } from "@/features/conversations/server/topics";
 import { MAX_BULK_TASKS } from "@/features/tasks/options";
 import { bulkChangeSchema } from "@/features/tasks/schema";
-import { autoPause } from "@/features/tasks/server/auto-pause";
 import { changeTasks } from "@/features/tasks/server/bulk";
 import {
   deleteTask,
@@ -22,6 +21,7 @@ import { getTask } from "@/features/tasks/server/read";
 import { previewTakeOver } from "@/features/tasks/server/take-over";
 import { createTriggerUrl } from "@/features/tasks/server/trigger-url";
 import type { Reason } from "@/i18n/reasons";
+import { autoPause } from "@/ledger/auto-pause";
 import { db } from "@/server/database/client";
 import { at, cron, givenOutsider, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../../support/app";
 

@@ -152,7 +152,7 @@ describe("a member who may no longer run tasks", () => {
     ["leave", (member: Actor) => leaveWorkspace(member)],
     ["are removed", (member: Actor) => removeMember(app.owner, member)],
     ["become a viewer", ({ userId }: Actor) => changeRole(app.owner, { userId, role: "viewer" })],
-  ])("has their work stopped and the admins told when they %s", async (_, standDown) => {
+  ])("has their work stopped and the admins told when they %s", async (_, stopMemberWork) => {
     const [admin, member] = [await givenTeammate(app.owner, "admin"), await givenTeammate(app.owner)];
     await givenTeammate(app.owner);
     const { task, aborted } = await givenRunInFlight(member);
@@ -162,7 +162,7 @@ describe("a member who may no longer run tasks", () => {
       data: { workspaceId: member.workspaceId, ownerId: member.userId, name: "Ops" },
     });
 
-    await standDown(member);
+    await stopMemberWork(member);
     await aborted();
 
     const cancelled = { status: "cancelled", reason: MESSAGES.en.reasons.ownerLeft };

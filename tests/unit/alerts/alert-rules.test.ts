@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { followSigns, type Sign } from "@/features/alerts/rules";
+import { type HealthEvent, trackIncidents } from "@/features/alerts/rules";
 
-const sign = fc.record({
+const event = fc.record({
   taskId: fc.constantFrom("a", "b"),
   lane: fc.constantFrom("one", "two"),
   isBad: fc.boolean(),
@@ -10,15 +10,15 @@ const sign = fc.record({
 });
 
 it("alerts at each change of health and at no other time, however the sweeps fall", () => {
-  const property = fc.property(fc.array(sign, { maxLength: 40 }), (history) => {
+  const property = fc.property(fc.array(event, { maxLength: 40 }), (history) => {
     const owner = { workspaceId: "workspace", ownerId: "owner", taskName: "Digest" };
     const told = [];
-    let [incidents, unswept] = [[], [] as Sign[]];
+    let [incidents, unswept] = [[], [] as HealthEvent[]];
     for (const [index, { taskId, lane, isBad, endsSweep }] of history.entries()) {
-      const trouble = isBad ? ({ code: "alertNoChannel" } as const) : undefined;
-      unswept.push({ ...owner, taskId, lane, kind: "delivery", runId: String(index), at: new Date(index), trouble });
+      const problem = isBad ? ({ code: "alertNoChannel" } as const) : undefined;
+      unswept.push({ ...owner, taskId, lane, kind: "delivery", runId: String(index), at: new Date(index), problem });
       if (!endsSweep && index < history.length - 1) continue;
-      const { open, alerts } = followSigns(incidents, unswept);
+      const { open, alerts } = trackIncidents(incidents, unswept);
       told.push(...alerts.map(({ runId, reason }) => [Number(runId), reason.code]));
       [incidents, unswept] = [open, []];
     }

@@ -1,19 +1,10 @@
 import { linkCodeViewSchema, linkViewSchema } from "@/features/bots/schema";
 import { createLinkCode, listLinks, removeLink } from "@/features/bots/server/links";
-import { removeChannel } from "@/features/bots/server/remove-channel";
-import { deletedChannelSchema } from "@/features/channels/schema";
 import { byIdSchema, pageOf, pageSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
 
 export const botRoutes: Route[] = [
-  route("DELETE", "/channels/{id}", {
-    name: "deleteChannel",
-    summary: "Delete a channel",
-    input: byIdSchema,
-    output: deletedChannelSchema,
-    service: removeChannel,
-  }),
   idempotentRoute("/chat-links/code", {
     name: "createLinkCode",
     summary: "Get a code that links a chat account to you",

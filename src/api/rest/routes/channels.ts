@@ -2,15 +2,16 @@ import {
   channelKindSchema,
   channelUseSchema,
   channelViewSchema,
+  deletedChannelSchema,
   deliveryViewSchema,
   newChannelSchema,
   pendingCountSchema,
-  placesSchema,
+  recipientsSchema,
   testChannelSchema,
   updateChannelSchema,
 } from "@/features/channels/schema";
 import { createChannel, updateChannel } from "@/features/channels/server/channels";
-import { getChannelUse } from "@/features/channels/server/delete-channel";
+import { deleteChannel, getChannelUse } from "@/features/channels/server/delete-channel";
 import { countPending } from "@/features/channels/server/deliveries";
 import { cancelDelivery, resendDelivery, sendDeliveryNow } from "@/features/channels/server/delivery-actions";
 import { getChannel, listChannels, listKinds } from "@/features/channels/server/read";
@@ -70,7 +71,7 @@ export const channelRoutes: Route[] = [
     name: "listChannelPlaces",
     summary: "List the users and chats that you can send to",
     input: byIdSchema,
-    output: placesSchema,
+    output: recipientsSchema,
     service: listRecipients,
   }),
   route("GET", "/channels/{id}/use", {
@@ -79,6 +80,13 @@ export const channelRoutes: Route[] = [
     input: byIdSchema,
     output: channelUseSchema,
     service: getChannelUse,
+  }),
+  route("DELETE", "/channels/{id}", {
+    name: "deleteChannel",
+    summary: "Delete a channel",
+    input: byIdSchema,
+    output: deletedChannelSchema,
+    service: deleteChannel,
   }),
   idempotentRoute("/deliveries/{id}/resend", {
     name: "resendDelivery",

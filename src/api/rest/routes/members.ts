@@ -1,5 +1,5 @@
 import { callerViewSchema } from "@/features/accounts/schema";
-import { describeCaller } from "@/features/accounts/server/caller";
+import { describeCaller } from "@/features/accounts/server/describe-caller";
 import { listMembersSchema, memberViewSchema } from "@/features/team/schema";
 import { listMembers } from "@/features/team/server/list-members";
 import { pageOf } from "@/lib/schemas";

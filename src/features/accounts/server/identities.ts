@@ -1,8 +1,7 @@
 import type { AnonymousCaller, UserCaller } from "@/access/caller";
 import { AppError, type ErrorCode } from "@/lib/errors";
 import { lineSchema } from "@/lib/schemas";
-import type { Database } from "@/server/database/client";
-import { db, transaction } from "@/server/database/client";
+import { type Database, db, transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import type { SignInRefusal } from "../rules";
 import { emailSchema, type ProviderId, type SignInMethods } from "../schema";

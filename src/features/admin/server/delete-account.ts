@@ -1,15 +1,13 @@
 import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
-import type { UserCaller } from "@/access/caller";
-import { callerOf } from "@/access/caller";
+import { type Caller, callerOf, type UserCaller } from "@/access/caller";
 import { deleteConversation } from "@/features/conversations/server/delete-conversation";
 import { deleteWorkspace } from "@/features/team/server/delete-workspace";
-import { depart, setRole } from "@/features/team/server/members";
+import { endMembership, setRole } from "@/features/team/server/members";
 import type { User } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
-import type { Database } from "@/server/database/client";
-import { db } from "@/server/database/client";
+import { type Database, db } from "@/server/database/client";
 import { log } from "@/server/log";
 import type { OwnedWorkspace } from "../schema";
 import { disableAccount, inEachWorkspace, loadOtherUser } from "./disable-account";
@@ -45,14 +43,14 @@ export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<vo
   await disableAccount(admin, user);
 
   for (const { id, name, heir } of await listOwnedWorkspaces(admin, user)) {
-    if (!heir) await deleteWorkspace(callerOf(actingAs(user, id), now), { name });
+    if (!heir) await deleteWorkspace(actingAs(user, id, now), { name });
   }
   const ownConversations = await db().conversation.findMany({
     where: { creatorId: userId, topicId: null },
     select: { id: true, workspaceId: true },
   });
   for (const { id, workspaceId } of ownConversations)
-    await deleteConversation(callerOf(actingAs(user, workspaceId), now), { id });
+    await deleteConversation(actingAs(user, workspaceId, now), { id });
 
   await inEachWorkspace(admin, user, async (tx, member, actor) => {
     if (member.role === "owner") {
@@ -63,7 +61,7 @@ export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<vo
       await recordAudit(tx, actor, "workspace.handedOver", [{ id: heir.userId, name: heir.name }]);
     }
     // As a viewer, since the admins heard of their tasks when the account was disabled.
-    await depart(tx, actor, { ...member, role: "viewer" }, now);
+    await endMembership(tx, actor, { ...member, role: "viewer" }, now);
   });
 
   await db().user.update({
@@ -82,6 +80,6 @@ export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<vo
 }
 
 /** So that their things go by the same steps as if they had deleted them. */
-function actingAs({ id: userId, name }: User, workspaceId: string): Actor {
-  return { userId, workspaceId, name, role: "owner", timezone: "UTC", locale: "en" };
+function actingAs({ id: userId, name }: User, workspaceId: string, now: Date): Caller {
+  return callerOf<Actor>({ userId, workspaceId, name, role: "owner", timezone: "UTC", locale: "en" }, now);
 }

@@ -1,10 +1,9 @@
 import { recordAudit } from "@/access/audit";
 import type { UserCaller } from "@/access/caller";
 import { lockWorkspace } from "@/access/workspace-lock";
-import { dropInvitations, type Member, standDown, subjectOf } from "@/features/team/server/members";
+import { dropInvitations, type Member, stopMemberWork, subjectOf } from "@/features/team/server/members";
 import { Prisma, type User } from "@/generated/prisma/client";
-import type { LockedTx } from "@/ledger/lock";
-import { changeQueue } from "@/ledger/lock";
+import { changeQueue, type LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { announceAfterCommit } from "@/server/changes";
@@ -49,7 +48,7 @@ export async function disableAccount(admin: UserCaller, { id }: ById): Promise<v
   });
   await inEachWorkspace(admin, user, async (tx, member, actor) => {
     await dropInvitations(tx, member);
-    await standDown(tx, member, now);
+    await stopMemberWork(tx, member, now);
     if (!user.disabledAt) await recordAudit(tx, actor, "member.disabled", [subjectOf(member)]);
   });
   log.info({ adminId: admin.userId, userId }, "The instance's admin disabled an account");

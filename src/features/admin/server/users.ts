@@ -1,5 +1,4 @@
 import type { UserCaller } from "@/access/caller";
-import type { AllowWorkspaces, ListUsers, UserView } from "@/features/accounts/schema";
 import { issueResetLink } from "@/features/accounts/server/password-reset";
 import type { User } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
@@ -8,6 +7,7 @@ import { db } from "@/server/database/client";
 import { asUuid, toPage } from "@/server/database/queries";
 import { withWords } from "@/server/database/search";
 import { log } from "@/server/log";
+import type { AllowWorkspaces, ListUsers, UserView } from "../schema";
 
 // Longer than a mailed link lasts, since the admin has to pass it on.
 const ADMIN_LINK_HOURS = 24;

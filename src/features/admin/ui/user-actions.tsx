@@ -9,9 +9,8 @@ import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { SecretDialog } from "@/components/dialogs/secret-dialog";
 import { MoreMenu } from "@/components/menus/more-menu";
 import { DropdownMenuItem, DropdownMenuSeparator } from "@/components/ui/dropdown-menu";
-import type { UserView } from "@/features/accounts/schema";
-import type { OwnedWorkspace } from "@/features/admin/schema";
 import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
+import type { OwnedWorkspace, UserView } from "../schema";
 
 type OpenDialog =
   { kind: "link"; link: string; hours: number } | { kind: "disable" } | { kind: "delete"; owned: OwnedWorkspace[] };

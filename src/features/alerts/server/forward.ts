@@ -14,10 +14,10 @@ import { findRecipient, type Recipient } from "./recipient";
 // When a model goes down under a crowd of tasks, a chat is no place for an alert on each.
 const MOST_AT_ONCE = 5;
 
-export type FiledItem = Alert & { id: string };
+export type InboxAlert = Alert & { id: string };
 
 /** Repeats inbox items on their members' alert channels. */
-export async function forwardItems(tx: Transaction, items: FiledItem[], now: Date): Promise<void> {
+export async function forwardAlerts(tx: Transaction, items: InboxAlert[], now: Date): Promise<void> {
   for (const owned of groupBy(items, ({ workspaceId, userId }) => `${workspaceId} ${userId}`).values()) {
     const recipient = owned[0] && (await findRecipient(tx, owned[0]));
     if (!recipient) continue;
@@ -39,7 +39,7 @@ export async function forwardItems(tx: Transaction, items: FiledItem[], now: Dat
 
 async function compose(
   tx: Transaction,
-  { id, reason, taskId, runId }: FiledItem,
+  { id, reason, taskId, runId }: InboxAlert,
   recipient: Recipient,
 ): Promise<{ title: string; paragraphs: string[] }> {
   const { locale, timezone, workspace } = recipient;

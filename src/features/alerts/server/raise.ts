@@ -3,7 +3,7 @@ import { rolesThatMay } from "@/access/roles";
 import { announceAfterCommit } from "@/server/changes";
 import type { Transaction } from "@/server/database/client";
 import type { Alert } from "../rules";
-import { forwardItems } from "./forward";
+import { forwardAlerts } from "./forward";
 
 /** Tells members, in the inbox and on their alert channels. Someone who has left is told nothing. */
 export async function raiseAlerts(tx: Transaction, alerts: Alert[], now: Date): Promise<void> {
@@ -16,7 +16,7 @@ export async function raiseAlerts(tx: Transaction, alerts: Alert[], now: Date): 
     FROM json_to_recordset(${JSON.stringify(items)}::json)
       AS item(id uuid, "workspaceId" uuid, "userId" uuid, reason jsonb, "taskId" uuid, "runId" uuid)
     JOIN members member ON member.workspace_id = item."workspaceId" AND member.user_id = item."userId"`;
-  await forwardItems(tx, items, now);
+  await forwardAlerts(tx, items, now);
   for (const { workspaceId } of alerts) announceAfterCommit(tx, workspaceId);
 }
 

@@ -1,7 +1,7 @@
 import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import { resolveAgentId } from "@/features/agents/server/agents";
-import { bindChat, releaseChats } from "@/features/tasks/server/chat-binding";
+import { bindChat, releaseChats } from "@/features/channels/server/chat-binding";
 import type { Chat, Conversation, Topic } from "@/generated/prisma/client";
 import type { LockedTx } from "@/ledger/lock";
 import type { Transaction } from "@/server/database/client";

@@ -1,7 +1,6 @@
 import { LOCALES, type Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
-import type { Database } from "@/server/database/client";
-import { db, transaction } from "@/server/database/client";
+import { type Database, db, transaction } from "@/server/database/client";
 import { CODE_MINUTES } from "../rules";
 import { closeEvent, type PendingMessage } from "./events";
 

@@ -22,7 +22,7 @@ export type Group = {
 export type Found = { groups: Group[]; isPartial: boolean };
 
 /** An entry without its task. `tag` tells it from the task's others. */
-export type Mark = Omit<Entry, "id" | "task" | "first" | "last"> & { tag: string; first: number; last: number };
+export type Occurrence = Omit<Entry, "id" | "task" | "first" | "last"> & { tag: string; first: number; last: number };
 
 /** What stands out comes first, then rare tasks by time, so that a crowd of frequent ones hides neither. */
 export function rank(groups: Group[], listUpTo: number): Group[] {

@@ -9,9 +9,9 @@ import { db } from "@/server/database/client";
 import { numericCursor } from "@/server/database/queries";
 import { CAPACITIES, type Capacity, edgesOf, type Span, spanOf } from "../rules";
 import type { CalendarRange, DayRequest, Entry, RangeRequest } from "../schema";
-import { entryCount, fit, type Group, type Mark, rank, type Scope } from "./groups";
-import { findRecorded, markRecorded } from "./recorded";
-import { findUpcoming, markUpcoming } from "./upcoming";
+import { entryCount, fit, type Group, type Occurrence, rank, type Scope } from "./groups";
+import { findRecorded, recordedOccurrences } from "./recorded";
+import { findUpcoming, upcomingOccurrences } from "./upcoming";
 
 const GROUPS_PER_PAGE = 50;
 
@@ -73,16 +73,20 @@ async function loadTasks(groups: Group[], { workspaceId }: Scope): Promise<Map<s
 }
 
 async function toEntries(groups: Group[], scope: Scope): Promise<{ day: number; entry: Entry }[]> {
-  const [tasks, recorded] = await Promise.all([loadTasks(groups, scope), markRecorded(groups, scope)]);
+  const [tasks, recorded] = await Promise.all([loadTasks(groups, scope), recordedOccurrences(groups, scope)]);
   return groups.flatMap((group, place) => {
     const task = tasks.get(group.taskId);
     if (!task) return [];
-    const marks = markUpcoming(group, scope) ?? recorded.filter((mark) => mark.place === place);
-    return marks.map((mark) => ({ day: group.day, entry: toEntry(mark, task) }));
+    const occurrences =
+      upcomingOccurrences(group, scope) ?? recorded.filter((occurrence) => occurrence.place === place);
+    return occurrences.map((occurrence) => ({ day: group.day, entry: toEntry(occurrence, task) }));
   });
 }
 
-function toEntry({ tag, runId, first, last, count, status, failures, isMixed }: Mark, task: Entry["task"]): Entry {
+function toEntry(
+  { tag, runId, first, last, count, status, failures, isMixed }: Occurrence,
+  task: Entry["task"],
+): Entry {
   const times = { first: new Date(first).toISOString(), last: new Date(last).toISOString() };
   return { id: `${task.id}-${tag}`, task, runId, ...times, count, status, failures, isMixed };
 }

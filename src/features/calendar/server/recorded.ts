@@ -1,5 +1,5 @@
 import { db } from "@/server/database/client";
-import { type Found, type Group, MAX_TASKS, type Mark, type Scope } from "./groups";
+import { type Found, type Group, MAX_TASKS, type Occurrence, type Scope } from "./groups";
 
 // A month can hold millions of runs, so they are never all read. A sample says which tasks to look at, a short probe
 // of the index says on which days each ran, and only the groups that are shown get counted in full.
@@ -84,8 +84,8 @@ export async function findRecorded(scope: Scope): Promise<Found> {
   };
 }
 
-/** Reads the groups' runs in full. Each mark says by `place` which group it is from. */
-export async function markRecorded(groups: Group[], scope: Scope): Promise<(Mark & { place: number })[]> {
+/** Reads the groups' runs in full. Each occurrence says by `place` which group it is from. */
+export async function recordedOccurrences(groups: Group[], scope: Scope): Promise<(Occurrence & { place: number })[]> {
   const days = daysOf(scope.edges);
   const wanted = groups.flatMap(({ taskId, day, count, upcoming }, place) => {
     const fold = count > scope.listUpTo ? `runs-${scope.edges[day]}` : null;
@@ -93,7 +93,7 @@ export async function markRecorded(groups: Group[], scope: Scope): Promise<(Mark
   });
   if (wanted.length === 0) return [];
   return db().$queryRaw`
-    SELECT place, mark.*
+    SELECT place, occurrence.*
     FROM json_to_recordset(${JSON.stringify(wanted)}::json)
       AS wanted(place int, task uuid, fold text, opens timestamptz, closes timestamptz), LATERAL (
       SELECT coalesce(fold, CASE WHEN origin = 'scheduled'
@@ -107,6 +107,6 @@ export async function markRecorded(groups: Group[], scope: Scope): Promise<(Mark
                   ELSE (mode() WITHIN GROUP (ORDER BY status))::text END AS status
       FROM runs WHERE task_id = task AND scheduled_for >= opens AND scheduled_for < closes
       GROUP BY 1
-    ) mark
+    ) occurrence
     ORDER BY place, first`;
 }

@@ -1,7 +1,7 @@
 import { readSchedule, runLimit, type Tally, tallyFires } from "@/features/schedules/rules";
 import { DAY } from "@/features/schedules/time/wall-time";
 import { db } from "@/server/database/client";
-import { type Found, type Group, MAX_TASKS, type Mark, type Scope } from "./groups";
+import { type Found, type Group, MAX_TASKS, type Occurrence, type Scope } from "./groups";
 
 /** A task that ends after N runs has to be followed from today to the days on show. This caps the days followed. */
 const MAX_DAYS_FOLLOWED = 200_000;
@@ -69,7 +69,10 @@ export async function findUpcoming({ workspaceId, edges, listUpTo, calendar }: S
   return found;
 }
 
-export function markUpcoming({ count, first, day, upcoming }: Group, { edges, listUpTo }: Scope): Mark[] | undefined {
+export function upcomingOccurrences(
+  { count, first, day, upcoming }: Group,
+  { edges, listUpTo }: Scope,
+): Occurrence[] | undefined {
   if (!upcoming) return undefined;
   const toCome = { runId: null, status: null, failures: 0, isMixed: false };
   if (count > listUpTo) return [{ ...toCome, tag: `fires-${edges[day]}`, first, last: upcoming.last, count }];

@@ -1,11 +1,16 @@
 import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/workspace-lock";
-import type { Prisma } from "@/generated/prisma/client";
+import { type Channel, Prisma } from "@/generated/prisma/client";
+import type { Reason } from "@/i18n/reasons";
+import { changeQueue } from "@/ledger/lock";
+import { ownText } from "@/lib/quote";
 import type { ById } from "@/lib/schemas";
-import type { Database } from "@/server/database/client";
-import { db, type Transaction } from "@/server/database/client";
+import { type Database, db, type Transaction } from "@/server/database/client";
+import { signalAfterCommit } from "@/server/signals";
 import type { ChannelUse } from "../schema";
+import { releaseChats } from "./chat-binding";
 import { loadManagedChannel } from "./load";
 
 const NAMES_SHOWN = 5;
@@ -17,34 +22,49 @@ export async function getChannelUse(actor: Actor, { id }: ById): Promise<Channel
 }
 
 /**
- * Tasks that send to it go on, and their deliveries fail in plain sight. The caller pauses those that run in its
- * chats, tells those whose alerts went there, and signals "channels" and "work" after the commit.
+ * The tasks that run in its chats pause, and their conversations stay. Tasks that send to it go on, and their
+ * deliveries fail in plain sight.
  */
-export async function deleteChannel(
-  tx: Transaction,
-  caller: Actor,
-  { id }: ById,
-): Promise<ById & { name: string; use: ChannelUse }> {
-  const actor = await lockedActor(tx, caller);
-  const channel = await loadManagedChannel(tx, actor, id);
-  const use = await dependantsOf(tx, channel);
-  await tx.channel.delete({ where: { id: channel.id } });
-  await recordAudit(tx, actor, "channel.deleted", [channel]);
-  return { id: channel.id, name: channel.name, use };
+export function deleteChannel(caller: Caller, { id }: ById): Promise<ById & ChannelUse> {
+  const now = caller.clock();
+  return changeQueue(async (tx) => {
+    const actor = await lockedActor(tx, caller);
+    const channel = await loadManagedChannel(tx, actor, id);
+    const use = await dependantsOf(tx, channel);
+    await releaseChats(tx, { channelId: channel.id }, now);
+    await stopAlerts(tx, actor, channel, now);
+    await tx.channel.delete({ where: { id: channel.id } });
+    await recordAudit(tx, actor, "channel.deleted", [channel]);
+    signalAfterCommit(tx, "channels");
+    return { id: channel.id, ...use };
+  });
 }
 
-export function alertedOn({ id, workspaceId }: ById & { workspaceId: string }): Prisma.MemberWhereInput {
+/** Those whose alerts went to the channel are told in the inbox, the one place that still reaches them. */
+async function stopAlerts(tx: Transaction, actor: Actor, channel: Channel, now: Date): Promise<void> {
+  const members = await tx.member.updateManyAndReturn({
+    where: alertedOn(channel),
+    data: { alertsTo: Prisma.DbNull },
+    select: { workspaceId: true, userId: true },
+  });
+  const values = { name: ownText(actor.name), channel: ownText(channel.name) };
+  const alert = { kind: "alert", reason: { code: "alertChannelDeleted", values } satisfies Reason } as const;
+  await tx.inboxItem.createMany({ data: members.map((member) => ({ ...member, ...alert, createdAt: now })) });
+}
+
+function alertedOn({ id, workspaceId }: Channel): Prisma.MemberWhereInput {
   return { workspaceId, alertsTo: { path: ["channelId"], equals: id } };
 }
 
-async function dependantsOf(tx: Database, { id, workspaceId }: ById & { workspaceId: string }): Promise<ChannelUse> {
+async function dependantsOf(tx: Database, channel: Channel): Promise<ChannelUse> {
+  const { id, workspaceId } = channel;
   async function tally(tasks: Prisma.TaskWhereInput): Promise<ChannelUse["sending"]> {
     const where = { workspaceId, ...LIVE, ...tasks };
     const first = await tx.task.findMany({ where, select: { name: true }, orderBy: { id: "asc" }, take: NAMES_SHOWN });
     return { count: await tx.task.count({ where }), names: first.map(({ name }) => name) };
   }
   const members = await tx.member.findMany({
-    where: alertedOn({ id, workspaceId }),
+    where: alertedOn(channel),
     select: { user: { select: { name: true } } },
     orderBy: { user: { name: "asc" } },
   });

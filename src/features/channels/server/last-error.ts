@@ -4,8 +4,7 @@ import type { SendOutcome } from "@/adapters/adapter";
 import type { Channel } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import type { Reason } from "@/i18n/reasons";
-import type { Database } from "@/server/database/client";
-import { db } from "@/server/database/client";
+import { type Database, db } from "@/server/database/client";
 
 /**
  * Keeps the channel's last error, until a send works or its settings change. A service may quote the message, so

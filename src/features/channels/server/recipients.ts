@@ -2,13 +2,13 @@ import type { Actor } from "@/access/actor";
 import { topicsOf, visibleAmong, visibleTo } from "@/access/conversations";
 import type { ById } from "@/lib/schemas";
 import { db } from "@/server/database/client";
-import type { Places } from "../schema";
+import type { Recipients } from "../schema";
 import { loadChannel } from "./load";
 
 const MAX_RECIPIENTS = 1000;
 
 /** The chats that the actor is in, and the linked accounts of the actor and of those who share a group with them. */
-export async function listRecipients(actor: Actor, { id }: ById): Promise<Places> {
+export async function listRecipients(actor: Actor, { id }: ById): Promise<Recipients> {
   const { id: channelId } = await loadChannel(db(), actor, id);
   const firstByName = { orderBy: { name: "asc" }, take: MAX_RECIPIENTS } as const;
   const chats = await db().chat.findMany({

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { Field } from "@/components/form/field";
 import { Combobox, type ComboboxOption } from "@/components/ui/combobox";
 import type { ChannelView } from "@/features/channels/schema";
-import { usePlaces } from "@/features/channels/ui/use-channels";
+import { useRecipients } from "@/features/channels/ui/use-channels";
 import type { Destination } from "@/lib/destination";
 import { matchesSearch } from "@/lib/searchable";
 
@@ -16,7 +16,7 @@ type AddressFieldsProps = { channel: ChannelView; value: Address; onChange: (val
 /** A message goes to a chat or to a user, so choosing one clears the other. */
 export function AddressFields({ channel, value, onChange, error }: AddressFieldsProps): ReactNode {
   const t = useTranslations("channels.sendTo");
-  const { users, chats } = usePlaces(channel);
+  const { users, chats } = useRecipients(channel);
   return (
     <div className="grid grid-cols-2 gap-x-3 gap-y-2">
       <IdField

@@ -20,7 +20,7 @@ export function DeleteDialog({ channel, onClose }: { channel: ChannelView; onClo
   const problemOf = useProblem();
   const { data: use, error } = useQuery(trpc.channels.use.queryOptions({ id }, { gcTime: 0 }));
   const remove = useMutation(
-    trpc.bots.deleteChannel.mutationOptions({
+    trpc.channels.delete.mutationOptions({
       onSuccess() {
         toast.success(t("done", { name }));
         return queryClient.invalidateQueries();

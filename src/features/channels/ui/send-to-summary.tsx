@@ -2,7 +2,7 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useChannels, usePlaces } from "@/features/channels/ui/use-channels";
+import { useChannels, useRecipients } from "@/features/channels/ui/use-channels";
 import type { Destination } from "@/lib/destination";
 
 /** A task's destinations in words. */
@@ -16,7 +16,7 @@ function DestinationName({ channelId, chatId, userId }: Destination): ReactNode 
   const t = useTranslations("channels.sendTo");
   const channels = useChannels();
   const channel = channels?.find(({ id }) => id === channelId);
-  const { chats, users } = usePlaces(channel);
+  const { chats, users } = useRecipients(channel);
   const place = chatId ? chats.find(({ id }) => id === chatId) : users.find(({ id }) => id === userId);
   if (!channels) return null;
   const names = channel ? [channel.name, place?.name ?? chatId ?? userId] : [t("unseen")];

@@ -9,7 +9,7 @@ import { Label } from "@/components/ui/label";
 import { Switch } from "@/components/ui/switch";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { DestinationPicker } from "@/features/channels/ui/destination-picker";
-import { useChannels, usePlaces } from "@/features/channels/ui/use-channels";
+import { useChannels, useRecipients } from "@/features/channels/ui/use-channels";
 import type { Destination } from "@/lib/destination";
 import type { Problem } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
@@ -86,7 +86,7 @@ function Row({ value, isOnly, onChange, sharedConversationId, onShare, ...picker
   const t = useTranslations("channels.sendTo");
   const switchId = useId();
   const channel = useChannels()?.find(({ id }) => id === value?.channelId);
-  const conversationId = usePlaces(channel).chats.find(({ id }) => id === value?.chatId)?.conversationId;
+  const conversationId = useRecipients(channel).chats.find(({ id }) => id === value?.chatId)?.conversationId;
   const isShared = Boolean(conversationId) && conversationId === sharedConversationId;
 
   function change(next: Destination | null): void {

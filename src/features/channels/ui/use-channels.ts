@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ChannelView, Places } from "@/features/channels/schema";
+import type { ChannelView, Recipients } from "@/features/channels/schema";
 import { useTRPC } from "@/lib/trpc";
 
 /** The channels that the viewer may send to, oldest first. Undefined while they load. */
@@ -8,7 +8,7 @@ export function useChannels(): ChannelView[] | undefined {
   return useQuery(trpc.channels.list.queryOptions({ limit: 1000 })).data?.items.toReversed();
 }
 
-export function usePlaces(channel: ChannelView | undefined): Places {
+export function useRecipients(channel: ChannelView | undefined): Recipients {
   const trpc = useTRPC();
   const query = useQuery(
     trpc.channels.recipients.queryOptions({ id: channel?.id ?? "" }, { enabled: !!channel?.twoWay }),

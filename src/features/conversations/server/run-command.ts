@@ -1,8 +1,8 @@
 import { topicsOf } from "@/access/conversations";
 import { answerInChat } from "@/features/approvals/server/chat-requests";
+import { moveChatOn } from "@/features/channels/server/chat-binding";
 import { archiveCurrentPlan } from "@/features/plans/server/commit";
 import { type Speaker, showCurrentPlan } from "@/features/plans/server/replies";
-import { moveChatOn } from "@/features/tasks/server/chat-binding";
 import { translate } from "@/i18n/messages";
 import type { LockedTx } from "@/ledger/lock";
 import { COMMANDS, type Command } from "../commands";

@@ -20,6 +20,11 @@ export function knownTopics(actor: Actor): Prisma.TopicWhereInput {
   return { workspaceId: actor.workspaceId, OR: [topicsOf(actor), { members: { none: POSSIBLE_MANAGERS } }] };
 }
 
+/** The tasks that post into a topic, in new conversations or in a fixed one. */
+export function tasksIn(topicId: string): Prisma.TaskWhereInput {
+  return { OR: [{ topicId }, { conversation: { topicId } }] };
+}
+
 export async function loadKnownTopic(tx: Database, actor: Actor, id: string): Promise<Topic> {
   const topic = await tx.topic.findFirst({ where: { id: asUuid(id), ...knownTopics(actor) } });
   if (!topic) throw new AppError("not_found", "conversations.topics.errors.notFound");

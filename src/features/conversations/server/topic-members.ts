@@ -2,19 +2,18 @@ import { validate } from "uuid";
 import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
-import { autoPause, tasksIn } from "@/features/tasks/server/auto-pause";
-import { releaseChats } from "@/features/tasks/server/chat-binding";
+import { releaseChats } from "@/features/channels/server/chat-binding";
 import type { Topic } from "@/generated/prisma/client";
+import { autoPause } from "@/ledger/auto-pause";
 import { cancelOpenRuns } from "@/ledger/cancel";
-import type { LockedTx } from "@/ledger/lock";
-import { changeQueue } from "@/ledger/lock";
+import { changeQueue, type LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { asUuid, badCursor, toPage } from "@/server/database/queries";
 import type { ListTopicMembers, TopicMembership, TopicMemberView } from "../topic-schema";
-import { authorizeChoosingMembers, loadKnownTopic, POSSIBLE_MANAGERS } from "./topic-access";
+import { authorizeChoosingMembers, loadKnownTopic, POSSIBLE_MANAGERS, tasksIn } from "./topic-access";
 
 export async function listTopicMembers(
   actor: Actor,
@@ -82,7 +81,7 @@ export async function dropFromTopic(
   now: Date,
 ): Promise<void> {
   await tx.topicMember.deleteMany({ where: { topicId, userId } });
-  await handOnGroupChats(tx, { workspaceId, creatorId: userId, topicId }, now);
+  await reassignGroupChats(tx, { workspaceId, creatorId: userId, topicId }, now);
   await tx.topic.updateMany({ where: { id: topicId, ownerId: userId }, data: { ownerId: null } });
   await autoPause(tx, { workspaceId, ownerId: userId, ...tasksIn(topicId) }, { code: "topicLost" }, now);
   const outOfReach = { ownerId: userId, conversation: { topicId } };
@@ -93,7 +92,7 @@ export async function dropFromTopic(
  * For someone who has just left a topic, or all of them. A group's conversation that they opened passes to someone
  * who is still there. With nobody left to take it, the group starts a new one.
  */
-export async function handOnGroupChats(
+export async function reassignGroupChats(
   tx: LockedTx,
   opened: { workspaceId: string; creatorId: string; topicId?: string },
   now: Date,

@@ -2,8 +2,8 @@ import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
 import { visibleTopicsAmong } from "@/access/conversations";
-import { autoPause, tasksIn } from "@/features/tasks/server/auto-pause";
 import type { Topic } from "@/generated/prisma/client";
+import { autoPause } from "@/ledger/auto-pause";
 import { cancelOpenRuns } from "@/ledger/cancel";
 import { changeQueue } from "@/ledger/lock";
 import { ownText } from "@/lib/quote";
@@ -13,7 +13,7 @@ import { newestFirst } from "@/server/database/queries";
 import { withWords } from "@/server/database/search";
 import { checkName } from "@/server/limits";
 import type { ListTopics, NewTopic, TopicView, UpdateTopic } from "../topic-schema";
-import { authorizeManaging, knownTopics, loadKnownTopic } from "./topic-access";
+import { authorizeManaging, knownTopics, loadKnownTopic, tasksIn } from "./topic-access";
 
 export async function createTopic(actor: Actor, { name }: NewTopic): Promise<TopicView> {
   authorize(actor, "topic:create");

@@ -1,5 +1,5 @@
 import type { Actor } from "@/access/actor";
-import { can } from "@/access/roles";
+import { managesTopic } from "@/access/conversations";
 import type { Conversation } from "@/generated/prisma/client";
 import type { Database, Transaction } from "@/server/database/client";
 import { isOpen, type Plan } from "../plan";
@@ -12,7 +12,7 @@ import { findRequesters } from "./requests";
 export async function isAdminOf(tx: Database, actor: Actor, { topicId }: Conversation): Promise<boolean> {
   if (!topicId) return true;
   const topic = await tx.topic.findUnique({ where: { id: topicId }, select: { ownerId: true } });
-  return can(actor, "topic:manage", topic?.ownerId ?? "");
+  return topic !== null && managesTopic(actor, topic);
 }
 
 /** Whether the actor may put another plan in the place of all that is open or asked for. */

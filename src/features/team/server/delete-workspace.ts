@@ -21,7 +21,7 @@ const BATCH = 1000;
 export async function deleteWorkspace(caller: Caller, { name }: WorkspaceName): Promise<void> {
   const now = caller.clock();
   const { workspaceId } = caller;
-  await shutOthersOut(caller, name, now);
+  await removeOtherMembers(caller, name, now);
   announceChange(workspaceId);
 
   await stopTasks(workspaceId);
@@ -34,7 +34,7 @@ export async function deleteWorkspace(caller: Caller, { name }: WorkspaceName): 
   });
 }
 
-function shutOthersOut(actor: Actor, typedName: string, now: Date): Promise<void> {
+function removeOtherMembers(actor: Actor, typedName: string, now: Date): Promise<void> {
   const { workspaceId, userId } = actor;
   return changeQueue(async (tx) => {
     authorize(await lockedActor(tx, actor), "workspace:delete");

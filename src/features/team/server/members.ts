@@ -4,11 +4,10 @@ import type { Caller } from "@/access/caller";
 import { can, type Role } from "@/access/roles";
 import { lockedActor } from "@/access/workspace-lock";
 import { alertAdmins } from "@/features/alerts/server/raise";
-import { handOnGroupChats } from "@/features/conversations/server/topic-members";
-import { autoPause } from "@/features/tasks/server/auto-pause";
+import { reassignGroupChats } from "@/features/conversations/server/topic-members";
+import { autoPause } from "@/ledger/auto-pause";
 import { cancelOpenRuns } from "@/ledger/cancel";
-import type { LockedTx } from "@/ledger/lock";
-import { changeQueue } from "@/ledger/lock";
+import { changeQueue, type LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import { type Transaction, transaction } from "@/server/database/client";
@@ -27,7 +26,7 @@ export function changeRole(caller: Caller, { userId, role }: ChangeRole): Promis
 
     await setRole(tx, member, role);
     if (!can({ userId, role }, "members:manage")) await dropInvitations(tx, member);
-    if (!can({ userId, role }, "task:run")) await standDown(tx, member, now);
+    if (!can({ userId, role }, "task:run")) await stopMemberWork(tx, member, now);
     await recordAudit(tx, caller, "member.roleChanged", [subjectOf(member)], { from: member.role, to: role });
   });
 }
@@ -36,13 +35,13 @@ export function removeMember(caller: Caller, { userId }: ByUser): Promise<void> 
   const now = caller.clock();
   return changeQueue(async (tx) => {
     authorize(await lockedActor(tx, caller), "members:manage");
-    await depart(tx, caller, await loadMember(tx, caller, userId), now);
+    await endMembership(tx, caller, await loadMember(tx, caller, userId), now);
   });
 }
 
 export function leaveWorkspace(caller: Caller): Promise<void> {
   const now = caller.clock();
-  return changeQueue(async (tx) => depart(tx, caller, await lockedActor(tx, caller), now));
+  return changeQueue(async (tx) => endMembership(tx, caller, await lockedActor(tx, caller), now));
 }
 
 /** The former owner stays on as an admin. */
@@ -59,7 +58,7 @@ export function handOver(actor: Actor, { userId }: ByUser): Promise<void> {
   });
 }
 
-export async function depart(
+export async function endMembership(
   tx: LockedTx,
   actor: Pick<Actor, "workspaceId" | "userId" | "name">,
   member: Member,
@@ -68,22 +67,22 @@ export async function depart(
   if (member.role === "owner") throw new AppError("conflict", "team.errors.ownerStays");
   const { workspaceId, userId } = member;
   await dropInvitations(tx, member);
-  await standDown(tx, member, now);
+  await stopMemberWork(tx, member, now);
   // Their keys, feed, inbox and places in topics go with this row.
   await tx.member.delete({ where: { workspaceId_userId: { workspaceId, userId } } });
-  await handOnGroupChats(tx, { workspaceId, creatorId: userId }, now);
+  await reassignGroupChats(tx, { workspaceId, creatorId: userId }, now);
   await recordAudit(tx, actor, userId === actor.userId ? "member.left" : "member.removed", [subjectOf(member)]);
 }
 
 /** Ends whatever acts in a member's name, and asks the admins to take their tasks over. */
-export async function standDown(tx: LockedTx, member: Member, now: Date): Promise<void> {
+export async function stopMemberWork(tx: LockedTx, member: Member, now: Date): Promise<void> {
   const { workspaceId, userId: ownerId } = member;
   const name = ownText(member.name);
   await cancelOpenRuns(tx, { workspaceId, ownerId }, { code: "ownerLeft" }, now);
   await tx.topic.updateMany({ where: { workspaceId, ownerId }, data: { ownerId: null } });
   const [gone, owned] = [{ code: "ownerGone", values: { name } } as const, { workspaceId, ownerId }];
   // Heartbeats are not in the list of tasks, so each that was on has an alert of its own.
-  const beats = await tx.task.findMany({
+  const heartbeats = await tx.task.findMany({
     where: { ...owned, isHeartbeat: true, status: "active" },
     select: { id: true },
   });
@@ -93,7 +92,7 @@ export async function standDown(tx: LockedTx, member: Member, now: Date): Promis
   if (!can(member, "task:run")) return;
   const reason = { code: "tasksNeedOwner", values: { name, count, ownerId: ownText(ownerId) } } as const;
   if (count > 0) await alertAdmins(tx, { workspaceId, reason }, now);
-  for (const { id: taskId } of beats)
+  for (const { id: taskId } of heartbeats)
     await alertAdmins(tx, { workspaceId, taskId, reason: { code: "heartbeatNeedsOwner", values: { name } } }, now);
 }
 

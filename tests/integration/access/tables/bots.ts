@@ -18,8 +18,8 @@ export const rows: Row[] = [
   { trpc: "bots.createLinkCode", rest: "POST /chat-links/code", may: WRITERS },
   { trpc: "bots.listLinks", rest: "GET /chat-links", input: none, may: TEAM },
   { trpc: "bots.removeLink", rest: "DELETE /chat-links/{id}", input: id("link"), may: AUTHOR_AND_ADMINS, others: 404 },
-  { trpc: "bots.deleteChannel", rest: "DELETE /channels/{id}", input: id("bot"), may: ADMINS },
-  { trpc: "bots.deleteChannel", rest: "DELETE /channels/{id}", input: id("ownChannel"), ...hidden },
+  { trpc: "channels.delete", rest: "DELETE /channels/{id}", input: id("bot"), may: ADMINS },
+  { trpc: "channels.delete", rest: "DELETE /channels/{id}", input: id("ownChannel"), ...hidden },
   // Only the service's signature counts, and this kind of channel takes no webhook.
   { route: "POST channels/[id]/events", url: (world) => `/api/channels/${world.bot.id}/events`, ...refusedToAll(404) },
 ];

@@ -1,11 +1,11 @@
-import { FAILURES_BEFORE_PAUSE } from "@/features/alerts/limits";
-import { type Alert, alertOn, type OwnedTask, type Sign, summarise } from "@/features/alerts/rules";
 import type { Reason } from "@/i18n/reasons";
+import { autoPause } from "@/ledger/auto-pause";
 import type { LockedTx } from "@/ledger/lock";
 import { groupBy } from "@/lib/group-by";
 import { ownText } from "@/lib/quote";
 import type { Transaction } from "@/server/database/client";
-import { autoPause } from "./auto-pause";
+import { FAILURES_BEFORE_PAUSE } from "../limits";
+import { type Alert, alertOn, type HealthEvent, type OwnedTask, summarise } from "../rules";
 
 /** What no later run can get past until someone changes a setting. Each has its words in `keptFailing`. */
 const PERMANENT: Reason["code"][] = [
@@ -22,10 +22,10 @@ const PERMANENT: Reason["code"][] = [
 ];
 
 /** Pauses the tasks whose latest runs all failed for a permanent cause. */
-export async function pauseHopeless(tx: LockedTx, signs: Sign[], now: Date): Promise<void> {
-  const suspects = signs.filter(({ trouble }) => trouble?.cause && PERMANENT.includes(trouble.cause.code));
+export async function pauseFailingTasks(tx: LockedTx, events: HealthEvent[], now: Date): Promise<void> {
+  const suspects = events.filter(({ problem }) => problem?.cause && PERMANENT.includes(problem.cause.code));
   if (suspects.length === 0) return;
-  const hopeless = await tx.$queryRaw<{ id: string; cause: string }[]>`
+  const failing = await tx.$queryRaw<{ id: string; cause: string }[]>`
     SELECT task.id, (array_agg(run.code ORDER BY run.scheduled_for DESC))[1] AS cause
     FROM tasks task
     CROSS JOIN LATERAL (
@@ -38,7 +38,7 @@ export async function pauseHopeless(tx: LockedTx, signs: Sign[], now: Date): Pro
       AND run.status = 'failed' AND run.code = ANY(${PERMANENT}::text[]) AND run.finished_at > task.anchor_at
     GROUP BY task.id HAVING count(*) = ${FAILURES_BEFORE_PAUSE}`;
 
-  for (const [cause, tasks] of groupBy(hopeless, (task) => task.cause)) {
+  for (const [cause, tasks] of groupBy(failing, (task) => task.cause)) {
     const reason: Reason = { code: "keptFailing", values: { runs: FAILURES_BEFORE_PAUSE, cause: ownText(cause) } };
     await autoPause(tx, { id: { in: tasks.map(({ id }) => id) } }, reason, now);
   }

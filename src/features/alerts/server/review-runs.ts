@@ -2,12 +2,12 @@ import type { RunStatus } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import { takeUnreviewed } from "@/ledger/amend";
 import type { Transaction } from "@/server/database/client";
-import type { OwnedTask, Sign } from "../rules";
+import type { HealthEvent, OwnedTask } from "../rules";
 
 type EndedRun = OwnedTask & { runId: string; at: Date; status: RunStatus; cause: Reason | null; keptUp: boolean };
 
 /** Marks the oldest unreviewed runs as reviewed, and says what they show. */
-export async function takeRunSigns(tx: Transaction, limit: number): Promise<Sign[]> {
+export async function reviewRuns(tx: Transaction, limit: number): Promise<HealthEvent[]> {
   const runs = await tx.$queryRaw<EndedRun[]>`
     WITH taken AS (${takeUnreviewed(limit)})
     SELECT run.id AS "runId", run.workspace_id AS "workspaceId", run.owner_id AS "ownerId", task.id AS "taskId",
@@ -23,10 +23,10 @@ export async function takeRunSigns(tx: Transaction, limit: number): Promise<Sign
     -- Of the fires missed in one gap, the latest is the one to tell of.
     ORDER BY run.finished_at, run.status = 'skipped_missed' DESC,
              CASE WHEN run.status = 'skipped_missed' THEN run.scheduled_for END DESC, run.scheduled_for, run.id`;
-  return runs.flatMap(signsOf);
+  return runs.flatMap(eventsOf);
 }
 
-function signsOf({ status, cause, keptUp, ...run }: EndedRun): Sign[] {
+function eventsOf({ status, cause, keptUp, ...run }: EndedRun): HealthEvent[] {
   const failure = { ...run, kind: "failure", lane: "" } as const;
   const skip = { ...run, kind: "skip", lane: "" } as const;
   switch (status) {
@@ -34,12 +34,12 @@ function signsOf({ status, cause, keptUp, ...run }: EndedRun): Sign[] {
       // A task that is too slow for its schedule succeeds between its skips, and is no better for it.
       return keptUp ? [failure, skip] : [failure];
     case "failed":
-      return [{ ...failure, trouble: { code: "alertFailed", cause } }];
+      return [{ ...failure, problem: { code: "alertFailed", cause } }];
     case "skipped_busy":
-      return [{ ...skip, trouble: { code: "alertSkipped", cause } }];
+      return [{ ...skip, problem: { code: "alertSkipped", cause } }];
     case "skipped_missed":
       if (cause?.code === "missedPaused" || cause?.values?.cause === "paused") return [];
-      return [{ ...skip, trouble: { code: "alertSkipped", cause }, isOutage: true }];
+      return [{ ...skip, problem: { code: "alertSkipped", cause }, isOutage: true }];
     default:
       return [];
   }

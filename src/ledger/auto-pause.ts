@@ -1,12 +1,7 @@
 import type { Prisma } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
-import { cancelOpenRuns } from "@/ledger/cancel";
-import type { LockedTx } from "@/ledger/lock";
-
-/** The tasks that post into a topic, in new conversations or in a fixed one. */
-export function tasksIn(topicId: string): Prisma.TaskWhereInput {
-  return { OR: [{ topicId }, { conversation: { topicId } }] };
-}
+import { cancelOpenRuns } from "./cancel";
+import type { LockedTx } from "./lock";
 
 /**
  * Pauses tasks that have lost something they need, and says why on their rows. Returns how many could still have

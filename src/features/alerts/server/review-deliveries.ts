@@ -4,7 +4,7 @@ import { destinationIn } from "@/ledger/outbox";
 import { ownText } from "@/lib/quote";
 import type { Transaction } from "@/server/database/client";
 import { LATE_AFTER_MINUTES } from "../limits";
-import type { AlertReason, OwnedTask, Sign } from "../rules";
+import type { AlertReason, HealthEvent, OwnedTask } from "../rules";
 
 // One fault can strike a message that is only old because it stood in a long queue.
 const LATE_AFTER_FAULTS = 3;
@@ -30,7 +30,7 @@ const WITH_TASK = Prisma.sql`
   JOIN tasks task ON task.id = run.task_id AND task.owner_id = run.owner_id AND task.status <> 'deleted'`;
 
 /** Marks the oldest unreviewed deliveries of results as reviewed, and says what they show. */
-export async function takeDeliverySigns(tx: Transaction, limit: number): Promise<Sign[]> {
+export async function reviewDeliveries(tx: Transaction, limit: number): Promise<HealthEvent[]> {
   const deliveries = await tx.$queryRaw<EndedDelivery[]>`
     WITH taken AS (
       UPDATE deliveries SET reviewed = true
@@ -62,15 +62,15 @@ export async function takeDeliverySigns(tx: Transaction, limit: number): Promise
     FROM taken delivery ${WITH_TASK}
     ORDER BY delivery.finished_at, delivery.position`;
 
-  return deliveries.flatMap(({ status, channel, cause, droppedLanes, hasOvertaken, ...delivery }): Sign[] => {
-    const sign = { ...delivery, kind: "delivery" } as const;
+  return deliveries.flatMap(({ status, channel, cause, droppedLanes, hasOvertaken, ...delivery }): HealthEvent[] => {
+    const event = { ...delivery, kind: "delivery" } as const;
     // While another of its task's results is still stuck, one that got past it is no recovery.
-    const working = hasOvertaken ? droppedLanes : [sign.lane, ...droppedLanes];
-    if (status === "sent") return working.map((lane) => ({ ...sign, lane }));
+    const working = hasOvertaken ? droppedLanes : [event.lane, ...droppedLanes];
+    if (status === "sent") return working.map((lane) => ({ ...event, lane }));
     const headline: AlertReason = channel
       ? { code: "alertUndelivered", values: { status: ownText(status), channel: ownText(channel) } }
       : { code: "alertNoChannel" };
-    return [{ ...sign, trouble: { ...headline, cause } }];
+    return [{ ...event, problem: { ...headline, cause } }];
   });
 }
 
@@ -95,10 +95,10 @@ export function lateDeliveries(now: Date): Prisma.Sql {
     ORDER BY task.id, ${DESTINATION}, delivery.position`;
 }
 
-export async function findLateSigns(tx: Transaction, now: Date): Promise<Sign[]> {
+export async function findLateDeliveries(tx: Transaction, now: Date): Promise<HealthEvent[]> {
   const deliveries = await tx.$queryRaw<Delivery[]>(lateDeliveries(now));
   return deliveries.map(({ channel, cause, ...delivery }) => {
     const values = { channel: ownText(channel ?? ""), minutes: LATE_AFTER_MINUTES };
-    return { ...delivery, kind: "delivery", at: now, trouble: { code: "alertLate", values, cause } };
+    return { ...delivery, kind: "delivery", at: now, problem: { code: "alertLate", values, cause } };
   });
 }

@@ -14,7 +14,7 @@ type Found = {
 };
 
 /** The best few of each kind: an exact name, then names with the words, then texts with them. Ties go to the newest. */
-export async function find(actor: Actor, { search }: { search: string }): Promise<Found> {
+export async function searchWorkspace(actor: Actor, { search }: { search: string }): Promise<Found> {
   const byName = [{ search: named(search) }, { search: withWords("name", search) }];
   const newest = { orderBy: { createdAt: "desc" }, take: PER_GROUP } as const;
   const [tasks, topics, conversations] = await Promise.all([

@@ -1,7 +1,7 @@
 import type { Chat, Conversation, Prisma } from "@/generated/prisma/client";
 import { amendQueued } from "@/ledger/amend";
+import { autoPause } from "@/ledger/auto-pause";
 import type { LockedTx } from "@/ledger/lock";
-import { autoPause } from "./auto-pause";
 
 // A task with the target `channel` keeps its chat's current conversation, so that the engine needs no look-up. These
 // keep the two in step.
