@@ -5,8 +5,7 @@ import { raiseAlerts } from "@/features/alerts/server/raise";
 import { findLateDeliveries, lateDeliveries, reviewDeliveries } from "@/features/alerts/server/review-deliveries";
 import { reviewRuns } from "@/features/alerts/server/review-runs";
 import type { Reason } from "@/i18n/reasons";
-import type { LockedTx } from "@/ledger/lock";
-import { withQueue } from "@/ledger/lock";
+import { type LockedTx, withQueue } from "@/ledger/lock";
 import { db, type Transaction } from "@/server/database/client";
 
 const BATCH = 500;

@@ -4,8 +4,8 @@ import { db, transaction } from "@/server/database/client";
 import { hashToken } from "@/server/tokens";
 import type { ByToken } from "../schema";
 
-export function previewInvitation(token: string, now = new Date()): Promise<InvitationPreview | null> {
-  return findInvitation(db(), token, now);
+export function previewInvitation(token: string): Promise<InvitationPreview | null> {
+  return findInvitation(db(), token, new Date());
 }
 
 /** The slug of the invitation's workspace if the user is in it, even once the link has run out. */

@@ -15,6 +15,7 @@ import { replacePassword } from "./passwords";
 
 const MAILED_LINK_HOURS = 1;
 
+/** Pages may not import the mailer. */
 export const canResetByMail = canSendMail;
 
 /**
@@ -88,7 +89,7 @@ export async function resetPassword({ clock }: AnonymousCaller, { token, passwor
 }
 
 /** For the operator, when the instance's admin is the one who is locked out. Null if nobody has the address. */
-export async function issueResetLinkFor(typedEmail: string, now = new Date()): Promise<string | null> {
+export async function issueResetLinkFor(typedEmail: string): Promise<string | null> {
   const user = await db().user.findUnique({ where: { email: emailSchema.safeParse(typedEmail).data ?? "" } });
-  return user && issueResetLink(user.id, MAILED_LINK_HOURS, now);
+  return user && issueResetLink(user.id, MAILED_LINK_HOURS, new Date());
 }

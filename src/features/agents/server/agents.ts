@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import type { Caller } from "@/access/caller";
 import { DEFAULT_AGENT } from "@/access/create-workspace";
 import { lockWorkspace } from "@/access/workspace-lock";
 import type { Prisma } from "@/generated/prisma/client";
@@ -8,8 +9,7 @@ import { cancelOpenRuns } from "@/ledger/cancel";
 import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
-import type { Database } from "@/server/database/client";
-import { db, type Transaction, transaction } from "@/server/database/client";
+import { type Database, db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { viewFields } from "@/server/database/view-fields";
 import { checkName, checkPrompt } from "@/server/limits";
@@ -100,29 +100,29 @@ export async function countAgentUse(actor: Actor, { id }: ById): Promise<AgentUs
 }
 
 /** Its conversations, tasks and open runs go to the default agent. */
-export function deleteAgent(actor: Actor, { id }: ById): Promise<AgentView> {
+export function deleteAgent(caller: Caller, { id }: ById): Promise<AgentView> {
   // Under the queue's lock, so that no run starts, and no task is saved, with an agent that is about to go.
   return withQueue(async (tx) => {
-    await lockWorkspace(tx, actor.workspaceId);
-    const agent = await loadAgent(tx, actor, id);
-    authorize(actor, "agents:manage");
+    await lockWorkspace(tx, caller.workspaceId);
+    const agent = await loadAgent(tx, caller, id);
+    authorize(caller, "agents:manage");
     if (agent.name === DEFAULT_AGENT) throw new AppError("invalid", "agents.errors.defaultStays");
     await tx.$executeRaw`SELECT FROM agents WHERE id = ${agent.id}::uuid FOR UPDATE`;
     const where = { workspaceId: agent.workspaceId, agentId: agent.id };
-    const data = { agentId: await resolveAgentId(tx, actor) };
+    const data = { agentId: await resolveAgentId(tx, caller) };
     // Its heartbeat goes with it, since the default agent has its own.
     await tx.task.updateMany({ where: { ...where, isHeartbeat: true }, data: { status: "deleted", nextRunAt: null } });
     await cancelOpenRuns(
       tx,
       { status: "claimed", task: { ...where, isHeartbeat: true } },
       { code: "taskDeleted" },
-      new Date(),
+      caller.clock(),
     );
     await tx.conversation.updateMany({ where, data });
     await tx.task.updateMany({ where, data: { ...data, version: { increment: 1 } } });
     await reassignAgent(tx, where, data.agentId);
     await tx.agent.delete({ where: { id: agent.id } });
-    await recordAudit(tx, actor, "agent.deleted", [agent]);
+    await recordAudit(tx, caller, "agent.deleted", [agent]);
     return toAgentView(agent);
   });
 }

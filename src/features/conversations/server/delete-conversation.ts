@@ -9,11 +9,9 @@ import type { Prisma } from "@/generated/prisma/client";
 import { autoPause } from "@/ledger/auto-pause";
 import { cancelOpenRuns } from "@/ledger/cancel";
 import { eraseContent } from "@/ledger/erase";
-import type { LockedTx } from "@/ledger/lock";
-import { changeQueue } from "@/ledger/lock";
+import { changeQueue, type LockedTx } from "@/ledger/lock";
 import type { ById } from "@/lib/schemas";
-import type { Database } from "@/server/database/client";
-import { db } from "@/server/database/client";
+import { type Database, db } from "@/server/database/client";
 import type { DeletedConversation } from "../schema";
 
 const NAMES_SHOWN = 5;

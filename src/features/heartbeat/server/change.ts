@@ -89,7 +89,7 @@ export async function patchAgent(caller: Caller, { heartbeat, ...input }: PatchA
   const { id } = await getAgent(caller, input);
   authorize(caller, "agents:manage");
   // Checked first, so that a refused heartbeat leaves the rest of the agent as it was.
-  if (heartbeat) await checkChanges(caller, id, heartbeat, new Date());
+  if (heartbeat) await checkChanges(caller, id, heartbeat, caller.clock());
   if (Object.keys(input).some((field) => field !== "id")) await updateAgent(caller, input);
   if (heartbeat) await changeHeartbeat(caller, { id, heartbeat });
   return getAgentWithHeartbeat(caller, { id });

@@ -8,8 +8,7 @@ import type { Budget } from "@/features/usage/budget";
 import type { Prisma } from "@/generated/prisma/client";
 import { explainReason } from "@/i18n/reasons";
 import type { ById } from "@/lib/schemas";
-import type { Database } from "@/server/database/client";
-import { db } from "@/server/database/client";
+import { type Database, db } from "@/server/database/client";
 import type { BeatSchedule } from "../rules";
 import type { AgentWithHeartbeat, HeartbeatSettings, HeartbeatView } from "../schema";
 

@@ -1,4 +1,5 @@
 import type { Actor } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import { visibleAmong } from "@/access/conversations";
 import type { AlertReason } from "@/features/alerts/rules";
 import { explainAlert } from "@/features/alerts/server/explain";
@@ -46,10 +47,10 @@ export async function countUnread(actor: Actor): Promise<Count> {
   return { count: await db().inboxItem.count({ where, orderBy: { createdAt: "desc" }, take: UNREAD_CAP }) };
 }
 
-export async function markRead(actor: Actor, { id }: ById): Promise<InboxItemView> {
-  const where = { ...inboxOf(actor), id: asUuid(id), readAt: null };
-  await db().inboxItem.updateMany({ where, data: { readAt: new Date() } });
-  return getInboxItem(actor, { id });
+export async function markRead(caller: Caller, { id }: ById): Promise<InboxItemView> {
+  const where = { ...inboxOf(caller), id: asUuid(id), readAt: null };
+  await db().inboxItem.updateMany({ where, data: { readAt: caller.clock() } });
+  return getInboxItem(caller, { id });
 }
 
 export async function markUnread(actor: Actor, { id }: ById): Promise<InboxItemView> {
@@ -57,12 +58,12 @@ export async function markUnread(actor: Actor, { id }: ById): Promise<InboxItemV
   return getInboxItem(actor, { id });
 }
 
-export async function markAllRead(actor: Actor, { upTo, ...scope }: ReadAll): Promise<Count> {
-  const { id, createdAt } = await loadItem(actor, upTo, "upTo");
+export async function markAllRead(caller: Caller, { upTo, ...scope }: ReadAll): Promise<Count> {
+  const { id, createdAt } = await loadItem(caller, upTo, "upTo");
   const noNewer = [{ createdAt: { lt: createdAt } }, { createdAt, id: { lte: id } }];
   return db().inboxItem.updateMany({
-    where: { ...inboxOf(actor, scope), readAt: null, OR: noNewer },
-    data: { readAt: new Date() },
+    where: { ...inboxOf(caller, scope), readAt: null, OR: noNewer },
+    data: { readAt: caller.clock() },
   });
 }
 

@@ -5,9 +5,9 @@ import { cancelOpenRuns } from "@/ledger/cancel";
 import type { LockedTx } from "@/ledger/lock";
 import { isHeldByTask } from "../gate";
 import { isOpen, type Plan } from "../plan";
-import { isAdminOf } from "./admins";
 import { findCurrentPlan, findPlanRun } from "./load";
 import { planStore } from "./parts";
+import { mayCancelOthers } from "./permissions";
 import { cancelRequests } from "./requests";
 
 /**
@@ -43,7 +43,7 @@ export async function archiveCurrentPlan(
   now: Date,
 ): Promise<void> {
   const { id: conversationId } = conversation;
-  const isAdmin = await isAdminOf(tx, actor, conversation);
+  const isAdmin = await mayCancelOthers(tx, actor, conversation);
   await cancelRequests(tx, { conversationId, askerId: isAdmin ? undefined : actor.userId }, now);
   const plan = await findCurrentPlan(tx, conversationId);
   if (plan && (isAdmin || plan.askerId === actor.userId) && !isHeldByTask(await findPlanRun(tx, plan)))

@@ -6,16 +6,15 @@ import type { StartedRun } from "@/features/runs/schema";
 import type { Conversation } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import { enqueueNow } from "@/ledger/enqueue";
-import type { LockedTx } from "@/ledger/lock";
-import { changeQueue } from "@/ledger/lock";
+import { changeQueue, type LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { Transaction } from "@/server/database/client";
 import { toPlanView } from "../changes";
 import type { Plan } from "../plan";
 import type { AbandonPlan, ApprovePlan, ChangedPlan } from "../schema";
-import { isAdminOf } from "./admins";
 import { commitPlans } from "./commit";
 import { findCurrentPlan, holderOf } from "./load";
+import { mayCancelOthers } from "./permissions";
 import { closeRequests } from "./requests";
 
 /** Approving a plan that is approved already carries it on, if no run is doing so. */
@@ -32,7 +31,7 @@ export function abandonPlan(caller: Caller, input: AbandonPlan): Promise<Changed
   const now = caller.clock();
   return changeQueue(async (tx) => {
     const { conversation, plan } = await loadToChange(tx, caller, input);
-    if (plan.askerId !== caller.userId && !(await isAdminOf(tx, caller, conversation)))
+    if (plan.askerId !== caller.userId && !(await mayCancelOthers(tx, caller, conversation)))
       throw new AppError("forbidden", "plans.errors.mayNotCancel");
     const abandoned = await abandon(tx, plan, now);
     await noteCancellation(tx, caller, conversation.id, translate(caller.locale, "plans.said.cancel"), now);

@@ -5,8 +5,8 @@ import { db } from "@/server/database/client";
 import { type PlanContext, type PlanningRun, planContextOf } from "../gate";
 import { planToolNamed } from "../plan-tools";
 import { planRequestIn } from "../wording";
-import { isAdminOf } from "./admins";
 import { findPlan, findPlanRun } from "./load";
+import { mayCancelOthers } from "./permissions";
 import { findOwedRequest } from "./requests";
 
 /**
@@ -20,7 +20,7 @@ export const planContextFor = oncePerStep(async (context): Promise<PlanContext |
   const planning = await loadPlanContext(db(), run);
   if (!planning.plan && !planning.mustPlan && !(settings.enabled && settings.auto && !isTask)) return null;
   const isOthers = !isTask && planning.plan !== null && planning.plan.askerId !== planning.ownerId;
-  const isAdmin = isOthers && (await isAdminOf(db(), context.owner, context.conversation));
+  const isAdmin = isOthers && (await mayCancelOthers(db(), context.owner, context.conversation));
   return isAdmin ? loadPlanContext(db(), { ...run, isAdmin }) : planning;
 });
 

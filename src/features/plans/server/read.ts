@@ -2,13 +2,13 @@ import type { Actor } from "@/access/actor";
 import { loadConversation } from "@/access/conversations";
 import type { ById, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
-import { badCursor, toPage } from "@/server/database/queries";
+import { numericCursor, toPage } from "@/server/database/queries";
 import { toPlanView } from "../changes";
 import { isOpen } from "../plan";
 import type { CurrentPlan, ListPlans, PlanView } from "../schema";
-import { isAdminOf } from "./admins";
 import { findPlan, holderOf, settingsFor } from "./load";
 import { planStore } from "./parts";
+import { mayCancelOthers } from "./permissions";
 import { findOwedRequest } from "./requests";
 
 export async function getPlan(actor: Actor, { id }: ById): Promise<CurrentPlan> {
@@ -17,7 +17,7 @@ export async function getPlan(actor: Actor, { id }: ById): Promise<CurrentPlan> 
     findPlan(db(), { conversationId: conversation.id }),
     settingsFor(db(), conversation),
     findOwedRequest(db(), conversation.id),
-    isAdminOf(db(), actor, conversation),
+    mayCancelOthers(db(), actor, conversation),
   ]);
   return {
     plan: latest && isOpen(latest) ? toPlanView(latest) : null,
@@ -31,9 +31,8 @@ export async function getPlan(actor: Actor, { id }: ById): Promise<CurrentPlan> 
 
 export async function listEarlierPlans(actor: Actor, { id, limit, cursor }: ListPlans): Promise<Page<PlanView>> {
   const { id: conversationId } = await loadConversation(db(), actor, id);
-  if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
   // One more shows whether there is a next page, and another makes up for the current plan.
-  const query = { conversationId, belowVersion: cursor ? Number(cursor) : undefined, limit: limit + 2 };
+  const query = { conversationId, belowVersion: numericCursor(cursor), limit: limit + 2 };
   const archived = (await planStore.find(db(), query)).filter((plan) => !isOpen(plan));
   return toPage(archived.map(toPlanView), limit, ({ version }) => String(version));
 }

@@ -8,10 +8,10 @@ import type { Transaction } from "@/server/database/client";
 import { isHeldByTask } from "../gate";
 import { closedCount, type Plan } from "../plan";
 import { planRequestIn, readReply } from "../wording";
-import { isAdminOf, mayCancelAll } from "./admins";
 import { abandon, approve, noteCancellation } from "./decide";
 import { findCurrentPlan, findPlanRun, settingsFor } from "./load";
 import { planStore } from "./parts";
+import { mayCancelAll, mayCancelOthers } from "./permissions";
 import { cancelRequests, findOwedRequest, findRequesters, recordRequest } from "./requests";
 import { showingNow, wasShownLast } from "./shown";
 
@@ -85,7 +85,7 @@ async function takeCancellation(tx: LockedTx, speaker: Speaker, text: string): P
   const askers = [...(await findRequesters(tx, conversationId)), ...(plan ? [plan.askerId] : [])];
   if (askers.length === 0) return null;
   const askerId = askers.find((userId) => userId === actor.userId);
-  if (!askerId && !(await isAdminOf(tx, actor, conversation))) return say(speaker, "errors.mayNotCancel");
+  if (!askerId && !(await mayCancelOthers(tx, actor, conversation))) return say(speaker, "errors.mayNotCancel");
 
   await cancelRequests(tx, { conversationId, askerId }, now);
   if (plan && (!askerId || plan.askerId === askerId)) await abandon(tx, plan, now);

@@ -1,4 +1,5 @@
 import { type Actor, authorize } from "@/access/actor";
+import type { Caller } from "@/access/caller";
 import type { Run } from "@/generated/prisma/client";
 import { cancelOpenRuns } from "@/ledger/cancel";
 import { changeQueue } from "@/ledger/lock";
@@ -42,14 +43,14 @@ export async function getRunView(actor: Actor, { id }: ById): Promise<RunView> {
   return run;
 }
 
-export async function cancelRun(actor: Actor, { id }: ById): Promise<RunView> {
-  const run = await loadRun(actor, id);
-  authorize(actor, "run:cancel", run);
-  const reason = { code: "cancelled", values: { name: ownText(actor.name) } } as const;
+export async function cancelRun(caller: Caller, { id }: ById): Promise<RunView> {
+  const run = await loadRun(caller, id);
+  authorize(caller, "run:cancel", run);
+  const reason = { code: "cancelled", values: { name: ownText(caller.name) } } as const;
   // Someone in a chat service is waiting for an answer, and gets it as far as it went.
-  await changeQueue((tx) => cancelOpenRuns(tx, { id: run.id }, reason, new Date(), { answersChat: true }));
+  await changeQueue((tx) => cancelOpenRuns(tx, { id: run.id }, reason, caller.clock(), { answersChat: true }));
 
-  const ended = await getRunView(actor, { id });
+  const ended = await getRunView(caller, { id });
   if (ended.status !== "cancelled") throw new AppError("conflict", "runs.errors.alreadyEnded");
   return ended;
 }

@@ -2,8 +2,7 @@ import { type Actor, authorize, findActor } from "@/access/actor";
 import { loadConversation } from "@/access/conversations";
 import type { Locale } from "@/i18n/locales";
 import { AppError } from "@/lib/errors";
-import type { Database } from "@/server/database/client";
-import { db } from "@/server/database/client";
+import { type Database, db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 
 /** What a sandbox belongs to. */

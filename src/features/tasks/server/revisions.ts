@@ -4,7 +4,7 @@ import type { TaskRevision } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
-import { badCursor, toPage } from "@/server/database/queries";
+import { numericCursor, toPage } from "@/server/database/queries";
 import type { ListRevisions, RevisionDetail, RevisionRef, RevisionView, TaskSettings, TaskView } from "../schema";
 import { SETTING_NAMES, TASK_DEFAULTS } from "../settings";
 import { updateTask } from "./change";
@@ -39,8 +39,8 @@ async function loadWithPrevious(actor: Actor, { id, number }: RevisionRef): Prom
 }
 
 export async function listRevisions(actor: Actor, { id, limit, cursor }: ListRevisions): Promise<Page<RevisionView>> {
-  if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
-  const rows = await loadRevisions(actor, id, cursor ? Number(cursor) - 1 : undefined, limit + 1);
+  const last = numericCursor(cursor);
+  const rows = await loadRevisions(actor, id, last === undefined ? undefined : last - 1, limit + 1);
   const views = rows.map((revision, place) => toRevisionView(revision, rows[place + 1]));
   return toPage(views, limit, ({ number }) => String(number));
 }

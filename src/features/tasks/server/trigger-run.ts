@@ -1,11 +1,9 @@
 import type { Task } from "@/generated/prisma/client";
 import { enqueueNow } from "@/ledger/enqueue";
-import type { LockedTx } from "@/ledger/lock";
-import { changeQueue } from "@/ledger/lock";
+import { changeQueue, type LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { announceChange } from "@/server/changes";
-import type { Database } from "@/server/database/client";
-import { db } from "@/server/database/client";
+import { type Database, db } from "@/server/database/client";
 import { type OnMade, once } from "@/server/idempotency";
 import { spend } from "@/server/rate-limit";
 import { settings } from "@/server/settings";

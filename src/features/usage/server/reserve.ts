@@ -7,7 +7,7 @@ import { type Allowance, allow, type Cap, localDate, type PlannedCall } from "..
 import { type Account, accountAt, type BudgetCap, capsOf } from "./accounts";
 
 /** Whose call it is. `leaseToken` names its reservation. */
-export type Caller = {
+export type Spender = {
   leaseToken: string;
   runId: string;
   workspaceId: string;
@@ -33,21 +33,21 @@ export type Reserved = { allowance: Allowance<RunCap | BudgetCap>; day: string; 
 type Terms = { zone: string | null; workspace: Budget | null; task: Budget | null; estimatedTokens: number | null };
 
 const termsOf = inBatches(
-  (callers: readonly Caller[]) => db().$queryRaw<Terms[]>`
+  (spenders: readonly Spender[]) => db().$queryRaw<Terms[]>`
     SELECT (SELECT timezone FROM members JOIN users ON users.id = user_id
             WHERE workspace_id = "workspaceId" AND role = 'owner' LIMIT 1) AS zone,
            (SELECT budget FROM workspaces WHERE id = "workspaceId") AS workspace,
            (SELECT budget FROM tasks WHERE id = "taskId") AS task,
            (SELECT sum(tokens)::float8 FROM spending WHERE subject_id = "runId") AS "estimatedTokens"
-    FROM ROWS FROM (json_to_recordset(${JSON.stringify(callers)}::json) AS ("workspaceId" uuid, "taskId" uuid, "runId" uuid))
+    FROM ROWS FROM (json_to_recordset(${JSON.stringify(spenders)}::json) AS ("workspaceId" uuid, "taskId" uuid, "runId" uuid))
       WITH ORDINALITY
     ORDER BY ordinality`,
 );
 
 /** Sets aside the most that a call can use. With no budget to share, it locks and writes nothing. */
-export async function reserve(caller: Caller, call: PlannedCall, run: RunSoFar, now: Date): Promise<Reserved> {
-  const { leaseToken, runId, workspaceId, taskId } = caller;
-  const terms = await termsOf(caller);
+export async function reserve(spender: Spender, call: PlannedCall, run: RunSoFar, now: Date): Promise<Reserved> {
+  const { leaseToken, runId, workspaceId, taskId } = spender;
+  const terms = await termsOf(spender);
   const zone = terms.zone ?? "UTC";
   const day = localDate(zone, now);
   const spent = run.reportedTokens + (terms.estimatedTokens ?? 0);

@@ -3,7 +3,7 @@ import { db } from "@/server/database/client";
 import { metrics } from "@/server/metrics";
 import { processWide } from "@/server/process-wide";
 import { amountOf, type Prices } from "../amount";
-import type { Caller } from "./reserve";
+import type { Spender } from "./reserve";
 
 /** What a call used, by the provider's report or by an estimate. */
 export type Charge = {
@@ -20,7 +20,7 @@ type Batch = { entries: object[]; written: Promise<void> };
 const queue = processWide<{ open?: Batch; last: Promise<unknown> }>("charges", () => ({ last: Promise.resolve() }));
 
 /** Replaces a call's reservation with its charge, or with nothing. It needs no lease: a lost step is still billed. */
-export function settle(caller: Caller, day: string, charge: Charge | null): Promise<void> {
+export function settle(spender: Spender, day: string, charge: Charge | null): Promise<void> {
   if (charge?.isReported) {
     metrics.tokens.inc({ direction: "input" }, Math.max(0, charge.inputTokens));
     metrics.tokens.inc({ direction: "output" }, Math.max(0, charge.outputTokens));
@@ -36,7 +36,7 @@ export function settle(caller: Caller, day: string, charge: Charge | null): Prom
   }
   const amount = charge && amountOf(charge.inputTokens, charge.outputTokens, charge.prices);
   queue.open.entries.push({
-    ...caller,
+    ...spender,
     day,
     ...charge,
     ...amount,

@@ -9,7 +9,7 @@ import { findRequesters } from "./requests";
  * Whether someone who sees the conversation may cancel other people's plans in it, so that one whose asker is away
  * doesn't hold everyone up. In a topic, those who manage the topic may.
  */
-export async function isAdminOf(tx: Database, actor: Actor, { topicId }: Conversation): Promise<boolean> {
+export async function mayCancelOthers(tx: Database, actor: Actor, { topicId }: Conversation): Promise<boolean> {
   if (!topicId) return true;
   const topic = await tx.topic.findUnique({ where: { id: topicId }, select: { ownerId: true } });
   return topic !== null && managesTopic(actor, topic);
@@ -26,5 +26,5 @@ export async function mayCancelAll(
     ...(await findRequesters(tx, conversation.id)),
     ...(latest && isOpen(latest) ? [latest.askerId] : []),
   ];
-  return askers.every((userId) => userId === actor.userId) || isAdminOf(tx, actor, conversation);
+  return askers.every((userId) => userId === actor.userId) || mayCancelOthers(tx, actor, conversation);
 }
