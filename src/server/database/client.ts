@@ -1,7 +1,7 @@
-import { PrismaPg } from "@prisma/adapter-pg";
 import type { Pool } from "pg";
 import { type Prisma, PrismaClient } from "@/generated/prisma/client";
 import { processWide } from "../process-wide";
+import { SequentialAdapter } from "./adapter";
 
 type Reads = "findUnique" | "findUniqueOrThrow" | "findFirst" | "findFirstOrThrow" | "findMany" | "count" | "groupBy";
 type LedgerTables = "run" | "runStep";
@@ -27,7 +27,7 @@ const current = processWide<{ client?: PrismaClient }>("database", () => ({}));
 
 export function attachPool(pool: Pool): void {
   current.client = new PrismaClient({
-    adapter: new PrismaPg(pool),
+    adapter: new SequentialAdapter(pool),
     transactionOptions: { maxWait: 60_000, timeout: 120_000 },
   });
 }
