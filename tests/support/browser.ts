@@ -1,9 +1,9 @@
-import { type Browser, type BrowserContext, type Page, expect as playwrightExpect } from "@playwright/test";
-import { afterAll, afterEach, beforeAll, beforeEach } from "vitest";
+import { type BrowserContext, type Page, expect as playwrightExpect } from "@playwright/test";
+import { afterAll, afterEach, beforeEach, test } from "vitest";
 import { launchChromium, signIn } from "./chromium";
 import { type MockModel, startMockModel } from "./mock-model";
-import { initEnv, startServer, type TestServer } from "./server";
-import { freshStorage } from "./storage";
+import { initEnv, OWNER, type TestServer } from "./server";
+import { sharedServers } from "./shared-servers";
 
 /** Only ends a test that has already failed, so it is generous. */
 const PATIENCE_MS = 30_000;
@@ -13,32 +13,43 @@ export const BROWSER_ZONE = "Asia/Tokyo";
 
 export const expect = playwrightExpect.configure({ timeout: PATIENCE_MS });
 
+// biome-ignore lint/correctness/noEmptyPattern: Vitest reads what a fixture needs from this pattern.
+const worker = test.extend("shared", { scope: "worker" }, async ({}, { onCleanup }) => {
+  const [browser, model, servers] = [await launchChromium(), await startMockModel(), sharedServers()];
+  onCleanup(async () => void (await Promise.all([browser.close(), model.stop(), servers.stop()])));
+  return { browser, model, servers };
+});
+
+/** Posts what the sign-in page would, which spares loading it. */
+async function signInDirectly({ request }: BrowserContext) {
+  const csrf = await (await request.get("/api/auth/csrf")).json();
+  const form = { ...csrf, email: OWNER.email, password: OWNER.password };
+  await request.post("/api/auth/callback/credentials", { form, maxRedirects: 0 });
+}
+
 /**
- * A real server and Chromium for one file. Each test gets a new page, and fails if a script on it throws.
- * With `owner`, the first account exists, and each test starts signed in on an empty task list.
+ * A real server with no data, and a browser with no cookies. Each test gets a new page, and fails if a script on it
+ * throws. With `owner`, the first account exists, and each test starts signed in on an empty task list. With `model`,
+ * the server has the mock model and may reach the tests' other mocks.
  */
-export function setUpBrowser({ owner = true, model = true, env = {} } = {}) {
+export function setUpBrowser({ owner = true, model = true } = {}) {
   const app = {} as { page: Page; server: TestServer; model: MockModel };
-  let browser: Browser;
+  let giveBack: () => Promise<void>;
   let context: BrowserContext;
   let pageErrors: Error[];
 
-  beforeAll(async () => {
-    app.model = await startMockModel();
-    app.server = await startServer({
-      ...(await freshStorage()),
-      ...(owner && initEnv),
-      ...(model && app.model.env),
-      ...env,
-    });
-    browser = await launchChromium();
-    context = await browser.newContext({
+  worker.beforeAll(async ({ shared }) => {
+    app.model = shared.model;
+    const env = model ? { ...app.model.env, CARILLON_ALLOWED_HOSTS: "127.0.0.1" } : {};
+    ({ server: app.server, giveBack } = await shared.servers.borrow(env, owner ? initEnv : {}));
+    context = await shared.browser.newContext({
       baseURL: app.server.url,
       timezoneId: BROWSER_ZONE,
       locale: "en-GB",
       reducedMotion: "reduce",
     });
     context.setDefaultTimeout(PATIENCE_MS);
+    if (owner) await signInDirectly(context);
   });
 
   beforeEach(async () => {
@@ -61,9 +72,8 @@ export function setUpBrowser({ owner = true, model = true, env = {} } = {}) {
   });
 
   afterAll(async () => {
-    await browser?.close();
-    await app.server?.stop();
-    await app.model.stop();
+    await context?.close();
+    await giveBack?.();
   });
   return app;
 }

@@ -13,7 +13,7 @@ import { fakeDingTalk } from "../../support/fakes/dingtalk";
 import { startReceiver } from "../../support/receiver";
 import { seriousFaults, settle } from "../../support/screens";
 
-const app = setUpBrowser({ env: { CARILLON_ALLOWED_HOSTS: "127.0.0.1" } });
+const app = setUpBrowser();
 
 it("adds and tests a channel, sends a task's result there, and resends it after a failure", async () => {
   const { page } = app;

@@ -1,23 +1,15 @@
 import { it, onTestFinished } from "vitest";
-import { button, expect, signIn } from "../../support/browser";
-import { launchChromium } from "../../support/chromium";
+import { button, expect, setUpBrowser } from "../../support/browser";
 import { fakeDingTalk } from "../../support/fakes/dingtalk";
 import { seriousFaults, settle } from "../../support/screens";
-import { initEnv, startServer } from "../../support/server";
-import { freshStorage } from "../../support/storage";
+
+const app = setUpBrowser();
 
 it("links a chat account with the code on the page, and unlinks it", async () => {
-  const [server, dingTalk, browser] = await Promise.all([
-    startServer({ ...(await freshStorage()), ...initEnv, CARILLON_ALLOWED_HOSTS: "127.0.0.1" }),
-    fakeDingTalk(),
-    launchChromium(),
-  ]);
-  onTestFinished(async () => void (await Promise.all([server.stop(), dingTalk.stop(), browser.close()])));
+  const { page, server } = app;
+  const dingTalk = await fakeDingTalk();
+  onTestFinished(dingTalk.stop);
   await server.api("POST", "/channels", { kind: "dingtalk", name: "Bot", ...dingTalk.config });
-  const page = await browser.newPage({ baseURL: server.url, locale: "en-GB" });
-  await page.goto("/");
-  await signIn(page);
-  await page.waitForURL(/tasks$/);
   await page.goto(page.url().replace(/tasks$/, "settings/channels"));
 
   const message = page.getByLabel("Message to send");

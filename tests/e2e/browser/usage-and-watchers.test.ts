@@ -14,7 +14,7 @@ import { serveOnLoopback } from "../../support/net";
 import { seriousFaults, settle } from "../../support/screens";
 import { call, inTurn } from "../../support/scripts";
 
-const app = setUpBrowser({ env: { CARILLON_ALLOWED_HOSTS: "127.0.0.1" } });
+const app = setUpBrowser();
 
 it("shows what a task used, and stops it at the workspace's budget", async () => {
   const { page, server, model } = app;
