@@ -1,5 +1,6 @@
 import { defaultExclude, defineConfig } from "vitest/config";
 import { programs, root } from "./tests/support/programs.ts";
+import { SlowFirst } from "./tests/support/sequencer.ts";
 
 function project(name: string, include: string[], options = {}) {
   return {
@@ -25,22 +26,25 @@ const ISOLATED = ["access/access", "plans/plan-parts", "drivers/inngest"].map(
 // Loading the app takes longer than most files' tests, so the files of these projects share their workers.
 const sharingWorkers = { isolate: false, setupFiles: "tests/support/shared-worker.ts" };
 
-const integration = (database: string) =>
-  project(database, ["tests/integration/**/*.test.ts"], {
-    ...sharingWorkers,
-    exclude: [...defaultExclude, ...ISOLATED],
-    provide: { database },
-  });
+const INTEGRATION = ["tests/integration/**/*.test.ts"];
+
+// What leans on locks, migrations, backups or the database's own rules for text. The rest run on one database.
+const ON_BOTH_DATABASES = ["tests/integration/{engine,drivers,ledger,database,search}/**/*.test.ts"];
+
+const integration = (database: string, include: string[]) =>
+  project(database, include, { ...sharingWorkers, exclude: [...defaultExclude, ...ISOLATED], provide: { database } });
 
 export default defineConfig({
   test: {
     globalSetup: "tests/support/global-setup.ts",
     // One more than CI's cores, since tests of real processes spend much of their time waiting.
     maxWorkers: 3,
+    sequence: { sequencer: SlowFirst },
     projects: [
       project("unit", ["tests/unit/**/*.test.ts"], sharingWorkers),
-      integration("embedded"),
-      ...(programs.postgresFolder ? [integration("postgres")] : []),
+      ...(programs.postgresFolder
+        ? [integration("postgres", INTEGRATION), integration("embedded", ON_BOTH_DATABASES)]
+        : [integration("embedded", INTEGRATION)]),
       project("isolated", ISOLATED, { provide: { database: "embedded" } }),
       project("processes", [programs.postgresFolder ? "tests/e2e/{,postgres/}*.test.ts" : "tests/e2e/*.test.ts"], {
         provide: { database: programs.postgresFolder ? "postgres" : "embedded" },
@@ -48,7 +52,7 @@ export default defineConfig({
       ...(programs.llamaServer
         ? [project("llama", ["tests/llama/*.test.ts"], { provide: { database: "embedded" } })]
         : []),
-      ...(programs.chromium ? [project("browser", ["tests/e2e/browser/**/*.test.ts"])] : []),
+      ...(programs.chromium ? [project("browser", ["tests/e2e/browser/**/*.test.ts"], sharingWorkers)] : []),
     ],
   },
 });

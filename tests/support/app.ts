@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { afterAll, beforeAll, beforeEach, inject } from "vitest";
+import { afterAll, beforeAll, beforeEach } from "vitest";
 import { type Actor, findActor } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { callerOf } from "@/access/caller";
@@ -14,34 +14,11 @@ import type { NewTask } from "@/features/tasks/schema";
 import { createTask } from "@/features/tasks/server/create";
 import { handOverLeases } from "@/ledger/leases";
 import { db } from "@/server/database/client";
-import { openDatabase } from "@/server/database/open";
 import { log } from "@/server/log";
-import { processWide } from "@/server/process-wide";
 import { loadSettings } from "@/server/settings";
 import { hashToken } from "@/server/tokens";
 import { type MockModel, startMockModel } from "./mock-model";
-import { root } from "./programs";
-import { type DatabaseKind, freshStorage } from "./storage";
-
-async function openFresh(kind: DatabaseKind) {
-  const storage = await freshStorage(kind);
-  const { close } = await openDatabase(loadSettings(storage), root);
-  return { storage, close, client: db() };
-}
-
-let embedded: Awaited<ReturnType<typeof openFresh>> | undefined;
-
-/** An embedded database takes seconds to start, so a worker keeps one and empties it for each file. */
-async function borrowEmbedded() {
-  embedded ??= await openFresh("embedded");
-  const { storage, client } = embedded;
-  // A file that ran in between may have opened a database of its own.
-  processWide("database", () => ({ client })).client = client;
-  const tables = await client.$queryRaw<{ name: string }[]>`
-    SELECT relid::regclass::text AS name FROM pg_stat_user_tables WHERE relname <> '_prisma_migrations'`;
-  await client.$executeRawUnsafe(`TRUNCATE ${tables.map(({ name }) => name).join(", ")}`);
-  return { storage, close: async () => {} };
-}
+import { borrowDatabase } from "./shared-database";
 
 /**
  * The product's services in the test's own process, on this project's database and a mock model, with no driver.
@@ -55,15 +32,12 @@ export function setUpApp(fileEnv: Record<string, string> = {}) {
     /** Changes settings for the rest of this test. */
     configure: (env: Record<string, string>) => loadSettings({ ...app.env, ...env }),
   };
-  let close = async () => {};
 
   beforeAll(async () => {
     log.level = process.env.CARILLON_LOG_LEVEL ?? "silent";
     app.model = await startMockModel();
-    const database = await (inject("database") === "embedded" ? borrowEmbedded() : openFresh("postgres"));
-    app.env = { ...database.storage, ...app.model.env, ...fileEnv };
+    app.env = { ...(await borrowDatabase()), ...app.model.env, ...fileEnv };
     app.configure({});
-    close = database.close;
   });
 
   beforeEach(async () => {
@@ -79,7 +53,6 @@ export function setUpApp(fileEnv: Record<string, string> = {}) {
   afterAll(async () => {
     await handOverLeases();
     await app.model.stop();
-    await close();
   });
   return app;
 }
