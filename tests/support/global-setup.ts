@@ -15,6 +15,9 @@ declare module "vitest" {
   }
 }
 
+// These guard only against a crash of this server or its machine, which no test causes.
+const NOT_DURABLE = ["fsync=off", "synchronous_commit=off", "full_page_writes=off"];
+
 export default async function setup(project: TestProject) {
   const leftOut = [
     !programs.postgresFolder && "the tests on PostgreSQL (no initdb was found; install PostgreSQL)",
@@ -27,8 +30,7 @@ export default async function setup(project: TestProject) {
   if (runsOnly("unit")) return;
 
   const scratchFolder = mkdtempSync(path.join(tmpdir(), "carillon-test-"));
-  // Waiting for the disk guards only against losing the whole machine, which no test does.
-  const postgres = programs.postgresFolder ? await startPostgres(programs.postgresFolder, ["fsync=off"]) : undefined;
+  const postgres = programs.postgresFolder ? await startPostgres(programs.postgresFolder, NOT_DURABLE) : undefined;
   // Making an embedded database takes seconds and copying one doesn't.
   if (!runsOnly("unit", "postgres", "browser") || !postgres)
     await (await PGlite.create(path.join(scratchFolder, "template"))).close();

@@ -29,6 +29,9 @@ function refusingBypasses(client: PrismaClient) {
   });
 }
 
+/** Starts `work` as another request would, from inside a transaction that doesn't wait for it. */
+export const concurrently = <Result>(work: () => Result) => surrounding.run({ isOpen: false }, work);
+
 async function openFresh() {
   const storage = await freshStorage(inject("database"));
   const { close } = await openDatabase(loadSettings(storage), root);

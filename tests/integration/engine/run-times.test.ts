@@ -6,6 +6,7 @@ import { createConversation } from "@/features/conversations/server/conversation
 import { deleteConversation } from "@/features/conversations/server/delete-conversation";
 import { transaction } from "@/server/database/client";
 import { at, cron, givenTask, runsOf, setUpApp, tick } from "../../support/app";
+import { concurrently } from "../../support/shared-database";
 import { eventually } from "../../support/wait";
 
 // A server can stall between reading its clock and writing. The history must still show things in their true order.
@@ -29,7 +30,7 @@ it.runIf(inject("database") === "postgres").each(["agent", "text"] as const)(
     let starting: Promise<boolean>;
     await transaction(async (tx) => {
       await tx.$executeRaw`LOCK TABLE runs`;
-      starting = startRuns(() => now);
+      starting = concurrently(() => startRuns(() => now));
       const waiters = () => tx.$queryRaw`SELECT 1 FROM pg_locks WHERE relation = 'runs'::regclass AND NOT granted
         AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
       await eventually(async () => expect(await waiters()).toHaveLength(1));
