@@ -30,8 +30,8 @@ export type Tool<Input = unknown> = {
   run(input: Input, signal: AbortSignal): Promise<string | ToolResult>;
 };
 
-/** As much of a tool as a model is told. */
-export type ToolDefinition = Pick<Tool, "name" | "description" | "input">;
+/** As much of a tool as a model needs to call it. */
+export type ToolDefinition = Pick<Tool, "name" | "alias" | "description" | "input">;
 
 /** Infers a tool's input from its schema, and lets it sit in a list with others. */
 export function defineTool<Input>(tool: Tool<Input>): Tool {
@@ -42,7 +42,7 @@ export function defineTool<Input>(tool: Tool<Input>): Tool {
 export type ToolCall = { id: string; name: string; input: unknown; providerMetadata?: Record<string, unknown> };
 
 /** A file in the run's sandbox. */
-export type ToolFile = { path: string; contentType: string; bytes: number };
+type ToolFile = { path: string; contentType: string; bytes: number };
 
 export type ToolResult = {
   /** All that the model reads. */

@@ -34,7 +34,7 @@ export async function callTool(
   if (!tool) return wasCutOff ? UNKNOWN_OUTCOME : { result: noSuchTool(call.name, tools) };
   const read = await checkInput(tool, call);
   if (!("input" in read)) return { result: read };
-  const { input, note: remark } = read;
+  const { input, note } = read;
   const checked: CheckedCall = { ...pending, tool, input, effect: tool.effect(input) };
   if (wasCutOff && checked.effect.kind !== "read") return UNKNOWN_OUTCOME;
 
@@ -43,7 +43,7 @@ export async function callTool(
     if (!(await begin(checked.effect))) return { next: "hold", at: context.clock() };
     return withinTimeout(context, async (signal) => {
       const result = await resultOf(checked.tool, input, signal);
-      return { result: remark ? { ...result, text: `${remark}\n${result.text}` } : result };
+      return { result: note ? { ...result, text: `${note}\n${result.text}` } : result };
     });
   }
   return context.extensions.reduceRight(

@@ -1,7 +1,7 @@
-import type { CallEnd, ModelRequest, StepContext, StepExtension } from "@/agent/extension";
+import type { CallEnd, ModelAttempt, ModelRequest, StepContext, StepExtension } from "@/agent/extension";
 import type { ModelConfig } from "@/agent/model";
 import { mostInputTokens, mostTokens } from "@/agent/model-size";
-import type { Verdict } from "@/agent/outcome";
+import type { Outcome } from "@/agent/outcome";
 import { rulesOf } from "@/features/runs/run-rules";
 import type { Reason } from "@/i18n/reasons";
 import { ownText } from "@/lib/quote";
@@ -16,37 +16,13 @@ import { warnIfNearlySpent } from "./server/warn";
 const HOLD_MS = 1000;
 
 /** Keeps every model call within the run's cap and its budgets, and records what it used. */
-export const budgets: StepExtension = {
-  name: "budgets",
-  async aroundModel(context, call, proceed) {
-    const reservation = await reserveCall(context, call.model, call.request);
-    if ("next" in reservation) return reservation;
-    const { maxOutputTokens, cutShort } = reservation;
-    try {
-      const outcome = await proceed({ ...call.request, maxOutputTokens });
-      const end = call.end();
-      const reachedLimit = outcome.next === "fail" && typeof end === "object" && end.ending.kind === "length";
-      return reachedLimit && cutShort ? { ...outcome, reason: cutShort } : outcome;
-    } finally {
-      await reservation.settle(call.end());
-    }
-  },
-};
+export const budgets: StepExtension = { name: "budgets", aroundModel: callWithinBudget };
 
-type Reservation = {
-  maxOutputTokens: number | undefined;
-  /** What to say if the answer reaches a limit that a cap imposed. */
-  cutShort: Reason | null;
-  /** Never throws. If it fails, the reservation stays and counts as spent. */
-  settle(end: CallEnd): Promise<void>;
-};
-
-/** Reserves a call against the run's cap and its budgets, or says why it can't be made now. */
-async function reserveCall(
+async function callWithinBudget(
   { lease, run, agent, steps, clock }: StepContext,
-  model: ModelConfig,
-  request: ModelRequest,
-): Promise<Reservation | Verdict> {
+  { model, request, end }: ModelAttempt,
+  proceed: (request: ModelRequest) => Promise<Outcome>,
+): Promise<Outcome> {
   const { CARILLON_MAX_RUN_TOKENS, CARILLON_CAPPED_OUTPUT_TOKENS } = settings();
   const { contextTokens, usdPerMillionTokens: prices } = model;
   const inputTokens = await mostInputTokens(request);
@@ -82,31 +58,30 @@ async function reserveCall(
   if (allowance.kind !== "go") return { next: "fail", reason: refusal(allowance, valuesOf(allowance.cap), model) };
 
   const { outputTokens, limitedBy } = allowance;
+  /** If it fails, the reservation stays and counts as spent. */
+  async function charge(): Promise<void> {
+    const estimate = {
+      inputTokens,
+      outputTokens: Math.min(outputTokens, cappedOutputTokens),
+      isReported: false,
+      isInstanceModel: model.id === null,
+      prices,
+    };
+    const used = chargeFor(end(), estimate, outputTokens);
+    await settle(caller, day, used);
+    // One call early, so that there is time to act.
+    await warn(Math.min(inputTokens, used?.inputTokens ?? 0));
+  }
+  const outcome = await proceed(limitedBy ? { ...request, maxOutputTokens: outputTokens } : request).finally(() =>
+    charge().catch((err) => log.error({ err, runId }, "Could not record a model call's usage")),
+  );
+
+  const turn = end();
+  const wasCutShort = outcome.next === "fail" && typeof turn === "object" && turn.ending.kind === "length";
+  if (!wasCutShort || !limitedBy || outputTokens >= mostOutputTokens) return outcome;
   const cause = ownText(outputTokens < cappedOutputTokens ? "left" : "perCall");
-  return {
-    maxOutputTokens: limitedBy ? outputTokens : request.maxOutputTokens,
-    cutShort:
-      limitedBy && outputTokens < mostOutputTokens
-        ? { code: "budgetCutShort", values: { scope: valuesOf(limitedBy).scope, tokens: outputTokens, cause } }
-        : null,
-    async settle(end) {
-      const estimate = {
-        inputTokens,
-        outputTokens: Math.min(outputTokens, cappedOutputTokens),
-        isReported: false,
-        isInstanceModel: model.id === null,
-        prices,
-      };
-      try {
-        const charge = chargeFor(end, estimate, outputTokens);
-        await settle(caller, day, charge);
-        // One call early, so that there is time to act.
-        await warn(Math.min(inputTokens, charge?.inputTokens ?? 0));
-      } catch (err) {
-        log.error({ err, runId }, "Could not record a model call's usage");
-      }
-    },
-  };
+  const values = { scope: valuesOf(limitedBy).scope, tokens: outputTokens, cause };
+  return { ...outcome, reason: { code: "budgetCutShort", values } };
 }
 
 function refusal(

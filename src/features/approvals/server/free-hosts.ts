@@ -1,3 +1,4 @@
+import { taskIdOf } from "@/access/tasks";
 import { loadIntegrations } from "@/features/integrations/server/load";
 import type { Run, Task } from "@/generated/prisma/client";
 import type { PrivateSource } from "@/lib/private-data";
@@ -10,11 +11,6 @@ import { READ_GRANT } from "../read-grant";
 const MESSAGES_READ = 500;
 
 type Asker = Pick<Run, "id" | "workspaceId" | "ownerId" | "taskId" | "conversationId" | "agentId" | "origin" | "rules">;
-
-/** A test run stands for the task that it tries. */
-export function taskIdOf({ taskId, rules }: Pick<Run, "taskId" | "rules">): string | undefined {
-  return taskId ?? (rules as { testOf?: string } | null)?.testOf;
-}
 
 export const textOf = ({ prompt, runRules }: Task): string => `${prompt}\n${stringsIn(runRules)}`;
 

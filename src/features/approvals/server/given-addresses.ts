@@ -1,9 +1,10 @@
+import { taskIdOf } from "@/access/tasks";
 import type { SandboxScope } from "@/features/sandbox/server/access";
 import { cleanLinesWith } from "@/features/sandbox/server/private-files";
 import type { Run } from "@/generated/prisma/client";
 import { db } from "@/server/database/client";
 import { givesAddress, mentionsHost } from "../addresses";
-import { taskIdOf, textOf } from "./free-hosts";
+import { textOf } from "./free-hosts";
 
 // An address that a run was given holds none of its private data. So nothing counts here that a model could have
 // written while it held any: its answers, notes and files, or a tool's echo of its own arguments.

@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import { loadTask } from "@/access/tasks";
 import type { Grant } from "@/generated/prisma/client";
 import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
@@ -12,24 +13,14 @@ function grantName({ tool, scope }: Pick<Grant, "tool" | "scope">): string {
   return scope ? `${tool} (${scope})` : tool;
 }
 
-export async function listGrants({ workspaceId }: Actor, { taskId }: TaskGrants): Promise<GrantView[]> {
-  const task = await db().task.findFirst({
-    where: { id: asUuid(taskId), workspaceId, status: { not: "deleted" } },
-    select: { grants: { orderBy: { createdAt: "asc" } } },
-  });
-  if (!task) throw new AppError("not_found", "tasks.errors.notFound");
-  return task.grants.map(toGrantView);
+export async function listGrants(actor: Actor, { taskId }: TaskGrants): Promise<GrantView[]> {
+  const { id } = await loadTask(db(), actor, taskId);
+  return (await db().grant.findMany({ where: { taskId: id }, orderBy: { createdAt: "asc" } })).map(toGrantView);
 }
 
 /** Returns all of the task's grants. Under the queue's lock, so that the task can't be taken over meanwhile. */
 export async function addGrants(actor: Actor, { taskId, grants }: NewGrants): Promise<GrantView[]> {
-  await withQueue(async (tx) => {
-    const task = await tx.task.findFirst({
-      where: { id: asUuid(taskId), workspaceId: actor.workspaceId, status: { not: "deleted" } },
-    });
-    if (!task) throw new AppError("not_found", "tasks.errors.notFound");
-    await grantTools(tx, actor, task, grants);
-  });
+  await withQueue(async (tx) => grantTools(tx, actor, await loadTask(tx, actor, taskId), grants));
   return listGrants(actor, { taskId });
 }
 

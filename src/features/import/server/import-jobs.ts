@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Actor } from "@/access/actor";
+import { tasksOf } from "@/access/tasks";
 import { nextFire } from "@/features/schedules/rules";
-import { tasksOf } from "@/features/tasks/server/load";
 import type { Task } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
 import type { LockedTx } from "@/ledger/lock";

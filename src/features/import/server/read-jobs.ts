@@ -1,10 +1,10 @@
 import type { Actor } from "@/access/actor";
 import type { Caller } from "@/access/caller";
+import { tasksOf } from "@/access/tasks";
 import { usableBy } from "@/features/channels/server/destinations";
 import { listRuns } from "@/features/runs/server/runs";
 import { nextFires, readSchedule, runsLeft } from "@/features/schedules/rules";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
-import { tasksOf } from "@/features/tasks/server/load";
 import { settingsScreen } from "@/features/tasks/server/read";
 import { settingsOf } from "@/features/tasks/server/settings";
 import type { Prisma, Task } from "@/generated/prisma/client";

@@ -2,6 +2,7 @@ import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
 import { loadConversation } from "@/access/conversations";
+import { loadTask } from "@/access/tasks";
 import { grantTools } from "@/features/approvals/server/grants";
 import type { Task } from "@/generated/prisma/client";
 import { withQueue } from "@/ledger/lock";
@@ -10,7 +11,6 @@ import { carried } from "@/lib/private-data";
 import type { ById } from "@/lib/schemas";
 import type { Database } from "@/server/database/client";
 import { db } from "@/server/database/client";
-import { asUuid } from "@/server/database/queries";
 import { outlineOf } from "../plan";
 import type { NoTaskPlan, Outline, SavedPlanView, SavePlan, TaskPlan } from "../schema";
 import { checkPlansOn, loadPlan } from "./load";
@@ -72,10 +72,4 @@ async function viewOf(tx: Database, actor: Actor, task: Task): Promise<SavedPlan
     savedAt: saved.createdAt.toISOString(),
     outline: task.ownerId === actor.userId ? outline : null,
   };
-}
-
-async function loadTask(tx: Database, { workspaceId }: Actor, id: string): Promise<Task> {
-  const task = await tx.task.findFirst({ where: { id: asUuid(id), workspaceId, status: { not: "deleted" } } });
-  if (!task) throw new AppError("not_found", "tasks.errors.notFound");
-  return task;
 }

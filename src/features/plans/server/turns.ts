@@ -1,10 +1,10 @@
 import { v7 as uuid } from "uuid";
+import { taskIdOf } from "@/access/tasks";
 import type { StepContext } from "@/agent/extension";
 import { beforeWriting, failWith, type Outcome, type Success, sendBack } from "@/agent/outcome";
 import { PLAN_REQUEST } from "@/features/approvals/plan-request";
 import { planDecision } from "@/features/approvals/server/plan-approval";
 import { waitForApproval } from "@/features/approvals/server/requests";
-import { rulesOf } from "@/features/runs/run-rules";
 import { translate } from "@/i18n/messages";
 import type { Reason } from "@/i18n/reasons";
 import type { LockedTx } from "@/ledger/lock";
@@ -35,7 +35,7 @@ export async function preparePlan(context: StepContext, planning: PlanContext | 
 
   const planningRun = planningRunOf(context);
   const { settings, wasAskedToPlan, conversationId, ownerId: askerId, runId } = planningRun;
-  const taskId = run.taskId ?? rulesOf(run).testOf;
+  const taskId = taskIdOf(run);
   const outline = taskId ? await savedOutlineOf(db(), taskId) : null;
   if (!settings.enabled && (outline || wasAskedToPlan)) return { next: "fail", reason: { code: "plansOff" } };
   if (!outline) return undefined;
@@ -71,7 +71,7 @@ async function seekApproval(
     : { next: "fail", reason: { code: "planNotApproved", values: { decision: ownText(decision) } } };
 }
 
-/** Holds a run that is about to succeed to its plan. */
+/** Vetoes a success whose plan is unfinished. */
 export function checkPlanDone(context: StepContext, planning: PlanContext, outcome: Success): Outcome {
   const { owner, steps } = context;
   const { plan, runId, isTask, mustPlan } = planning;

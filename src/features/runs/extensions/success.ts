@@ -10,7 +10,7 @@ import { takeCheckStep } from "../server/success-check";
 const notCalled = (tools: string[], steps: Step[]): string[] =>
   tools.filter((name) => callsTo(name, steps).length === 0);
 
-/** Holds a run to its task's idea of success: tools that must be called, and a sentence that a model checks. */
+/** A task's own idea of success: tools that must be called, and a sentence that a model checks. */
 export const successRules: StepExtension = {
   name: "success",
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { taskIdOf } from "@/access/tasks";
 import type { StepExtension } from "@/agent/extension";
 import { inZone } from "@/agent/time";
 import { defineTool } from "@/agent/tool";
@@ -8,7 +9,6 @@ import { asQuote } from "@/lib/quote";
 import { inBatches } from "@/server/database/batches";
 import { db } from "@/server/database/client";
 import { hashToken } from "@/server/tokens";
-import { rulesOf } from "../run-rules";
 import { REPORT_FAILURE } from "../tool-names";
 
 const NOBODY_PRESENT =
@@ -42,7 +42,7 @@ export const unattended = {
 
   async prompt({ run, owner: { timezone } }) {
     if (run.origin === "chat") return {};
-    const taskId = run.taskId ?? rulesOf(run).testOf;
+    const taskId = taskIdOf(run);
     const lastSuccess = taskId ? (await findLastSuccess(taskId)).finishedAt : null;
     return {
       situation: [

@@ -1,7 +1,7 @@
 import type { Actor } from "@/access/actor";
 import { topicsOf, visibleTo } from "@/access/conversations";
+import { tasksOf } from "@/access/tasks";
 import { mentioning } from "@/features/conversations/server/conversations";
-import { tasksOf } from "@/features/tasks/server/load";
 import { db } from "@/server/database/client";
 import { named, withWords } from "@/server/database/search";
 

@@ -1,6 +1,7 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import { can, type Permission } from "@/access/roles";
+import { loadTask } from "@/access/tasks";
 import { lockedActor } from "@/access/workspace-lock";
 import { cancelPending } from "@/features/channels/server/delivery-actions";
 import type { Task } from "@/generated/prisma/client";
@@ -11,7 +12,6 @@ import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import type { BulkAction, BulkChange } from "../schema";
-import { loadTask } from "./load";
 import { authorizeTakeOver, takeOver } from "./take-over";
 import { pause, resume } from "./transitions";
 

@@ -1,9 +1,9 @@
 import type { Caller } from "@/access/caller";
+import { loadTask } from "@/access/tasks";
 import type { BudgetStanding } from "@/features/usage/schema";
 import { standingOf } from "@/features/usage/server/budgets";
 import type { ById } from "@/lib/schemas";
 import { db } from "@/server/database/client";
-import { loadTask } from "./load";
 
 export async function getTaskBudget(caller: Caller, { id }: ById): Promise<BudgetStanding> {
   return standingOf(caller, "task", await loadTask(db(), caller, id), caller.clock());

@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
+import { loadTask } from "@/access/tasks";
 import type { RunView } from "@/features/runs/schema";
 import { toRunView } from "@/features/runs/server/views";
 import type { Run, Task } from "@/generated/prisma/client";
@@ -15,7 +16,6 @@ import { withChanges } from "./apply-changes";
 import { noteAuthor } from "./authorship";
 import { editTask } from "./edit";
 import { checkFields } from "./fields";
-import { loadTask } from "./load";
 import { toTaskView } from "./read";
 import { checkRunnable, RUNNABLE_SETTINGS } from "./runnable";
 import { changedSettings, settingsOf } from "./settings";

@@ -1,5 +1,6 @@
 import type { Actor } from "@/access/actor";
 import type { Caller } from "@/access/caller";
+import { loadTask } from "@/access/tasks";
 import { carriedCount, normalizeSchedule, readSchedule, runLimit, sameTiming } from "@/features/schedules/rules";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
 import type { Forecast, ForecastRequest } from "@/features/tasks/forecast-schema";
@@ -8,7 +9,6 @@ import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { countRuns } from "../run-count";
-import { loadTask } from "./load";
 
 const RECENT_RUNS = 200;
 

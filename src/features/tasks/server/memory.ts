@@ -1,4 +1,4 @@
-import { rulesOf } from "@/features/runs/run-rules";
+import { taskIdOf } from "@/access/tasks";
 import type { Run } from "@/generated/prisma/client";
 import { carried } from "@/lib/private-data";
 import { inBatches } from "@/server/database/batches";
@@ -22,7 +22,7 @@ const findMemory = inBatches(async (wanted: readonly { taskId: string; ownerId: 
 
 /** A run that began before its task was taken over has no claim on the new owner's notes. */
 export async function memoryOf(run: Reader): Promise<(Memory & { privateData: string[] }) | null> {
-  const taskId = run.taskId ?? rulesOf(run).testOf;
+  const taskId = taskIdOf(run);
   return taskId ? findMemory({ taskId, ownerId: run.ownerId }) : null;
 }
 

@@ -1,5 +1,6 @@
 import type { Actor } from "@/access/actor";
 import type { Caller } from "@/access/caller";
+import { loadTask } from "@/access/tasks";
 import type { TaskMemory } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { carried } from "@/lib/private-data";
@@ -9,7 +10,6 @@ import { checkLength } from "@/server/limits";
 import { settings } from "@/server/settings";
 import type { NotesView, SaveNotes } from "../schema";
 import { authorizeOwner } from "./actions";
-import { loadTask } from "./load";
 
 /** Notes hold what runs found, so they are the owner's alone. */
 async function ownTaskId(actor: Actor, id: string): Promise<string> {

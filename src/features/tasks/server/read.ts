@@ -1,5 +1,6 @@
 import type { Actor } from "@/access/actor";
 import { visibleAmong, visibleTo, visibleTopicsAmong } from "@/access/conversations";
+import { loadTask, tasksOf } from "@/access/tasks";
 import type { ListRuns, RunView } from "@/features/runs/schema";
 import { listRuns } from "@/features/runs/server/runs";
 import { recentMarks } from "@/features/runs/server/views";
@@ -12,7 +13,6 @@ import { asUuid } from "@/server/database/queries";
 import { withWords } from "@/server/database/search";
 import { OWN_TASKS } from "../options";
 import type { ListTasks, Target, TaskSettings, TaskStatus, TaskView } from "../schema";
-import { loadTask, tasksOf } from "./load";
 import { pageOfTasks } from "./order";
 import { pauseReasonOf } from "./pause-reason";
 import { settingsOf } from "./settings";

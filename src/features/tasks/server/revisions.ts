@@ -1,5 +1,6 @@
 import type { Actor } from "@/access/actor";
 import type { Caller } from "@/access/caller";
+import { loadTask } from "@/access/tasks";
 import type { TaskRevision } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { Page } from "@/lib/schemas";
@@ -8,7 +9,6 @@ import { numericCursor, toPage } from "@/server/database/queries";
 import type { ListRevisions, RevisionDetail, RevisionRef, RevisionView, TaskSettings, TaskView } from "../schema";
 import { SETTING_NAMES, TASK_DEFAULTS } from "../settings";
 import { updateTask } from "./change";
-import { loadTask } from "./load";
 import { settingsScreen } from "./read";
 import { changedSettings } from "./settings";
 

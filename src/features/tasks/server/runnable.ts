@@ -3,8 +3,8 @@ import { NIL } from "uuid";
 import type { Actor } from "@/access/actor";
 import { mostInputTokens, toolTokens } from "@/agent/model-size";
 import { estimateTokens } from "@/agent/tokens";
-import type { Tool } from "@/agent/tool";
-import type { ToolContext } from "@/agent/tool-source";
+import type { ToolDefinition } from "@/agent/tool";
+import type { LoadedTools, ToolContext } from "@/agent/tool-source";
 import { planSettingsOf } from "@/features/agents/plan-settings";
 import { modelsOf } from "@/features/agents/server/agent-models";
 import { resolveAgentId } from "@/features/agents/server/agents";
@@ -27,8 +27,7 @@ import { TASK_TOOLS } from "./tool-specs";
 export const RUNNABLE_SETTINGS = ["type", "prompt", "agentId", "quiet", "success", "maxRunTokens", "budget"] as const;
 type RunnableSettings = Partial<Pick<TaskSettings, (typeof RUNNABLE_SETTINGS)[number]>>;
 
-type Described = Pick<Tool, "name" | "alias" | "description" | "input">;
-type Offer = { tools: Described[]; missing?: string[] };
+type Offer = Required<LoadedTools<ToolDefinition>>;
 type Limit = { cap: "run" | "budget" | "workspace"; field?: string; most: Pick<Budget, "tokens" | "usd"> };
 
 /** What the engine says around a prompt: the time, the task's name and how to end. */
@@ -70,7 +69,7 @@ export async function checkWorkspaceBudget(actor: Actor, most: Budget): Promise<
   if (first) throw first;
 }
 
-async function offerTo(owner: Actor, agent: Agent, { quiet, prompt = "" }: RunnableSettings): Promise<Required<Offer>> {
+async function offerTo(owner: Actor, agent: Agent, { quiet, prompt = "" }: RunnableSettings): Promise<Offer> {
   const context: ToolContext = {
     owner,
     run: { id: NIL, origin: "scheduled", rules: { quiet }, taskId: null },
@@ -79,12 +78,12 @@ async function offerTo(owner: Actor, agent: Agent, { quiet, prompt = "" }: Runna
     conversation: { id: NIL, topicId: null },
     has: (toolset) => !agent.disabledToolsets.includes(toolset),
   };
-  const offers: Offer[] = await Promise.all(EXTENSIONS.map(({ tools }) => tools(context)));
+  const offers = await Promise.all(EXTENSIONS.map(({ tools }) => tools(context)));
   if (planSettingsOf(agent).enabled && planRequestIn(prompt) !== null) offers.push({ tools: PLAN_TOOLS });
   return { tools: offers.flatMap(({ tools }) => tools), missing: offers.flatMap(({ missing = [] }) => missing) };
 }
 
-function unknownTool(required: string[], agent: Agent, { tools, missing }: Required<Offer>): AppError | undefined {
+function unknownTool(required: string[], agent: Agent, { tools, missing }: Offer): AppError | undefined {
   // A task can be given a plan later, which brings these.
   const possible = planSettingsOf(agent).enabled ? [...tools, ...PLAN_TOOLS] : tools;
   const callable = [...new Set(possible)].filter(({ name }) => name !== REPORT_FAILURE);
@@ -95,7 +94,7 @@ function unknownTool(required: string[], agent: Agent, { tools, missing }: Requi
   if (name === undefined) return undefined;
   const typed = name.toLowerCase();
   // An MCP tool's name has its server's before it and a hash after it. Its alias is what the server calls it.
-  const distanceOf = ({ name, alias = name }: Described): number =>
+  const distanceOf = ({ name, alias = name }: ToolDefinition): number =>
     name.toLowerCase().includes(typed) ? 0 : distance(alias.toLowerCase(), typed);
   const nearest = callable
     .toSorted((a, b) => distanceOf(a) - distanceOf(b))
@@ -133,7 +132,7 @@ async function shortfall(
 async function leastInputTokens(
   agent: Agent,
   { prompt = "", success }: RunnableSettings,
-  tools: Described[],
+  tools: ToolDefinition[],
 ): Promise<number> {
   const system = [agent.instructions, success?.sentence].join("\n\n");
   const reserved =

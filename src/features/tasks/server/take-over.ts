@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
+import { loadTask } from "@/access/tasks";
 import { usableBy } from "@/features/channels/server/destinations";
 import { readSchedule } from "@/features/schedules/rules";
 import { Prisma, type Task } from "@/generated/prisma/client";
@@ -14,7 +15,6 @@ import type { Database } from "@/server/database/client";
 import { db, type Transaction } from "@/server/database/client";
 import { TAKE_OVER_LOSSES, type TakeOverLoss } from "../options";
 import type { TakeOverLosses } from "../schema";
-import { loadTask } from "./load";
 import { revise } from "./record-revision";
 import { jsonColumn, settingsOf } from "./settings";
 import { mayUseTopic, topicOf } from "./target";

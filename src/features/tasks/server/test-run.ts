@@ -1,5 +1,6 @@
 import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
+import { loadTask } from "@/access/tasks";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { getRun } from "@/features/runs/server/runs";
 import { translate } from "@/i18n/messages";
@@ -15,7 +16,6 @@ import { TASK_DEFAULTS } from "../settings";
 import { authorizeOwner } from "./actions";
 import { withChanges } from "./apply-changes";
 import { checkFields } from "./fields";
-import { loadTask } from "./load";
 import { checkRunnable } from "./runnable";
 import { runRulesOf, settingsOf } from "./settings";
 

@@ -1,6 +1,7 @@
 import { type Actor, authorize } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
+import { loadTask } from "@/access/tasks";
 import type { TriggerUrl } from "@/generated/prisma/client";
 import { withQueue } from "@/ledger/lock";
 import type { ById } from "@/lib/schemas";
@@ -9,7 +10,6 @@ import { settings } from "@/server/settings";
 import { hashToken, newToken } from "@/server/tokens";
 import type { NewTriggerUrl, TriggerUrlView } from "../schema";
 import { authorizeOwner, refuseHeartbeat } from "./actions";
-import { loadTask } from "./load";
 
 export async function getTriggerUrl(actor: Actor, { id }: ById): Promise<{ trigger: TriggerUrlView | null }> {
   const task = await loadTask(db(), actor, id);

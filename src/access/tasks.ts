@@ -1,8 +1,8 @@
-import type { Actor } from "@/access/actor";
-import type { Prisma, Task } from "@/generated/prisma/client";
+import type { Prisma, Run, Task } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { Database } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
+import type { Actor } from "./actor";
 
 export function tasksOf(actor: Actor): Prisma.TaskWhereInput {
   return { workspaceId: actor.workspaceId, status: { not: "deleted" } };
@@ -12,4 +12,9 @@ export async function loadTask(tx: Database, actor: Actor, id: string): Promise<
   const task = await tx.task.findFirst({ where: { id: asUuid(id), ...tasksOf(actor) } });
   if (!task) throw new AppError("not_found", "tasks.errors.notFound");
   return task;
+}
+
+/** A test run stands for the task that it tries. */
+export function taskIdOf({ taskId, rules }: Pick<Run, "taskId" | "rules">): string | undefined {
+  return taskId ?? (rules as { testOf?: string } | null)?.testOf;
 }
