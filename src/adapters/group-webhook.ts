@@ -12,17 +12,17 @@ export const urlSchema = lineSchema
 export const signedUrlSchema = z.strictObject({ url: urlSchema, secret: lineSchema.max(1000).optional() });
 
 /**
- * For a service that answers HTTP 200 with a code, where 0 is success. `passing` gives the wait for each such fault.
+ * For a service that answers HTTP 200 with a code, where 0 is success. `retryable` gives the wait for each such fault.
  */
 export function judgeCode(
   { status }: Reply,
   { code, words }: { code: unknown; words: unknown },
-  passing: Record<number, number | undefined>,
+  retryable: Record<number, number | undefined>,
 ): SendOutcome | undefined {
   if (typeof code !== "number" || status === 429 || status >= 500) return undefined;
   if (code === 0) return status < 300 ? { status: "sent" } : undefined;
   const detail = typeof words === "string" ? `${code}: ${words}` : String(code);
-  if (!(code in passing)) return { status: "permanent", detail };
-  const afterMs = passing[code];
+  if (!(code in retryable)) return { status: "permanent", detail };
+  const afterMs = retryable[code];
   return { status: "retry", detail, afterMs, ...(afterMs && { affectsAll: true }) };
 }

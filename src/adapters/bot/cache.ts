@@ -5,8 +5,8 @@ export const HOUR_MS = 3_600_000;
 
 type Cache<Value> = {
   /** A failure to load is not kept. */
-  recall(key: unknown, load: () => Promise<{ value: Value; keepMs: number }>): Promise<Value>;
-  forget(key: unknown): void;
+  get(key: unknown, load: () => Promise<{ value: Value; keepMs: number }>): Promise<Value>;
+  delete(key: unknown): void;
 };
 
 const digest = (key: unknown): string => createHash("sha256").update(JSON.stringify(key)).digest("base64");
@@ -15,7 +15,7 @@ const digest = (key: unknown): string => createHash("sha256").update(JSON.string
 export function createCache<Value>(): Cache<Value> {
   const entries = new Map<string, { value: Value; until: number }>();
   return {
-    async recall(key, load) {
+    async get(key, load) {
       const id = digest(key);
       const known = entries.get(id);
       if (known && known.until > Date.now()) return known.value;
@@ -24,6 +24,6 @@ export function createCache<Value>(): Cache<Value> {
       entries.set(id, { value, until: Date.now() + keepMs });
       return value;
     },
-    forget: (key) => entries.delete(digest(key)),
+    delete: (key) => entries.delete(digest(key)),
   };
 }

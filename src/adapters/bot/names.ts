@@ -12,5 +12,5 @@ export function nameOf(
   lookUp: (signal: AbortSignal) => Promise<string | undefined>,
 ): Promise<string> {
   const load = async () => ({ value: (await lookUp(AbortSignal.timeout(LOOK_UP_MS))) || id, keepMs: HOUR_MS });
-  return names.recall([config, id], load).catch(() => id);
+  return names.get([config, id], load).catch(() => id);
 }

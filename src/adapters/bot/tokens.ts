@@ -20,10 +20,10 @@ export async function withToken<Value>(
     return { value: token, keepMs: (seconds - RENEW_EARLY_SECONDS) * 1000 };
   };
   try {
-    return await work(await tokens.recall(config, load));
+    return await work(await tokens.get(config, load));
   } catch (error) {
     if (!(error instanceof CallError) || error.fault.status !== "stale") throw error;
-    tokens.forget(config);
-    return work(await tokens.recall(config, load));
+    tokens.delete(config);
+    return work(await tokens.get(config, load));
   }
 }

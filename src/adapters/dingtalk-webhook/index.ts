@@ -10,7 +10,7 @@ const MAX_BODY_BYTES = 20_000;
 const ROOM_FOR_ID = 200;
 const BLOCK_MS = 10 * 60_000;
 /** Busy, and two ways to say "too fast". */
-const PASSING = { [-1]: undefined, 130101: BLOCK_MS, 410100: BLOCK_MS };
+const RETRYABLE = { [-1]: undefined, 130101: BLOCK_MS, 410100: BLOCK_MS };
 
 function signed(url: string, secret: string): string {
   const address = new URL(url);
@@ -41,7 +41,7 @@ export const dingtalkWebhook = defineAdapter({
   send({ url, secret }, { id, content }, signal) {
     const body = JSON.stringify({ ...JSON.parse(content), msgUuid: id });
     return post({ url: secret ? signed(url, secret) : url, body, secrets: [secret] }, signal, (reply) =>
-      judgeCode(reply, { code: reply.json.errcode, words: reply.json.errmsg }, PASSING),
+      judgeCode(reply, { code: reply.json.errcode, words: reply.json.errmsg }, RETRYABLE),
     );
   },
 });

@@ -10,7 +10,7 @@ import { saysTooMany } from "./rate-limit";
 const MAX_BODY_BYTES = 20_000;
 const ROOM_FOR_SIGNATURE = 100;
 /** Ways to say "too fast". Feishu also says so to everyone on the hour, when most schedules fire. */
-const PASSING = { 11232: undefined, 11233: undefined, 99991400: undefined };
+const RETRYABLE = { 11232: undefined, 11233: undefined, 99991400: undefined };
 
 /** Unlike DingTalk's, the time and the secret are the key, and the data is empty. */
 function signature(secret: string): { timestamp: string; sign: string } {
@@ -38,7 +38,7 @@ export const feishuWebhook = defineAdapter({
     const body = secret ? JSON.stringify({ ...signature(secret), ...JSON.parse(content) }) : content;
     return post({ url, body, secrets: [secret] }, signal, (reply) => {
       const { code = reply.json.StatusCode, msg: words } = reply.json;
-      return judgeCode(reply, { code, words }, saysTooMany(reply.json) ? { [Number(code)]: undefined } : PASSING);
+      return judgeCode(reply, { code, words }, saysTooMany(reply.json) ? { [Number(code)]: undefined } : RETRYABLE);
     });
   },
 });

@@ -20,7 +20,7 @@ export const baseUrlOf = ({ apiUrl, service }: Config): string => apiUrl ?? API_
 
 const STALE_TOKEN = [99991661, 99991663];
 /** Too fast for the app, too fast for the chat (two codes), and the same `uuid` still being sent. */
-const PASSING = [99991400, 230020, 11232, 230049];
+const RETRYABLE = [99991400, 230020, 11232, 230049];
 
 /** Any HTTP status can carry any of these, so the code decides. */
 function faultOf(reply: Reply): Verdict<never> {
@@ -28,8 +28,9 @@ function faultOf(reply: Reply): Verdict<never> {
   if (typeof code !== "number" || code === 0) return undefined;
   const detail = `${msg ?? ""} (${code})`.trim();
   if (STALE_TOKEN.includes(code)) return { status: "stale", detail };
-  const isPassing = PASSING.includes(code) || saysTooMany(reply.json) || reply.status === 429 || reply.status >= 500;
-  if (!isPassing) return { status: "permanent", detail };
+  const isRetryable =
+    RETRYABLE.includes(code) || saysTooMany(reply.json) || reply.status === 429 || reply.status >= 500;
+  if (!isRetryable) return { status: "permanent", detail };
   const afterMs = Number(reply.headers.get("x-ogw-ratelimit-reset")) * 1000 || retryAfterMs(reply);
   return { status: "retry", detail, afterMs };
 }

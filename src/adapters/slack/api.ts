@@ -21,7 +21,7 @@ export const configSchema = z
   .refine(({ mode, signingSecret }) => mode !== "webhook" || signingSecret, { ...required, path: ["signingSecret"] });
 export type Config = z.infer<typeof configSchema>;
 
-const PASSING = ["ratelimited", "rate_limited", "service_unavailable", "request_timeout", "team_added_to_org"];
+const RETRYABLE = ["ratelimited", "rate_limited", "service_unavailable", "request_timeout", "team_added_to_org"];
 /** Slack says of these that part of the call may have succeeded. */
 const UNCERTAIN = ["internal_error", "fatal_error"];
 
@@ -29,7 +29,8 @@ function faultOf(reply: Reply): Verdict<never> {
   const { error, needed } = reply.json;
   if (typeof error !== "string" || reply.status >= 500) return undefined;
   const detail = needed ? `${error}: ${needed}` : error;
-  if (PASSING.includes(error) || reply.status === 429) return { status: "retry", detail, afterMs: retryAfterMs(reply) };
+  if (RETRYABLE.includes(error) || reply.status === 429)
+    return { status: "retry", detail, afterMs: retryAfterMs(reply) };
   return { status: UNCERTAIN.includes(error) ? "unknown" : "permanent", detail };
 }
 

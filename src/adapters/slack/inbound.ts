@@ -22,7 +22,7 @@ const botIds = createCache<string>();
 
 function botIdOf(config: Config, signal: AbortSignal): Promise<string> {
   const request = { method: "auth.test", body: {}, answer: z.object({ user_id: z.string() }) };
-  return botIds.recall(config, async () => ({
+  return botIds.get(config, async () => ({
     value: (await callApi(config, request, signal)).user_id,
     keepMs: HOUR_MS,
   }));

@@ -18,7 +18,7 @@ const usernames = createCache<string>();
 
 function usernameOf(config: Config, signal: AbortSignal): Promise<string> {
   const request = { method: "getMe", body: {}, answer: z.object({ username: z.string() }) };
-  return usernames.recall(config, async () => ({
+  return usernames.get(config, async () => ({
     value: (await callApi(config, request, signal)).username,
     keepMs: HOUR_MS,
   }));

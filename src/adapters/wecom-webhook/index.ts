@@ -9,7 +9,7 @@ import { guide } from "./guide";
 
 const MAX_CONTENT_BYTES = 4096;
 /** Busy, too many in a minute, and too many at once. */
-const PASSING = { [-1]: undefined, 45009: 60_000, 45033: undefined };
+const RETRYABLE = { [-1]: undefined, 45009: 60_000, 45033: undefined };
 const WITH_TABLES: Dialect = { ...MARKDOWN, table: pipeTable };
 
 export const wecomWebhook = defineAdapter({
@@ -26,7 +26,7 @@ export const wecomWebhook = defineAdapter({
     // Unlike the first version, this one has tables and cannot mention anyone.
     const body = JSON.stringify({ msgtype: "markdown_v2", markdown_v2: { content } });
     return post({ url, body }, signal, (reply) =>
-      judgeCode(reply, { code: reply.json.errcode, words: reply.json.errmsg }, PASSING),
+      judgeCode(reply, { code: reply.json.errcode, words: reply.json.errmsg }, RETRYABLE),
     );
   },
 });

@@ -3,10 +3,12 @@
 import { useSelectedLayoutSegment } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { PageTitle } from "@/components/page-title";
 import {
   ACCOUNT_PAGES,
   INSTANCE_PAGES,
   type SettingsGroup,
+  type SettingsKey,
   useSettingsPages,
 } from "@/components/settings/use-settings-pages";
 import { NavLink } from "@/components/shell/nav-link";
@@ -25,15 +27,17 @@ export function AccountNav({ isInstanceAdmin }: { isInstanceAdmin: boolean }): R
   return <Nav groups={groups} pathOf={accountPath} />;
 }
 
+/** It also gives each page its title. */
 function Nav({ groups, pathOf }: { groups: SettingsGroup[]; pathOf: (page: string) => string }): ReactNode {
   const t = useTranslations("shell");
-  const current = useSelectedLayoutSegment();
+  const current = useSelectedLayoutSegment() as SettingsKey | null;
 
   return (
     <nav
       aria-label={t("sections.settings")}
       className="flex shrink-0 gap-0.5 overflow-auto p-2 max-lg:border-b lg:w-48 lg:flex-col lg:gap-4 lg:border-r lg:pt-4"
     >
+      {current && <PageTitle title={t(`settings.${current}`)} />}
       {groups.map(({ group, pages }) => (
         <div key={group} className="flex gap-0.5 lg:flex-col">
           <p className="px-2.5 pb-1 text-muted-foreground text-xs max-lg:hidden">{t(`settings.${group}`)}</p>

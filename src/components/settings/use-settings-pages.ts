@@ -1,7 +1,7 @@
 import type { Messages } from "@/i18n/messages";
 import { useWorkspace } from "../workspace/workspace-context";
 
-type SettingsKey = keyof Messages["shell"]["settings"];
+export type SettingsKey = keyof Messages["shell"]["settings"];
 
 export type SettingsGroup = { group: SettingsKey; pages: SettingsKey[] };
 

@@ -49,7 +49,7 @@ export function StatusPage(): ReactNode {
   const t = useTranslations("admin");
   const format = useFormatter();
   const problemOf = useProblem();
-  // Too dear to repeat at every change in a busy workspace, so it follows by polling.
+  // Too costly to repeat at every change in a busy workspace, so it follows by polling.
   const options = { refetchInterval: POLL_MS, staleTime: "static", gcTime: 0 } as const;
   const query = useQuery(useTRPC().admin.status.queryOptions(undefined, options));
   const { data: status, error } = query;

@@ -5,7 +5,6 @@ import { BotIcon, PlusIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
-import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
 import { EditableRow } from "@/components/settings/editable-row";
 import { SettingsSection } from "@/components/settings/settings-section";
@@ -53,7 +52,6 @@ export function AgentList(): ReactNode {
   );
   return (
     <SettingsSection title={t("agents.title")} description={t("agents.description")} action={mayManage && add}>
-      <PageTitle title={t("agents.title")} />
       {query.data ? (
         <ul className="divide-y rounded-lg border">
           {query.data.items.toReversed().map((agent) => (

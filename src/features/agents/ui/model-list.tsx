@@ -6,7 +6,6 @@ import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { EmptyState } from "@/components/empty-state";
-import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
 import { EditableRow } from "@/components/settings/editable-row";
 import { SettingsSection } from "@/components/settings/settings-section";
@@ -35,7 +34,6 @@ export function ModelList(): ReactNode {
   );
   return (
     <SettingsSection title={t("title")} description={t("description")} action={models && add}>
-      <PageTitle title={t("title")} />
       {!models && <QueryFallback query={query} />}
       {models?.length === 0 && (
         <div className="rounded-lg border border-dashed">

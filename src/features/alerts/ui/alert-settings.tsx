@@ -4,7 +4,6 @@ import { useQuery } from "@tanstack/react-query";
 import { CircleDollarSignIcon, CirclePauseIcon, CircleXIcon, ClockAlertIcon, SendIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { useWorkspace } from "@/components/workspace/workspace-context";
@@ -12,7 +11,7 @@ import { FAILURES_BEFORE_PAUSE, LATE_AFTER_MINUTES } from "@/features/alerts/lim
 import { AlertChannelForm } from "@/features/alerts/ui/alert-channel-form";
 import { useTRPC } from "@/lib/trpc";
 
-const OCCASIONS = [
+const CAUSES = [
   ["failure", CircleXIcon],
   ["skip", ClockAlertIcon],
   ["delivery", SendIcon],
@@ -22,12 +21,10 @@ const OCCASIONS = [
 
 export function AlertSettings(): ReactNode {
   const t = useTranslations("alerts.settings");
-  const title = useTranslations("shell.settings")("alerts");
   const { may } = useWorkspace();
   const query = useQuery(useTRPC().alerts.settings.queryOptions());
   return (
     <>
-      <PageTitle title={title} />
       {may("channels:own") ? (
         <SettingsSection title={t("title")} description={t("description")}>
           {query.data ? <AlertChannelForm saved={query.data} /> : <QueryFallback query={query} />}
@@ -37,10 +34,10 @@ export function AlertSettings(): ReactNode {
       )}
       <SettingsSection title={t("whenTitle")} description={t("whenDescription")}>
         <ul className="divide-y rounded-lg border">
-          {OCCASIONS.map(([occasion, Icon]) => (
-            <li key={occasion} className="flex gap-3 px-4 py-2.5">
+          {CAUSES.map(([cause, Icon]) => (
+            <li key={cause} className="flex gap-3 px-4 py-2.5">
               <Icon className="mt-0.75 size-3.5 shrink-0 text-muted-foreground" />
-              {t(`when.${occasion}`, { minutes: LATE_AFTER_MINUTES, runs: FAILURES_BEFORE_PAUSE })}
+              {t(`when.${cause}`, { minutes: LATE_AFTER_MINUTES, runs: FAILURES_BEFORE_PAUSE })}
             </li>
           ))}
         </ul>

@@ -88,7 +88,7 @@ function Request({
   );
 }
 
-/** The call that a waiting run wants leave for. */
+/** The call that a waiting run needs approval for. */
 export function Approvals({ runId }: { runId: string }): ReactNode {
   const trpc = useTRPC();
   const latest = useQuery(trpc.approvals.list.queryOptions({ runId })).data?.at(-1);

@@ -5,7 +5,6 @@ import { PlusIcon, SendIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { EmptyState } from "@/components/empty-state";
-import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
@@ -31,7 +30,6 @@ export function ChannelList(): ReactNode {
   );
   return (
     <SettingsSection title={t("title")} description={t("description")} action={kinds.length > 0 && add}>
-      <PageTitle title={t("title")} />
       {!channels && <QueryFallback query={query} />}
       {channels?.length === 0 && (
         <div className="rounded-lg border border-dashed">

@@ -6,7 +6,6 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ChangeEvent, type ReactNode, useId, useRef, useState } from "react";
 import { Notice } from "@/components/notice";
-import { PageTitle } from "@/components/page-title";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/checkbox";
@@ -26,7 +25,7 @@ function Chooser({ isBusy, onChoose }: { isBusy: boolean; onChoose: (files: Chos
 
   function choose({ target }: ChangeEvent<HTMLInputElement>): void {
     const [first, ...rest] = target.files ?? [];
-    // Or choosing the same file again, after mending it, would do nothing.
+    // Or choosing the same file again, after fixing it, would do nothing.
     target.value = "";
     if (first) onChoose([first, ...rest]);
   }
@@ -120,7 +119,6 @@ export function ImportPage(): ReactNode {
   const { error } = preview;
   return (
     <>
-      <PageTitle title={t("import.title")} />
       <SettingsSection title={t("import.title")} description={t("import.description")}>
         {mayImport ? (
           <Chooser isBusy={preview.isPending} onChoose={preview.mutate} />

@@ -32,7 +32,7 @@ function partOf(text: string, part: number, caution = ""): string {
 type Call = { part?: number };
 
 /** Cuts one tool's long results for one run, and keeps them, so that a page that changes can't shift between parts. */
-export type Parts = {
+type Parts = {
   /** The part that the call asks for, if it goes on with a result that is still kept. */
   kept(call: Call): string | undefined;
   cut(call: Call, text: string): string;

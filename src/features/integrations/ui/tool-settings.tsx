@@ -4,7 +4,6 @@ import { LockIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { EmptyState } from "@/components/empty-state";
-import { PageTitle } from "@/components/page-title";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { Databases } from "./databases";
 import { McpServers } from "./mcp-servers";
@@ -13,19 +12,13 @@ import { WebSearch } from "./web-search";
 
 export function ToolSettings(): ReactNode {
   const t = useTranslations("integrations");
+  if (!useWorkspace().may("agents:manage")) return <EmptyState icon={LockIcon} title={t("adminsOnly")} />;
   return (
     <>
-      <PageTitle title={t("title")} />
-      {useWorkspace().may("agents:manage") ? (
-        <>
-          <Secrets />
-          <Databases />
-          <WebSearch />
-          <McpServers />
-        </>
-      ) : (
-        <EmptyState icon={LockIcon} title={t("adminsOnly")} />
-      )}
+      <Secrets />
+      <Databases />
+      <WebSearch />
+      <McpServers />
     </>
   );
 }

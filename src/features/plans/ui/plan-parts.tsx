@@ -12,7 +12,7 @@ export type CurrentProps = { plan: PlanView; run: CurrentPlan["run"] };
 
 export function PlanHeading({ plan: { name, was, approved, state }, run }: CurrentProps): ReactNode {
   const t = useTranslations("plans");
-  const standing = run || state === "done" ? t(`states.${state}`) : t("paused");
+  const status = run || state === "done" ? t(`states.${state}`) : t("paused");
   return (
     <div className="flex items-start justify-between gap-3">
       <h3 className="wrap-anywhere min-w-0 font-semibold text-sm">
@@ -20,7 +20,7 @@ export function PlanHeading({ plan: { name, was, approved, state }, run }: Curre
       </h3>
       <Badge>
         {(!approved || run) && <span className={cn("size-1.5 rounded-full", approved ? "bg-primary" : "bg-warning")} />}
-        {approved ? standing : t("awaiting")}
+        {approved ? status : t("awaiting")}
       </Badge>
     </div>
   );

@@ -12,7 +12,7 @@ import { LOOKS, RunStatusLabel } from "@/features/runs/ui/run-status";
 import { POLL_MS, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 
-/** Counting more runs than this is too dear to repeat at every change, so the chart then follows by polling. */
+/** Counting more runs than this is too costly to repeat at every change, so the chart then follows by polling. */
 const LIVE_UP_TO = 20_000;
 
 function countIn(buckets: OutcomeBucket[], statuses: readonly RunStatus[] = RUN_STATUSES): number {

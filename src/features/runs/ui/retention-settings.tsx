@@ -7,7 +7,6 @@ import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { Field } from "@/components/form/field";
 import { Form } from "@/components/form/form";
-import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
@@ -26,7 +25,6 @@ export function RetentionSettings(): ReactNode {
   const query = useQuery(useTRPC().runs.retention.queryOptions());
   return (
     <>
-      <PageTitle title={t("title")} />
       <SettingsSection title={t("title")} description={t("description")}>
         {query.data ? <RetentionForm key={query.data.days} saved={query.data.days} /> : <QueryFallback query={query} />}
       </SettingsSection>

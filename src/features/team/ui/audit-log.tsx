@@ -6,7 +6,6 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { EmptyState } from "@/components/empty-state";
 import { OptionSelect } from "@/components/form/option-select";
-import { PageTitle } from "@/components/page-title";
 import { LoadMore, QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
@@ -18,12 +17,7 @@ import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
 
 export function AuditLog(): ReactNode {
   const t = useTranslations("team.audit");
-  return (
-    <>
-      <PageTitle title={t("title")} />
-      {useWorkspace().may("audit:read") ? <Events /> : <EmptyState icon={LockIcon} title={t("adminsOnly")} />}
-    </>
-  );
+  return useWorkspace().may("audit:read") ? <Events /> : <EmptyState icon={LockIcon} title={t("adminsOnly")} />;
 }
 
 function Events(): ReactNode {

@@ -8,7 +8,6 @@ import { toast } from "sonner";
 import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { Field } from "@/components/form/field";
 import { Form } from "@/components/form/form";
-import { PageTitle } from "@/components/page-title";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
@@ -19,11 +18,9 @@ import { MemberPicker, type Person } from "@/features/team/ui/member-picker";
 import { useErrorToast, useProblem, useTRPC } from "@/lib/trpc";
 
 export function GeneralSettings({ name }: { name: string }): ReactNode {
-  const t = useTranslations("shell.settings");
   const { may } = useWorkspace();
   return (
     <>
-      <PageTitle title={t("general")} />
       <Rename name={name} />
       {may("workspace:handOver") ? <HandOver /> : <Leave name={name} />}
       {may("workspace:delete") && <DeleteWorkspace name={name} />}
@@ -87,7 +84,7 @@ function HandOver(): ReactNode {
   const trpc = useTRPC();
   const router = useRouter();
   const { userId } = useWorkspace();
-  const [heir, setHeir] = useState<Person | null>(null);
+  const [newOwner, setNewOwner] = useState<Person | null>(null);
   const handOver = useMutation(trpc.team.handOver.mutationOptions({ onError: useErrorToast() }));
 
   function confirm({ id, name }: Person): void {
@@ -108,19 +105,19 @@ function HandOver(): ReactNode {
         <MemberPicker
           label={t("heir")}
           placeholder={t("choose")}
-          value={heir}
-          onChange={setHeir}
+          value={newOwner}
+          onChange={setNewOwner}
           exceptId={userId}
           className="w-full sm:w-72"
         />
         <ConfirmButton
-          disabled={!heir}
+          disabled={!newOwner}
           dialog={{
-            title: t("confirmTitle", { name: heir?.name ?? "" }),
-            description: t("confirm", { name: heir?.name ?? "" }),
+            title: t("confirmTitle", { name: newOwner?.name ?? "" }),
+            description: t("confirm", { name: newOwner?.name ?? "" }),
             confirmLabel: t("action"),
           }}
-          onConfirm={() => heir && confirm(heir)}
+          onConfirm={() => newOwner && confirm(newOwner)}
         >
           {t("action")}
         </ConfirmButton>

@@ -65,7 +65,7 @@ export function UsageReport({ from, to, unit }: { from?: string; to?: string; un
   const query = useQuery(
     trpc.usage.report.queryOptions(
       { from, to, sort: unit, limit: Math.max(...Object.values(rows)) },
-      // Too dear to repeat at every change in a busy workspace, so it follows by polling.
+      // Too costly to repeat at every change in a busy workspace, so it follows by polling.
       { placeholderData: keepPreviousData, refetchInterval: POLL_MS, staleTime: "static", gcTime: 0 },
     ),
   );

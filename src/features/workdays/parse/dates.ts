@@ -1,7 +1,7 @@
 /** A date as it was written. A range may leave the year or the month to its other end. */
-export type Spelt = { year?: number; month?: number; day: number; isAmbiguous?: boolean };
+export type WrittenDate = { year?: number; month?: number; day: number; isAmbiguous?: boolean };
 /** `isUnclear`: the number after the dash may be the end of a range, or the start of a note. */
-export type Found = { from: Spelt; to?: Spelt; end: number; isUnclear?: boolean };
+export type Found = { from: WrittenDate; to?: WrittenDate; end: number; isUnclear?: boolean };
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const MONTH = `(?<name>${[...MONTHS, "sept", ...MONTHS.map((name) => name.slice(0, 3))].join("|")})(?![a-z])\\.?`;
@@ -41,7 +41,7 @@ function matchAt(pattern: RegExp, text: string, index: number): { groups: Record
   return match && { groups: match.groups ?? {}, end: pattern.lastIndex };
 }
 
-function toSpelt({ year, month, name, day, first, second }: Record<string, string | undefined>): Spelt {
+function toSpelt({ year, month, name, day, first, second }: Record<string, string | undefined>): WrittenDate {
   const known = { ...(year && { year: Number(year) }) };
   if (first) {
     const [a, b] = [Number(first), Number(second)];
@@ -51,7 +51,7 @@ function toSpelt({ year, month, name, day, first, second }: Record<string, strin
   return { ...known, ...((month || named) && { month: Number(month ?? named) }), day: Number(day) };
 }
 
-function dateAt(patterns: RegExp[], text: string, index: number): { date: Spelt; end: number } | null {
+function dateAt(patterns: RegExp[], text: string, index: number): { date: WrittenDate; end: number } | null {
   for (const pattern of patterns) {
     const match = matchAt(pattern, text, index);
     if (match) return { date: toSpelt(match.groups), end: match.end };

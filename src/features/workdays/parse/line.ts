@@ -1,6 +1,6 @@
 import { dayOf, weekdayOf } from "@/features/schedules/time/wall-time";
 import type { MessageKey } from "@/i18n/messages";
-import { type Found, findDatesAt, type Spelt } from "./dates";
+import { type Found, findDatesAt, type WrittenDate } from "./dates";
 import { EXCEPTION, isOpenEnded, STATED_LENGTH, saysWorked, statedLength, takeWeekdays, UNDOES_DATES } from "./words";
 
 const MAX_NOTE_CHARS = 100;
@@ -24,7 +24,7 @@ const STRAY_DAY =
 
 const bare = (words: string): string => words.replace(AROUND_NOTE, "");
 
-function dayFrom({ year, month = 0, day, isAmbiguous }: Spelt, refuse: Refuse): number {
+function dayFrom({ year, month = 0, day, isAmbiguous }: WrittenDate, refuse: Refuse): number {
   if (isAmbiguous) refuse("schedules.errors.dateAmbiguous");
   if (year === undefined) return refuse("workdays.errors.yearMissing");
   if (year < 1970) refuse("schedules.errors.dateOutOfRange");

@@ -8,7 +8,6 @@ import { Form } from "@/components/form/form";
 import { TextField } from "@/components/form/text-field";
 import { useDraft } from "@/components/form/use-draft";
 import { Notice } from "@/components/notice";
-import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { Button } from "@/components/ui/button";
@@ -103,7 +102,6 @@ export function WorkdaySettingsPage(): ReactNode {
   const title = t("shell.settings.workdays");
   return (
     <>
-      <PageTitle title={title} />
       <SettingsSection title={title} description={t("workdays.description")}>
         {query.data ? <SettingsForm saved={query.data} /> : <QueryFallback query={query} />}
       </SettingsSection>

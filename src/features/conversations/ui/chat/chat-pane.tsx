@@ -6,10 +6,10 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef, useState } from "react";
 import { EmptyState } from "@/components/empty-state";
+import { SegmentedControl } from "@/components/form/segmented-control";
 import { PaneHeader } from "@/components/list/pane-header";
 import { QueryFallback } from "@/components/query-states";
 import { Button } from "@/components/ui/button";
-import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { AgentPicker } from "@/features/agents/ui/agent-picker";
 import type { ConversationView } from "@/features/conversations/schema";
@@ -21,10 +21,7 @@ import { useCurrentPlan } from "@/features/plans/ui/use-plan";
 import { FilesPanel } from "@/features/sandbox/ui/files-panel";
 import { errorCode, useErrorToast, useTRPC } from "@/lib/trpc";
 
-const TABS = [
-  { name: "chat", Icon: MessageSquareIcon },
-  { name: "files", Icon: FolderIcon },
-] as const;
+const TAB_ICONS = { chat: <MessageSquareIcon />, files: <FolderIcon /> };
 
 function AgentSwitcher({ conversation: { id, agentId } }: { conversation: ConversationView }): ReactNode {
   const trpc = useTRPC();
@@ -52,7 +49,7 @@ export function ChatPane({ conversationId: id }: { conversationId: string }): Re
   const { pathTo } = useWorkspace();
   const { data: conversation } = useQuery(trpc.conversations.get.queryOptions({ id }));
   const activity = useActivity(id);
-  const [tab, setTab] = useState("chat");
+  const [tab, setTab] = useState<keyof typeof TAB_ICONS>("chat");
   const planText = useTranslations("plans");
   const current = useCurrentPlan(id);
   const [showsPlan, setShowsPlan] = useState(false);
@@ -81,19 +78,19 @@ export function ChatPane({ conversationId: id }: { conversationId: string }): Re
           {!gone && conversation && (
             <div className="ml-auto flex shrink-0 items-center gap-1.5">
               <AgentSwitcher conversation={conversation} />
-              <ToggleGroup
-                type="single"
-                aria-label={t("tabs.label")}
-                value={tab}
-                onValueChange={(chosen) => chosen && setTab(chosen)}
-              >
-                {TABS.map(({ name, Icon }) => (
-                  <ToggleGroupItem key={name} value={name} className="h-6 px-2">
-                    <Icon />
+              <SegmentedControl
+                label={t("tabs.label")}
+                itemClassName="h-6 px-2"
+                options={["chat", "files"]}
+                labelOf={(name) => (
+                  <>
+                    {TAB_ICONS[name]}
                     <span className="max-sm:sr-only">{t(`tabs.${name}`)}</span>
-                  </ToggleGroupItem>
-                ))}
-              </ToggleGroup>
+                  </>
+                )}
+                value={tab}
+                onChange={setTab}
+              />
               {current && (
                 <Button
                   ref={planButton}

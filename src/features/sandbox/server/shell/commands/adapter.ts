@@ -13,18 +13,18 @@ export type Execute = Command["execute"];
 export type Adapter = (execute: Execute, name: string) => Execute;
 
 /** Copies by descriptors, since a context has getters and hidden members. */
-export function amended<T extends object>(original: T, changes: Partial<T>): T {
+export function withChanges<T extends object>(original: T, changes: Partial<T>): T {
   const descriptors = { ...Object.getOwnPropertyDescriptors(original), ...Object.getOwnPropertyDescriptors(changes) };
   return Object.create(Object.getPrototypeOf(original), descriptors);
 }
 
 /** The context of a command that gets its input and every file through `view`. */
-export function seeing(context: Context, view: (text: string, path?: string) => string): Context {
+export function withInputView(context: Context, view: (text: string, path?: string) => string): Context {
   const readFile = async (path: string): Promise<string> => view(await context.fs.readFile(path), path);
   const readFileBytes = async (path: string): Promise<ByteString> => unsafeBytesFromLatin1(await readFile(path));
-  return amended(context, {
+  return withChanges(context, {
     stdin: unsafeBytesFromLatin1(view(latin1FromBytes(context.stdin))),
-    fs: amended(context.fs, { readFile, readFileBytes }),
+    fs: withChanges(context.fs, { readFile, readFileBytes }),
   });
 }
 

@@ -1,18 +1,21 @@
 // With one kind of string in the interpreter, most commands are true to bytes as they are. These are for the others.
 import { BYTE_ORDER_MARK } from "../../../rules";
 import { fromByte, hasStrays, joinBytes, splitBytes, straysFor, toBytes } from "../bytes";
-import { type Adapter, amended, type Context, refusal, seeing } from "./adapter";
+import { type Adapter, type Context, refusal, withChanges, withInputView } from "./adapter";
 
 const isAscii = (text: string): boolean => !/[^\0-\x7f]/.test(text);
 
 /** For a command that wants a character for each byte. */
-export const bytewise: Adapter = (execute) => (args, context) => execute(args, seeing(context, splitBytes));
+export const bytewise: Adapter = (execute) => (args, context) => execute(args, withInputView(context, splitBytes));
 
 /** For one that computes with the bytes' values, and so reads and prints Latin-1. */
 export const binary: Adapter = (execute) => async (args, context) => {
-  const seen = seeing(context, (text) => toBytes(text).toString("latin1"));
+  const seen = withInputView(context, (text) => toBytes(text).toString("latin1"));
   // What these read as text is a list of names.
-  const result = await execute(args, amended(seen, { fs: amended(seen.fs, { readFile: context.fs.readFile }) }));
+  const result = await execute(
+    args,
+    withChanges(seen, { fs: withChanges(seen.fs, { readFile: context.fs.readFile }) }),
+  );
   const isBinary = result.stdoutKind === "bytes" || result.stdoutEncoding === "binary";
   return isBinary ? { ...result, stdout: straysFor(result.stdout) } : result;
 };
@@ -36,7 +39,7 @@ export const matching =
     const args = byteEscape ? typed.map((arg) => withBytesFor(byteEscape, arg)) : typed;
     const namesBytes = args.some(hasStrays) && typed.every(isAscii);
     if (!isCLocale(context) && !namesBytes) return execute(args, context);
-    return execute(args.map(splitBytes), seeing(context, splitBytes));
+    return execute(args.map(splitBytes), withInputView(context, splitBytes));
   };
 
 const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", v: "\v" };
@@ -49,7 +52,7 @@ export const translating: Adapter = (execute, name) => async (typed, context) =>
       return character?.replace(/[\\[-]/, "\\$&") ?? found;
     }),
   );
-  if (typed.every(isAscii)) return execute(args, seeing(context, splitBytes));
+  if (typed.every(isAscii)) return execute(args, withInputView(context, splitBytes));
   // It would pair the sets' UTF-16 units, and so mix up the halves of emoji.
   if (args.some((arg) => /[\u{10000}-\u{10ffff}]/u.test(arg))) {
     return refusal(name, "a set can't hold an emoji in this shell. Use sed.");
@@ -61,7 +64,7 @@ export const translating: Adapter = (execute, name) => async (typed, context) =>
 export const parsing: Adapter = (execute, name) => async (args, context) => {
   const marked = new Set<string | undefined>();
   let foreign: string | undefined;
-  const seen = seeing(context, (text, path) => {
+  const seen = withInputView(context, (text, path) => {
     if (hasStrays(text)) {
       foreign = path ?? "standard input";
       if (path) throw new Error("not UTF-8");
@@ -76,7 +79,9 @@ export const parsing: Adapter = (execute, name) => async (args, context) => {
       options,
     );
   if (args.some(hasStrays)) foreign = "an argument";
-  const result = foreign ? undefined : await execute(args, amended(seen, { fs: amended(seen.fs, { writeFile }) }));
+  const result = foreign
+    ? undefined
+    : await execute(args, withChanges(seen, { fs: withChanges(seen.fs, { writeFile }) }));
   if (result && !foreign) return result;
   return refusal(name, `${foreign} is not UTF-8. Convert it first, with iconv -f ITS_ENCODING -t UTF-8.`);
 };

@@ -1,5 +1,5 @@
 // Options that just-bash lacks or takes for something else. Each is made to work as GNU's does, or refused by name.
-import { type Adapter, amended, refusal, seeing } from "./adapter";
+import { type Adapter, refusal, withChanges, withInputView } from "./adapter";
 
 /** `sed -i.bak` would edit the file and make no backup. */
 export const backingUp: Adapter = (execute) => (args, context) => {
@@ -13,7 +13,7 @@ export const backingUp: Adapter = (execute) => (args, context) => {
     await fs.writeFile(path, content);
   };
   const plain = args.map((arg) => arg.replace(/^(-[nErs]*i|--in-place(?==)).+$/, "$1"));
-  return execute(plain, amended(context, { fs: amended(fs, { readFile, writeFile }) }));
+  return execute(plain, withChanges(context, { fs: withChanges(fs, { readFile, writeFile }) }));
 };
 
 /** `grep` takes every file for text, but refuses the flag that asks for just that. */
@@ -51,7 +51,7 @@ export const fromByteOn: Adapter = (execute) => (args, context) => {
   const others = args.filter((arg, index) => index !== at && arg !== "-c");
   return execute(
     ["-n", "+1", ...others],
-    seeing(context, (bytes) => bytes.slice(skipped)),
+    withInputView(context, (bytes) => bytes.slice(skipped)),
   );
 };
 
@@ -66,7 +66,7 @@ export const refusing =
 export const keepingLongNumbers: Adapter = (execute, name) => async (args, context) => {
   const longNumbersIn = (text: string): string[] => text.match(/(?<![\d.])\d{16,}/g) ?? [];
   const given = new Set<string>();
-  const seen = seeing(context, (text) => {
+  const seen = withInputView(context, (text) => {
     for (const digits of longNumbersIn(text)) given.add(digits);
     return text;
   });
@@ -79,7 +79,7 @@ export const keepingLongNumbers: Adapter = (execute, name) => async (args, conte
     check(String(content));
     if (!spoiled) await context.fs.writeFile(path, content, options);
   };
-  const result = await execute(args, amended(seen, { fs: amended(seen.fs, { writeFile }) }));
+  const result = await execute(args, withChanges(seen, { fs: withChanges(seen.fs, { writeFile }) }));
   check(result.stdout);
   return spoiled
     ? refusal(name, `the number ${spoiled} would be rounded. Put quotes around it first, with sed.`)
