@@ -2,32 +2,33 @@ import { NextRequest } from "next/server";
 import NextAuth, { type Account, type NextAuthConfig, type User } from "next-auth";
 import type { JWT } from "next-auth/jwt";
 import { anonymousCaller } from "@/access/caller";
-import type { SignInRefusal } from "@/features/accounts/rules";
-import { authPath, invitationIn, linkingPageIn, refusalIn, safePath } from "@/features/accounts/rules";
+import {
+  authPath,
+  invitationIn,
+  linkingPageIn,
+  refusalIn,
+  type SignInRefusal,
+  safePath,
+} from "@/features/accounts/rules";
 import { deviceCookie } from "@/features/accounts/server/device-cookie";
 import { linkIdentity, signInWithIdentity } from "@/features/accounts/server/identities";
 import { configuredProviders } from "@/features/accounts/server/providers";
 import { endSession, findViewer, type Session, type SessionClaim } from "@/features/accounts/server/sessions";
-import { requestedLocale } from "@/server/accept-language";
 import { clientOf } from "@/server/client-info";
 import { settings } from "@/server/settings";
 import { authConfig, DESTINATION_COOKIE, sessionIn } from "./auth";
 import { readBody } from "./body";
-import { errorResponse } from "./error-response";
+import { type Handler, handler } from "./http";
 import { currentViewer } from "./session";
 
 /** Why someone went to a provider: to sign in and go on to `next`, or to link it to their account. */
 type Intent = { next: string; linking?: { userId: string; page: string } };
 
-export async function handleAuth(request: NextRequest): Promise<Response> {
-  try {
-    const addressed = await asTheBrowserSentIt(request);
-    const provider = configuredProviders().find(({ id }) => request.nextUrl.pathname === `/api/auth/callback/${id}`);
-    return await (provider ? returnFromProvider(addressed, provider.issuer) : runNextAuth(addressed));
-  } catch (error) {
-    return errorResponse(error, requestedLocale(request.headers));
-  }
-}
+export const handleAuth: Handler<unknown, NextRequest> = handler(async (request) => {
+  const addressed = await asTheBrowserSentIt(request);
+  const provider = configuredProviders().find(({ id }) => request.nextUrl.pathname === `/api/auth/callback/${id}`);
+  return provider ? returnFromProvider(addressed, provider.issuer) : runNextAuth(addressed);
+});
 
 /** next-auth keeps a session only in its cookie. This adds what the server has to remember of one. */
 async function runNextAuth(request: NextRequest, callbacks: NextAuthConfig["callbacks"] = {}): Promise<Response> {

@@ -1,3 +1,4 @@
+import type { MessageKey } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import { sizeValues } from "@/lib/sizes";
 import { settings } from "@/server/settings";
@@ -11,26 +12,27 @@ export async function readBody(request: Request): Promise<string> {
 }
 
 /** Refuses the body as soon as it is over the limit. */
-export async function readBytes({ body }: Request, limit: number): Promise<Uint8Array> {
+export async function readBytes(
+  { body, headers }: Request,
+  limit: number,
+  tooLarge: MessageKey = "errors.bodyTooLarge",
+): Promise<Uint8Array> {
+  const checkSize = (bytes: number): void => {
+    if (bytes > limit) throw new AppError("too_large", tooLarge, { values: sizeValues(limit) });
+  };
+  checkSize(Number(headers.get("content-length")));
   if (!body) return new Uint8Array();
   const chunks: Uint8Array[] = [];
   let size = 0;
   const reader = body.getReader();
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    size += read.value.length;
-    if (size > limit) {
-      reader.releaseLock();
-      discardBody({ body });
-      throw new AppError("too_large", "errors.bodyTooLarge", { values: sizeValues(limit) });
+  try {
+    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+      size += read.value.length;
+      checkSize(size);
+      chunks.push(read.value);
     }
-    chunks.push(read.value);
+  } finally {
+    reader.releaseLock();
   }
   return Buffer.concat(chunks);
-}
-
-/**
- * Throws the rest of a refused body away as it comes. Left unread, it would block the next request on this connection.
- */
-export function discardBody({ body }: Pick<Request, "body">): void {
-  body?.pipeTo(new WritableStream()).catch(() => {});
 }

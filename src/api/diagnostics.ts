@@ -7,10 +7,9 @@ import { readSecretStatus } from "@/features/admin/server/secret-status";
 export async function getDiagnostics({ workspaceId }: Actor): Promise<Diagnostics> {
   const now = new Date();
   const { database, engine, clock, backlog } = await readHealth(now);
-  const { kind, version, clockAheadMs } = database;
   return {
     now: now.toISOString(),
-    database: { kind, version, clockAheadMs },
+    database,
     secret: await readSecretStatus(workspaceId),
     engine: { ...engine, overdueSeconds: backlog.overdueSeconds },
     clock,

@@ -29,7 +29,10 @@ export const errorSchema = named(
 );
 
 /** `input` is what the caller sent, which tells a missing field from a wrong one. */
-export function errorResponse(error: unknown, locale: Locale, input?: unknown): Response {
+export function errorResponse(request: Request, error: unknown, locale: Locale, input?: unknown): Response {
+  // Left unread, the rest of the body would block the next request on this connection.
+  request.body?.pipeTo(new WritableStream()).catch(() => {});
+
   const refusal = asAppError(error, input);
   const { message, field } = describeError(refusal, locale);
   if (!refusal) {

@@ -2,11 +2,10 @@ import type { Actor } from "@/access/actor";
 import type { RunFilter } from "@/features/runs/schema";
 import { exportRuns } from "@/features/runs/server/export";
 import { nameOf } from "@/features/sandbox/paths";
-import type { FileRef } from "@/features/sandbox/schema";
+import type { FileRef, Upload } from "@/features/sandbox/schema";
 import { openFile, uploadFile } from "@/features/sandbox/server/files";
-import { AppError } from "@/lib/errors";
-import { sizeValues } from "@/lib/sizes";
 import { settings } from "@/server/settings";
+import { readBytes } from "./body";
 
 // Files in and out, the same for a browser and for an API key.
 
@@ -46,29 +45,8 @@ function attachment(name: string): string {
   return `attachment; filename="${name.replace(/[^\w .-]/gu, "_")}"; filename*=UTF-8''${exact}`;
 }
 
-export async function upload(
-  actor: Actor,
-  file: { conversationId: string; name: string },
-  request: Request,
-): Promise<Response> {
-  return Response.json(await uploadFile(actor, file, () => receive(request)), { status: 201 });
-}
-
-async function receive({ body, headers }: Request): Promise<Uint8Array> {
-  const limit = settings().CARILLON_MAX_UPLOAD_BYTES;
-  const checkSize = (bytes: number): void => {
-    if (bytes > limit) throw new AppError("too_large", "sandbox.errors.uploadTooLarge", { values: sizeValues(limit) });
-  };
-  checkSize(Number(headers.get("content-length")));
-  const chunks: Uint8Array[] = [];
-  let received = 0;
-  const collector = new WritableStream<Uint8Array>({
-    write(chunk) {
-      received += chunk.length;
-      checkSize(received);
-      chunks.push(chunk);
-    },
-  });
-  await body?.pipeTo(collector, { preventCancel: true });
-  return Buffer.concat(chunks);
+export async function upload(actor: Actor, file: Upload, request: Request): Promise<Response> {
+  const receive = (): Promise<Uint8Array> =>
+    readBytes(request, settings().CARILLON_MAX_UPLOAD_BYTES, "sandbox.errors.uploadTooLarge");
+  return Response.json(await uploadFile(actor, file, receive), { status: 201 });
 }

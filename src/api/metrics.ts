@@ -5,6 +5,7 @@ import { metrics } from "@/server/metrics";
 import { processWide } from "@/server/process-wide";
 import { settings } from "@/server/settings";
 import { hashToken } from "@/server/tokens";
+import { bearerToken } from "./http";
 
 // Under Prometheus's own limit of 10 s, so that a scrape during an outage still says that the database is down.
 const PATIENCE_MS = 5000;
@@ -12,8 +13,7 @@ const PATIENCE_MS = 5000;
 export async function handleMetrics(request: Request): Promise<Response> {
   const token = settings().CARILLON_METRICS_TOKEN;
   if (!token) return Response.json({ message: "Set CARILLON_METRICS_TOKEN to turn metrics on." }, { status: 404 });
-  const given = /^Bearer\s+(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1] ?? "";
-  if (hashToken(given) !== hashToken(token)) {
+  if (hashToken(bearerToken(request) ?? "") !== hashToken(token)) {
     const message = "Send CARILLON_METRICS_TOKEN as `Authorization: Bearer TOKEN`.";
     return Response.json({ message }, { status: 401, headers: { "www-authenticate": "Bearer" } });
   }

@@ -9,6 +9,8 @@ import { TAB_USER_HEADER } from "@/lib/tab-user";
 import { requestedLocale } from "@/server/accept-language";
 import { type ClientInfo, clientOf } from "@/server/client-info";
 import { auth } from "./auth";
+import { errorResponse } from "./error-response";
+import { type Handler, queryOf } from "./http";
 
 /** What the sign-in cookie says. Only `findViewer` can tell whether it still holds. */
 export async function currentClaim(): Promise<Session | null> {
@@ -35,4 +37,21 @@ export async function currentClient(): Promise<ClientInfo> {
 
 export async function currentLocale(): Promise<Locale> {
   return (await currentViewer())?.locale ?? requestedLocale(await headers());
+}
+
+/** A handler for someone who has signed in. Its errors are in their language. */
+export function signedInHandler<Params>(
+  respond: (request: Request, params: Params, user: { userId: string; locale: Locale }) => Promise<Response>,
+): Handler<Params> {
+  return async (request, { params }) => {
+    const viewer = await currentViewer();
+    const locale = viewer?.locale ?? requestedLocale(request.headers);
+    try {
+      if (!viewer) throw new AppError("unauthenticated", "errors.signedOut");
+      checkTabUser(request, viewer);
+      return await respond(request, await params, { userId: viewer.userId, locale });
+    } catch (error) {
+      return errorResponse(request, error, locale, queryOf(request));
+    }
+  };
 }

@@ -2,27 +2,18 @@ import { MIMEType } from "node:util";
 import { runFromUrl } from "@/features/tasks/server/trigger-run";
 import { AppError } from "@/lib/errors";
 import { textSchema } from "@/lib/schemas";
-import { requestedLocale } from "@/server/accept-language";
 import { IDEMPOTENCY_HEADER } from "@/server/idempotency";
 import { settings } from "@/server/settings";
 import { readBytes } from "./body";
-import { errorResponse } from "./error-response";
+import { type Handler, handler } from "./http";
 import { idempotentResponse } from "./rest/idempotent-route";
 
 /** Webhooks send no key, so the token in the address is the only credential. */
-export async function handleTrigger(
-  request: Request,
-  { params }: { params: Promise<{ token: string }> },
-): Promise<Response> {
+export const handleTrigger: Handler<{ token: string }> = handler(async (request, { token }) => {
   const { headers } = request;
-  try {
-    const body = asText(await readBytes(request, settings().CARILLON_MAX_TRIGGER_BYTES), headers.get("content-type"));
-    const call = { token: (await params).token, body, idempotencyKey: headers.get(IDEMPOTENCY_HEADER) };
-    return idempotentResponse(await runFromUrl(call), 202);
-  } catch (error) {
-    return errorResponse(error, requestedLocale(headers));
-  }
-}
+  const body = asText(await readBytes(request, settings().CARILLON_MAX_TRIGGER_BYTES), headers.get("content-type"));
+  return idempotentResponse(await runFromUrl({ token, body, idempotencyKey: headers.get(IDEMPOTENCY_HEADER) }), 202);
+});
 
 function asText(bytes: Uint8Array, contentType: string | null): string {
   try {

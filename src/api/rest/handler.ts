@@ -3,8 +3,9 @@ import { authenticateKey } from "@/features/accounts/server/api-keys";
 import { AppError } from "@/lib/errors";
 import { requestedLocale } from "@/server/accept-language";
 import { announceChange } from "@/server/changes";
-import { discardBody, readBody } from "../body";
+import { readBody } from "../body";
 import { errorResponse } from "../error-response";
+import { bearerToken, queryOf } from "../http";
 import { type Route, readsQuery } from "./route";
 import { routes } from "./routes";
 
@@ -20,26 +21,18 @@ export async function handleRest(request: Request): Promise<Response> {
   let input: unknown;
   try {
     const key = bearerToken(request);
+    if (!key) throw new AppError("unauthenticated", "errors.missingKey");
     const actor = await authenticateKey(key, locale);
     locale = actor.locale;
-    const url = new URL(request.url);
-    const { route, params } = findRoute(request.method, url.pathname);
-    const fields = readsQuery(route) ? Object.fromEntries(url.searchParams) : await readObject(request);
+    const { route, params } = findRoute(request.method, new URL(request.url).pathname);
+    const fields = readsQuery(route) ? queryOf(request) : await readObject(request);
     input = { ...fields, ...params };
     const response = await route.respond({ caller: callerOf(actor), input, request, key });
     if (route.method !== "GET") announceChange(actor.workspaceId);
     return response;
   } catch (error) {
-    discardBody(request);
-    return errorResponse(error, locale, input);
+    return errorResponse(request, error, locale, input);
   }
-}
-
-function bearerToken(request: Request): string {
-  const token = /^Bearer\s+(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
-  if (!token) throw new AppError("unauthenticated", "errors.missingKey");
-  // A header arrives as Latin-1, whatever its sender meant.
-  return Buffer.from(token, "latin1").toString();
 }
 
 function findRoute(method: string, pathname: string): { route: Route; params?: Record<string, string> } {

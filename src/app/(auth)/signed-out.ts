@@ -1,7 +1,6 @@
 import { redirect } from "next/navigation";
 import { currentViewer } from "@/api/session";
-import type { SignInRefusal } from "@/features/accounts/rules";
-import { refusalIn, safePath } from "@/features/accounts/rules";
+import { refusalIn, type SignInRefusal, safePath } from "@/features/accounts/rules";
 
 export type SignedOutProps = { searchParams: Promise<{ next?: unknown; error?: unknown }> };
 

@@ -1,12 +1,11 @@
+import type { Diagnostics } from "@/features/admin/schema";
 import { db } from "@/server/database/client";
 import { settings } from "@/server/settings";
-import { type ClockState, isTicking, readClockState } from "./last-tick";
+import { isTicking, readClockState } from "./last-tick";
 
 /** How the whole instance is doing. It holds counts and times, and nothing of any workspace's. */
-export type Health = {
-  database: { kind: "embedded" | "postgres"; version: string; clockAheadMs: number };
-  engine: { driver: "runner" | "inngest"; isTicking: boolean; tickedAt: string | null };
-  clock: ClockState;
+export type Health = Pick<Diagnostics, "database" | "clock"> & {
+  engine: Omit<Diagnostics["engine"], "overdueSeconds">;
   backlog: Backlog;
 };
 

@@ -1,3 +1,4 @@
+import type { Diagnostics } from "@/features/admin/schema";
 import { db } from "@/server/database/client";
 import { TOLD_FOR_MS, TOLERANCE_MS } from "./clock/rules";
 
@@ -17,14 +18,7 @@ export async function isTicking(now: Date): Promise<boolean> {
   return (await db().enginePulse.count({ where: { tickedAt: { gt: new Date(+now - STOPPED_AFTER_MS) } } })) > 0;
 }
 
-export type ClockState = {
-  /** How far this clock is behind the last tick, if that is too far to sit out. Otherwise 0. */
-  behindSeconds: number;
-  /** A step back that the records were brought in line with, in the last day. */
-  steppedBack: { at: string; seconds: number } | null;
-};
-
-export async function readClockState(now: Date): Promise<ClockState> {
+export async function readClockState(now: Date): Promise<Diagnostics["clock"]> {
   const { tickedAt = now, steppedBackAt: at, steppedBackSeconds } = (await db().enginePulse.findFirst()) ?? {};
   const behindMs = +tickedAt - +now;
   const isRecent = at && Math.abs(+now - +at) < TOLD_FOR_MS;

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { Brief } from "./schema";
-import { detailSchema, nameSchema } from "./schema";
+import { type Brief, detailSchema, nameSchema } from "./schema";
 
 const index = z.int().min(0).describe("Counts from 0.");
 

@@ -22,14 +22,9 @@ import { streamPlan } from "@/features/plans/server/stream";
 import { runViewSchema, startedRunSchema } from "@/features/runs/schema";
 import { byIdSchema, pageOf } from "@/lib/schemas";
 import { hashToken } from "@/server/tokens";
+import { eventStream } from "../../http";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, rawRoute, route } from "../route";
-
-const STREAM_HEADERS = {
-  "content-type": "text/event-stream",
-  "cache-control": "no-store, no-transform",
-  "x-accel-buffering": "no",
-};
 
 export const planRoutes: Route[] = [
   route("GET", "/conversations/{id}/plan", {
@@ -47,7 +42,7 @@ export const planRoutes: Route[] = [
     output: "text/event-stream",
     async respond({ caller, input, key }) {
       const events = await streamPlan(caller, input, () => findActor({ apiKeys: { some: { hash: hashToken(key) } } }));
-      return new Response(events.pipeThrough(new TextEncoderStream()), { headers: STREAM_HEADERS });
+      return eventStream(events);
     },
   }),
   route("PATCH", "/conversations/{id}/plan", {

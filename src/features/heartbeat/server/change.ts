@@ -14,8 +14,14 @@ import { omitUndefined, pick } from "@/lib/objects";
 import { db } from "@/server/database/client";
 import { checkPrompt } from "@/server/limits";
 import { beatSchedule } from "../rules";
-import type { AgentWithHeartbeat, ChangeHeartbeat, HeartbeatChanges, HeartbeatView, PatchAgent } from "../schema";
-import { HEARTBEAT_SETTINGS } from "../schema";
+import {
+  type AgentWithHeartbeat,
+  type ChangeHeartbeat,
+  HEARTBEAT_SETTINGS,
+  type HeartbeatChanges,
+  type HeartbeatView,
+  type PatchAgent,
+} from "../schema";
 import { createHeartbeat, editHeartbeat, type Wanted } from "./managed-task";
 import { findHeartbeat, getAgentWithHeartbeat, type StoredHeartbeat, settingsIn, toHeartbeatView } from "./read";
 
