@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { precheckSchema, successRuleSchema } from "@/features/runs/run-rules";
-import { runDetailSchema, runMarkSchema } from "@/features/runs/schema";
+import { listRunsSchema, runDetailSchema, runMarkSchema } from "@/features/runs/schema";
 import { scheduleSchema } from "@/features/schedules/schema";
 import { budgetViewSchema } from "@/features/usage/budget";
 import { destinationViewSchema } from "@/lib/destination";
@@ -121,6 +121,12 @@ export type BulkResult = z.infer<typeof bulkResultSchema>;
 export const takeOverLossesSchema = z.object({ dropped: z.array(z.enum(TAKE_OVER_LOSSES)) });
 export type TakeOverLosses = z.infer<typeof takeOverLossesSchema>;
 
+export const takenOverTaskSchema = taskViewSchema.extend(takeOverLossesSchema.shape);
+export type TakenOverTask = z.infer<typeof takenOverTaskSchema>;
+
+export const listTaskRunsSchema = listRunsSchema.extend(byIdSchema.shape);
+export type ListTaskRuns = z.infer<typeof listTaskRunsSchema>;
+
 export const saveNotesSchema = z.strictObject({ id: idSchema, notes: textSchema, version: z.int().optional() });
 export type SaveNotes = z.infer<typeof saveNotesSchema>;
 
@@ -182,6 +188,10 @@ const triggerUrlViewSchema = named(
 export type TriggerUrlView = z.infer<typeof triggerUrlViewSchema>;
 
 export const currentTriggerUrlSchema = z.object({ trigger: triggerUrlViewSchema.nullable() });
+export type CurrentTriggerUrl = z.infer<typeof currentTriggerUrlSchema>;
+
+export const noTriggerUrlSchema = z.object({ trigger: z.null() });
+export type NoTriggerUrl = z.infer<typeof noTriggerUrlSchema>;
 
 export const newTriggerUrlSchema = z.object({
   trigger: triggerUrlViewSchema,

@@ -13,7 +13,7 @@ import { modelRoutes } from "./models";
 import { planRoutes } from "./plans";
 import { qwenpawRoutes } from "./qwenpaw";
 import { runRoutes } from "./runs";
-import { taskRoutes } from "./tasks";
+import { taskRoutes, taskUsageRoutes } from "./tasks";
 import { topicRoutes } from "./topics";
 import { triggerRoutes } from "./triggers";
 import { usageRoutes } from "./usage";
@@ -35,7 +35,7 @@ export const SECTIONS: Record<string, Route[]> = {
   Inbox: inboxRoutes,
   Alerts: alertRoutes,
   Members: memberRoutes,
-  Usage: usageRoutes,
+  Usage: [...usageRoutes, ...taskUsageRoutes],
   Workdays: workdayRoutes,
   Diagnostics: diagnosticRoutes,
   QwenPaw: qwenpawRoutes,

@@ -1,11 +1,13 @@
-import { listRunsSchema, runViewSchema } from "@/features/runs/schema";
+import { runViewSchema } from "@/features/runs/schema";
 import { getRunView } from "@/features/runs/server/runs";
 import { previewRequestSchema, previewSchema } from "@/features/schedules/schema";
+import { forecastRequestSchema, forecastSchema } from "@/features/tasks/forecast-schema";
 import {
   bulkChangeSchema,
   bulkResultSchema,
   deleteTaskSchema,
   listRevisionsSchema,
+  listTaskRunsSchema,
   listTasksSchema,
   newTaskSchema,
   notesViewSchema,
@@ -14,12 +16,14 @@ import {
   revisionRefSchema,
   revisionViewSchema,
   saveNotesSchema,
+  takenOverTaskSchema,
   takeOverLossesSchema,
   taskViewSchema,
   testRunSchema,
   testRunViewSchema,
   updateTaskSchema,
 } from "@/features/tasks/schema";
+import { getTaskBudget } from "@/features/tasks/server/budget";
 import { changeTasks } from "@/features/tasks/server/bulk";
 import {
   deleteTask,
@@ -30,11 +34,13 @@ import {
   updateTask,
 } from "@/features/tasks/server/change";
 import { createTask } from "@/features/tasks/server/create";
+import { getForecast } from "@/features/tasks/server/forecast";
 import { getNotes, saveNotes } from "@/features/tasks/server/notes";
 import { getTask, listTaskRuns, listTasks } from "@/features/tasks/server/read";
 import { getRevision, listRevisions, restoreRevision } from "@/features/tasks/server/revisions";
 import { previewTakeOver } from "@/features/tasks/server/take-over";
 import { getTestRun, startTestRun } from "@/features/tasks/server/test-run";
+import { budgetStandingSchema } from "@/features/usage/schema";
 import { previewInWorkspace } from "@/features/workdays/server/workdays";
 import { byIdSchema, pageOf } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
@@ -124,7 +130,7 @@ export const taskRoutes: Route[] = [
     summary: "Take over another member's task",
     description: "For admins. The task is then yours, and paused. `dropped` is what it lost.",
     input: byIdSchema,
-    output: taskViewSchema.extend(takeOverLossesSchema.shape),
+    output: takenOverTaskSchema,
     service: takeOverTask,
   }),
   idempotentRoute("/tasks/{id}/run", {
@@ -139,7 +145,7 @@ export const taskRoutes: Route[] = [
   route("GET", "/tasks/{id}/runs", {
     name: "listTaskRuns",
     summary: "List a task's runs",
-    input: listRunsSchema.extend(byIdSchema.shape),
+    input: listTaskRunsSchema,
     output: pageOf(runViewSchema),
     service: listTaskRuns,
   }),
@@ -194,5 +200,22 @@ export const taskRoutes: Route[] = [
     input: byIdSchema,
     output: testRunViewSchema,
     service: getTestRun,
+  }),
+];
+
+export const taskUsageRoutes: Route[] = [
+  route("POST", "/usage/forecast", {
+    name: "getForecast",
+    summary: "Estimate what a schedule will cost",
+    input: forecastRequestSchema,
+    output: forecastSchema,
+    service: getForecast,
+  }),
+  route("GET", "/tasks/{id}/usage", {
+    name: "getTaskBudget",
+    summary: "Get a task's budget and what is used",
+    input: byIdSchema,
+    output: budgetStandingSchema,
+    service: getTaskBudget,
   }),
 ];

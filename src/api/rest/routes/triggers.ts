@@ -1,6 +1,6 @@
-import { z } from "zod";
+import { byTokenSchema } from "@/features/accounts/schema";
 import { startedRunSchema } from "@/features/runs/schema";
-import { currentTriggerUrlSchema, newTriggerUrlSchema } from "@/features/tasks/schema";
+import { currentTriggerUrlSchema, newTriggerUrlSchema, noTriggerUrlSchema } from "@/features/tasks/schema";
 import { createTriggerUrl, getTriggerUrl, revokeTriggerUrl } from "@/features/tasks/server/trigger-url";
 import { byIdSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
@@ -27,7 +27,7 @@ export const triggerRoutes: Route[] = [
     name: "revokeTrigger",
     summary: "Revoke a task's trigger URL",
     input: byIdSchema,
-    output: z.object({ trigger: z.null() }),
+    output: noTriggerUrlSchema,
     service: revokeTriggerUrl,
   }),
 ];
@@ -40,7 +40,7 @@ export const triggerEndpoint: Endpoint = {
   summary: "Start a run through a trigger URL",
   description:
     "The body may be any text, or empty. The agent gets it marked as untrusted data. 409 while the task is paused.",
-  input: z.object({ token: z.string() }),
+  input: byTokenSchema,
   upload: "*/*",
   output: startedRunSchema,
   status: 202,

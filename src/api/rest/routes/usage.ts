@@ -1,11 +1,7 @@
-import { forecastRequestSchema, forecastSchema } from "@/features/tasks/forecast-schema";
-import { getTaskBudget } from "@/features/tasks/server/budget";
-import { getForecast } from "@/features/tasks/server/forecast";
 import { setWorkspaceBudget } from "@/features/team/server/budget";
 import { budgetStandingSchema, reportRequestSchema, reportSchema, setBudgetSchema } from "@/features/usage/schema";
 import { getWorkspaceBudget } from "@/features/usage/server/budgets";
 import { getReport } from "@/features/usage/server/report";
-import { byIdSchema } from "@/lib/schemas";
 import { type Route, route } from "../route";
 
 export const usageRoutes: Route[] = [
@@ -28,19 +24,5 @@ export const usageRoutes: Route[] = [
     input: setBudgetSchema,
     output: budgetStandingSchema,
     service: setWorkspaceBudget,
-  }),
-  route("POST", "/usage/forecast", {
-    name: "getForecast",
-    summary: "Estimate what a schedule will cost",
-    input: forecastRequestSchema,
-    output: forecastSchema,
-    service: getForecast,
-  }),
-  route("GET", "/tasks/{id}/usage", {
-    name: "getTaskBudget",
-    summary: "Get a task's budget and what is used",
-    input: byIdSchema,
-    output: budgetStandingSchema,
-    service: getTaskBudget,
   }),
 ];

@@ -10,7 +10,7 @@ import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { db, type Transaction } from "@/server/database/client";
-import type { DeleteTask, ResumeTask, TakeOverLosses, TaskView, UpdateTask } from "../schema";
+import type { DeleteTask, ResumeTask, TakenOverTask, TaskView, UpdateTask } from "../schema";
 import { ACTIONS, actionFor, authorizeOwner, changeTask, refuseHeartbeat, resuming, type TaskChange } from "./actions";
 import { withChanges } from "./apply-changes";
 import { noteAuthor } from "./authorship";
@@ -84,7 +84,7 @@ function resumeOrRun(runNow = false, byRunId?: string): TaskChange {
 }
 
 /** Makes the actor the task's owner. It is then paused, unless it has completed. */
-export async function takeOverTask(caller: Caller, { id }: ById): Promise<TaskView & TakeOverLosses> {
+export async function takeOverTask(caller: Caller, { id }: ById): Promise<TakenOverTask> {
   const preview = await previewTakeOver(caller, { id });
   return { ...(await viewAfter(caller, id, ACTIONS.takeOver, caller.clock())), ...preview };
 }

@@ -1,7 +1,7 @@
 import type { Actor } from "@/access/actor";
 import { visibleAmong, visibleTo, visibleTopicsAmong } from "@/access/conversations";
 import { loadTask, tasksOf } from "@/access/tasks";
-import type { ListRuns, RunView } from "@/features/runs/schema";
+import type { RunView } from "@/features/runs/schema";
 import { listRuns } from "@/features/runs/server/runs";
 import { recentMarks } from "@/features/runs/server/views";
 import { runsLeft } from "@/features/schedules/rules";
@@ -12,7 +12,7 @@ import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { withWords } from "@/server/database/search";
 import { OWN_TASKS } from "../options";
-import type { ListTasks, Target, TaskSettings, TaskStatus, TaskView } from "../schema";
+import type { ListTaskRuns, ListTasks, Target, TaskSettings, TaskStatus, TaskView } from "../schema";
 import { pageOfTasks } from "./order";
 import { pauseReasonOf } from "./pause-reason";
 import { settingsOf } from "./settings";
@@ -34,7 +34,7 @@ export async function listTasks(actor: Actor, input: ListTasks): Promise<Page<Ta
   return { items: items.map(await taskViewer(actor, items)), nextCursor };
 }
 
-export async function listTaskRuns(actor: Actor, { id, ...page }: ListRuns & ById): Promise<Page<RunView>> {
+export async function listTaskRuns(actor: Actor, { id, ...page }: ListTaskRuns): Promise<Page<RunView>> {
   const task = await loadTask(db(), actor, id);
   return listRuns(actor, { ...page, taskId: task.id });
 }

@@ -8,10 +8,10 @@ import type { ById } from "@/lib/schemas";
 import { db } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import { hashToken, newToken } from "@/server/tokens";
-import type { NewTriggerUrl, TriggerUrlView } from "../schema";
+import type { CurrentTriggerUrl, NewTriggerUrl, NoTriggerUrl, TriggerUrlView } from "../schema";
 import { authorizeOwner, refuseHeartbeat } from "./actions";
 
-export async function getTriggerUrl(actor: Actor, { id }: ById): Promise<{ trigger: TriggerUrlView | null }> {
+export async function getTriggerUrl(actor: Actor, { id }: ById): Promise<CurrentTriggerUrl> {
   const task = await loadTask(db(), actor, id);
   const stored = await db().triggerUrl.findUnique({ where: { taskId: task.id } });
   return { trigger: stored && toView(stored) };
@@ -35,7 +35,7 @@ export function createTriggerUrl(caller: Caller, { id }: ById): Promise<NewTrigg
 }
 
 /** Whoever may pause the task may do this too. */
-export function revokeTriggerUrl(actor: Actor, { id }: ById): Promise<{ trigger: null }> {
+export function revokeTriggerUrl(actor: Actor, { id }: ById): Promise<NoTriggerUrl> {
   return withQueue(async (tx) => {
     const task = await loadTask(tx, actor, id);
     authorize(actor, "task:pause", task);
