@@ -9,7 +9,7 @@ export type PlanningRun = {
   conversationId: string;
   settings: PlanSettings;
   /** A task's run has to do only with a plan of its own. */
-  isTask: boolean;
+  isUnattended: boolean;
   /** Someone typed `/plan`. */
   wasAskedToPlan: boolean;
   /** The run's prompt, without the prefix. */
@@ -38,7 +38,7 @@ export type PlanContext = PlanningRun & {
 };
 
 /** The run that an open plan names. It holds the plan until it ends. */
-export type PlanRun = { isTask: boolean; holds: boolean; isWaiting: boolean };
+export type PlanRun = { hasTask: boolean; holds: boolean; isWaiting: boolean };
 
 /** `planRun` is that of `latest`, unless it is `run` itself. `owed` is the conversation's open request for a plan. */
 export function planContextOf(
@@ -47,11 +47,11 @@ export function planContextOf(
   planRun: PlanRun | null,
   owed: PlanRequest | null,
 ): PlanContext {
-  const { runId, ownerId, isTask, settings } = run;
+  const { runId, ownerId, isUnattended, settings } = run;
   const plan = latest && concerns(run, latest, planRun) ? latest : null;
   const isUnderWay = plan?.approved === true && (plan.runId === runId || !isOpen(plan));
-  const binding = isTask || (isUnderWay && isOpen(plan)) ? null : owed;
-  const mustPlan = binding !== null || (run.wasAskedToPlan && !(isTask ? plan : run.hasPlanned));
+  const binding = isUnattended || (isUnderWay && isOpen(plan)) ? null : owed;
+  const mustPlan = binding !== null || (run.wasAskedToPlan && !(isUnattended ? plan : run.hasPlanned));
   const askerId = binding?.askerId ?? ownerId;
   // A gate that is closed stays so under an agent that needs no approval.
   const wasBlocked = mustPlan ? binding?.needsApproval === true : plan !== null && !isUnderWay;
@@ -60,24 +60,24 @@ export function planContextOf(
     ...{ ...run, latest, plan, mustPlan, askerId },
     needsApproval: settings.needUserConfirm || wasBlocked,
     isHeldElsewhere: plan !== null && planRun?.holds === true,
-    mayReplace: isTask
+    mayReplace: isUnattended
       ? latest?.runId === runId || givesWayToTask(latest, planRun)
       : !isHeldByTask(planRun) && !isInTheWay,
   };
 }
 
-function concerns({ runId, isTask, ownerId }: PlanningRun, plan: Plan, planRun: PlanRun | null): boolean {
+function concerns({ runId, isUnattended, ownerId }: PlanningRun, plan: Plan, planRun: PlanRun | null): boolean {
   if (!isOpen(plan)) return plan.endedIn === runId;
-  if (isTask) return plan.runId === runId;
+  if (isUnattended) return plan.runId === runId;
   // Chat goes on around a task's plan, but its asker may be asking for changes.
-  return !planRun?.isTask || (!plan.approved && plan.askerId === ownerId);
+  return !planRun?.hasTask || (!plan.approved && plan.askerId === ownerId);
 }
 
-export const isHeldByTask = (planRun: PlanRun | null): boolean => planRun?.isTask === true && planRun.holds;
+export const isHeldByTask = (planRun: PlanRun | null): boolean => planRun?.hasTask === true && planRun.holds;
 
 /** Not if archiving it would cut off a run, or lift the gate from a chat. */
 export function givesWayToTask(plan: Plan | null, planRun: PlanRun | null): boolean {
-  return !plan || !isOpen(plan) || (planRun?.isTask === true && !planRun.holds);
+  return !plan || !isOpen(plan) || (planRun?.hasTask === true && !planRun.holds);
 }
 
 export function phaseOf({ plan, mustPlan, isHeldElsewhere, runId }: PlanContext): PlanPhase {

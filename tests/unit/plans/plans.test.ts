@@ -17,7 +17,7 @@ function conversation(settings: object = {}) {
     ownerId: "asker",
     conversationId: "c",
     settings: planSettingsOf({ planSettings: { enabled: true, auto: true, maxSubtasks: 4, ...settings } }),
-    isTask: false,
+    isUnattended: false,
     wasAskedToPlan: true,
     request: "Tidy up",
     hasPlanned: false,

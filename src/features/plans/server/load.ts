@@ -34,7 +34,7 @@ export async function findPlanRun(tx: Database, plan: Plan | null): Promise<Plan
   if (!plan?.runId || !isOpen(plan)) return null;
   const select = { taskId: true, status: true, finishedAt: true };
   const run = await tx.run.findUnique({ where: { id: plan.runId }, select });
-  return run && { isTask: run.taskId !== null, holds: run.finishedAt === null, isWaiting: run.status === "waiting" };
+  return run && { hasTask: run.taskId !== null, holds: run.finishedAt === null, isWaiting: run.status === "waiting" };
 }
 
 export async function settingsFor(tx: Database, { agentId }: { agentId: string }): Promise<PlanSettings> {

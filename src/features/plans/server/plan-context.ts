@@ -15,11 +15,11 @@ import { findOwedRequest } from "./requests";
  */
 export const planContextFor = oncePerStep(async (context): Promise<PlanContext | null> => {
   const run = planningRunOf(context);
-  const { settings, isTask } = run;
-  if (isTask && !settings.enabled) return null;
+  const { settings, isUnattended } = run;
+  if (isUnattended && !settings.enabled) return null;
   const planning = await loadPlanContext(db(), run);
-  if (!planning.plan && !planning.mustPlan && !(settings.enabled && settings.auto && !isTask)) return null;
-  const isOthers = !isTask && planning.plan !== null && planning.plan.askerId !== planning.ownerId;
+  if (!planning.plan && !planning.mustPlan && !(settings.enabled && settings.auto && !isUnattended)) return null;
+  const isOthers = !isUnattended && planning.plan !== null && planning.plan.askerId !== planning.ownerId;
   const isAdmin = isOthers && (await mayCancelOthers(db(), context.owner, context.conversation));
   return isAdmin ? loadPlanContext(db(), { ...run, isAdmin }) : planning;
 });
@@ -39,7 +39,7 @@ export function planningRunOf({ run, agent, conversation, prompt, steps }: StepC
       // A test run's writes are withheld, and nobody is there to approve.
       needUserConfirm: settings.needUserConfirm && run.origin !== "test",
     },
-    isTask: run.origin !== "chat",
+    isUnattended: run.origin !== "chat",
     wasAskedToPlan: request !== null,
     request: request ?? prompt.text,
     hasPlanned: used.some(({ name }) => name === "create_plan"),
@@ -48,9 +48,9 @@ export function planningRunOf({ run, agent, conversation, prompt, steps }: StepC
 }
 
 export async function loadPlanContext(tx: Database, run: PlanningRun): Promise<PlanContext> {
-  const { conversationId, runId, isTask } = run;
+  const { conversationId, runId, isUnattended } = run;
   // In this order, since a request is closed as its plan is saved.
-  const owed = isTask ? null : await findOwedRequest(tx, conversationId);
+  const owed = isUnattended ? null : await findOwedRequest(tx, conversationId);
   const latest = await findPlan(tx, { conversationId });
   return planContextOf(run, latest, latest?.runId === runId ? null : await findPlanRun(tx, latest), owed);
 }

@@ -53,8 +53,8 @@ async function refuseRequest(tx: Transaction, speaker: Speaker): Promise<Taken |
   const plan = await findCurrentPlan(tx, conversation.id);
   const planRun = await findPlanRun(tx, plan);
   // Behind a task that is running, the request just queues.
-  if (planRun?.isTask && planRun.isWaiting) return say(speaker, "errors.busy");
-  const mayReplace = await mayCancelAll(tx, actor, conversation, planRun?.isTask ? null : plan);
+  if (planRun?.hasTask && planRun.isWaiting) return say(speaker, "errors.busy");
+  const mayReplace = await mayCancelAll(tx, actor, conversation, planRun?.hasTask ? null : plan);
   return mayReplace ? null : say(speaker, "errors.othersOpen");
 }
 
@@ -66,7 +66,7 @@ async function takeGoAhead(tx: LockedTx, speaker: Speaker, text: string): Promis
   const isContinuation = readReply(text) === "continuation";
   if (plan.approved ? planRun?.holds : isContinuation) return null;
   // "Continue" names what it wants, as the button does, unless the talk has moved on to another plan.
-  const namesPlan = isContinuation && !planRun?.isTask && (await findRequesters(tx, conversation.id)).length === 0;
+  const namesPlan = isContinuation && !planRun?.hasTask && (await findRequesters(tx, conversation.id)).length === 0;
   if (!namesPlan && !(await wasShownLast(tx, plan, chatApp))) return null;
 
   const runId = await approve(tx, actor, plan, text, now);
@@ -80,7 +80,7 @@ async function takeCancellation(tx: LockedTx, speaker: Speaker, text: string): P
   const current = await findCurrentPlan(tx, conversationId);
   const planRun = await findPlanRun(tx, current);
   // A passing "never mind" is not about a task that is at work, nor about another's task.
-  const isAside = planRun?.isTask && (current?.askerId !== actor.userId || (planRun.holds && current.approved));
+  const isAside = planRun?.hasTask && (current?.askerId !== actor.userId || (planRun.holds && current.approved));
   const plan = isAside ? null : current;
   const askers = [...(await findRequesters(tx, conversationId)), ...(plan ? [plan.askerId] : [])];
   if (askers.length === 0) return null;

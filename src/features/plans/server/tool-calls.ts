@@ -37,7 +37,7 @@ export async function callPlanTool(
     const context = { ...planning, earlier, laterCalls: laterCalls(steps, index), newId: uuid() };
     const { save = [], beginsSubtask, ...result } = applyPlanTool(tool, context, input);
     await commitPlans(tx, save, planning.runId, clock());
-    if (!planning.isTask) await updateRequests(tx, planning, save);
+    if (!planning.isUnattended) await updateRequests(tx, planning, save);
 
     // Each subtask has the run's limits to itself, but a model that keeps making plans must still meet its turn cap.
     const allowances = 1 + Math.max(planning.settings.maxSubtasks, planning.plan?.subtasks.length ?? 0);

@@ -30,8 +30,9 @@ export async function preparePlan(context: StepContext, planning: PlanContext | 
   const { run, steps, clock } = context;
   if (run.taskId && planning && phaseOf(planning) === "awaitingApproval")
     return beforeWriting<Outcome>({ next: "continue" }, (tx) => seekApproval(tx, planning, steps.length, clock()));
-  if (planning?.isTask && planning.mustPlan && !planning.mayReplace) return IN_THE_WAY;
-  if (planning?.plan || (planning && !planning.isTask) || steps.some(({ kind }) => kind === "model")) return undefined;
+  if (planning?.isUnattended && planning.mustPlan && !planning.mayReplace) return IN_THE_WAY;
+  if (planning?.plan || (planning && !planning.isUnattended) || steps.some(({ kind }) => kind === "model"))
+    return undefined;
 
   const planningRun = planningRunOf(context);
   const { settings, wasAskedToPlan, conversationId, ownerId: askerId, runId } = planningRun;
@@ -74,17 +75,17 @@ async function seekApproval(
 /** Vetoes a success whose plan is unfinished. */
 export function checkPlanDone(context: StepContext, planning: PlanContext, outcome: Success): Outcome {
   const { owner, steps } = context;
-  const { plan, runId, isTask, mustPlan } = planning;
+  const { plan, runId, isUnattended, mustPlan } = planning;
   const { answer } = outcome;
   const nudges = sinceLimitsReset(steps).filter((step) => step.kind === "model" && step.content.toolCalls.length === 0);
   const nudging = (reason: Reason): Outcome =>
     (nudges.length < MAX_NUDGES && sendBack(outcome, NUDGE)) || failWith(outcome, reason);
 
   // In chat the model may have a question first.
-  if (mustPlan || !plan) return mustPlan && isTask ? nudging({ code: "planNotMade" }) : outcome;
+  if (mustPlan || !plan) return mustPlan && isUnattended ? nudging({ code: "planNotMade" }) : outcome;
   if (!isOpen(plan)) {
     if (!answer || plan.state === "done") return outcome;
-    if (isTask) return failWith(outcome, { code: "planAbandoned" });
+    if (isUnattended) return failWith(outcome, { code: "planAbandoned" });
     // Whatever the model says, the asker must not go on believing that a plan waits for them.
     return plan.approved && plan.runId === runId
       ? outcome
