@@ -2,34 +2,35 @@
 
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { FormProvider } from "react-hook-form";
+import { CheckboxField } from "@/components/form/checkbox-field";
 import { Field } from "@/components/form/field";
-import { OptionSelect } from "@/components/form/option-select";
+import { SelectField } from "@/components/form/option-select";
+import { TextField } from "@/components/form/text-field";
+import { isAt, useField } from "@/components/form/use-draft-form";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
 import { Switch } from "@/components/ui/switch";
-import { Textarea } from "@/components/ui/textarea";
 import { isBlankChecklist } from "@/features/heartbeat/checklist";
 import { zoneLabel } from "@/features/schedules/ui/formats";
-import { BudgetControl, CheckboxControl, TextControl } from "@/features/tasks/ui/form/controls";
-import { isAt, useField } from "@/features/tasks/ui/form/use-draft-form";
+import { BudgetFields } from "@/features/usage/ui/budget-fields";
+import type { Problem } from "@/lib/trpc";
 import { HEARTBEAT_TARGETS } from "../options";
 import type { HeartbeatView } from "../schema";
-import type { HeartbeatForm } from "./use-heartbeat-form";
 
-const SHOW_PROBLEMS = ["checklist", "every", "activeHours", "budget", "timeoutSeconds"];
+const FIELDS_WITH_ERRORS = ["target", "checklist", "every", "activeHours", "budget", "timeoutSeconds"];
 const WAKING_HOURS = { start: "08:00", end: "22:00" };
 
 function Checklist(): ReactNode {
   const t = useTranslations("heartbeat");
-  const { value: checklist, onChange, problem } = useField<string>("checklist");
+  const { value: checklist, onChange, error } = useField<string>("checklist");
   const insertSample = (): void => onChange([checklist.trimEnd(), t("sample")].filter(Boolean).join("\n\n"));
   return (
-    <Field
+    <TextField
+      multiline
       label={t("checklist")}
       hint={t(isBlankChecklist(checklist) ? "checklistBlank" : "checklistHint")}
-      error={problem?.message}
+      error={error}
       aside={
         !checklist.includes(t("sample")) && (
           <Button type="button" variant="link" size="sm" className="h-auto p-0 disabled:hidden" onClick={insertSample}>
@@ -37,28 +38,22 @@ function Checklist(): ReactNode {
           </Button>
         )
       }
-    >
-      {(control) => (
-        <Textarea
-          {...control}
-          className="max-h-[50vh] min-h-44"
-          placeholder={t("checklistPlaceholder")}
-          value={checklist}
-          onChange={({ target }) => onChange(target.value)}
-        />
-      )}
-    </Field>
+      inputClassName="max-h-[50vh] min-h-44"
+      placeholder={t("checklistPlaceholder")}
+      value={checklist}
+      onChange={onChange}
+    />
   );
 }
 
 function ActiveHours({ zone }: { zone: string }): ReactNode {
   const t = useTranslations();
-  const { value: hours, onChange, problem } = useField<HeartbeatView["activeHours"]>("activeHours");
+  const { value: hours, onChange, error } = useField<HeartbeatView["activeHours"]>("activeHours");
   return (
     <Field
       label={t("schedules.labels.hasActiveHours")}
       hint={hours ? t("heartbeat.inZone", { zone: zoneLabel(zone) }) : t("heartbeat.allDay")}
-      error={problem?.message}
+      error={error}
     >
       {({ id, ...described }) => {
         const time = (end: "start" | "end"): ReactNode =>
@@ -93,39 +88,35 @@ function ActiveHours({ zone }: { zone: string }): ReactNode {
 
 function Target(): ReactNode {
   const t = useTranslations("heartbeat");
-  const { value: target, onChange } = useField<HeartbeatView["target"]>("target");
+  const target = useField<HeartbeatView["target"]>("target");
+  const allowGroupChats = useField<boolean>("allowGroupChats");
   return (
     <div className="space-y-2">
-      <Field label={t("target")} hint={t(`targets.${target}.hint`)}>
-        {(control) => (
-          <OptionSelect
-            {...control}
-            className="w-full"
-            options={HEARTBEAT_TARGETS.map((id) => ({ id, name: t(`targets.${id}.label`) }))}
-            value={target}
-            onChange={(chosen) => onChange(chosen as typeof target)}
-          />
-        )}
-      </Field>
-      {target === "last" && <CheckboxControl name="allowGroupChats" label={t("allowGroupChats")} />}
+      <SelectField
+        {...target}
+        label={t("target")}
+        hint={t(`targets.${target.value}.hint`)}
+        options={HEARTBEAT_TARGETS.map((id) => ({ id, name: t(`targets.${id}.label`) }))}
+      />
+      {target.value === "last" && <CheckboxField {...allowGroupChats} label={t("allowGroupChats")} />}
     </div>
   );
 }
 
-export function HeartbeatFields({ state, zone }: { state: HeartbeatForm; zone: string }): ReactNode {
+export function HeartbeatFields({ problem, zone }: { problem: Problem | undefined; zone: string }): ReactNode {
   const t = useTranslations("heartbeat");
-  const { form, problem } = state;
+  const timeout = useField<string>("timeoutSeconds");
   return (
-    <FormProvider {...form}>
+    <>
       <Checklist />
       <div className="grid gap-x-6 gap-y-5 sm:grid-cols-2">
-        <TextControl name="every" label={t("every")} hint={t("everyHint")} autoCapitalize="none" spellCheck={false} />
+        <TextField {...useField<string>("every")} verbatim label={t("every")} hint={t("everyHint")} />
         <ActiveHours zone={zone} />
         <Target />
-        <TextControl name="timeoutSeconds" label={t("timeout")} hint={t("timeoutHint")} inputMode="numeric" />
+        <TextField {...timeout} inputMode="numeric" label={t("timeout")} hint={t("timeoutHint")} />
       </div>
-      <BudgetControl name="budget" />
-      {problem && !isAt(problem, SHOW_PROBLEMS) && <Notice tone="error">{problem.message}</Notice>}
-    </FormProvider>
+      <BudgetFields {...useField<HeartbeatView["budget"]>("budget")} />
+      {problem && !isAt(problem, FIELDS_WITH_ERRORS) && <Notice tone="error">{problem.message}</Notice>}
+    </>
   );
 }

@@ -2,8 +2,10 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import type { ReactNode, SubmitEvent } from "react";
+import type { ReactNode } from "react";
+import { FormProvider } from "react-hook-form";
 import { Fact, Facts } from "@/components/facts";
+import { Form } from "@/components/form/form";
 import { Notice } from "@/components/notice";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
@@ -30,33 +32,30 @@ function Beats({ taskId }: { taskId: string }): ReactNode {
 function Heartbeat({ agent }: { agent: AgentWithHeartbeat }): ReactNode {
   const t = useTranslations();
   const { may, userId } = useWorkspace();
-  const form = useHeartbeatForm(agent);
+  const state = useHeartbeatForm(agent);
   const { heartbeat } = agent;
   const { owner, taskId, statusReason } = heartbeat;
   const mayChange = may("agents:manage");
   const takesOver = mayChange && owner !== null && owner.id !== userId;
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    if (!form.isSaving) void form.save();
-  }
-
   return (
     <div className="grid items-start gap-8 xl:grid-cols-[3fr_2fr]">
       <div className="min-w-0 space-y-5">
-        <HeartbeatStatus heartbeat={heartbeat} form={form} />
+        <HeartbeatStatus heartbeat={heartbeat} form={state} />
         {statusReason && <Notice tone="warning">{statusReason}</Notice>}
         {takesOver && <Notice tone="warning">{t("heartbeat.takesOver", { name: owner.name })}</Notice>}
-        <form onSubmit={submit}>
+        <Form busy={state.isSaving} onSubmit={() => state.save()}>
           <fieldset disabled={!mayChange} className="min-w-0 space-y-5">
-            <HeartbeatFields state={form} zone={heartbeat.timezone} />
+            <FormProvider {...state.form}>
+              <HeartbeatFields problem={state.problem} zone={heartbeat.timezone} />
+            </FormProvider>
             {mayChange ? (
               <div className="flex gap-2">
-                <Button type="submit" disabled={!form.draft}>
+                <Button type="submit" disabled={!state.draft}>
                   {t(takesOver ? "heartbeat.takeOverAndSave" : "common.save")}
                 </Button>
-                {form.draft && (
-                  <Button type="button" variant="ghost" onClick={form.discard}>
+                {state.draft && (
+                  <Button type="button" variant="ghost" onClick={state.discard}>
                     {t("common.draft.discard")}
                   </Button>
                 )}
@@ -65,7 +64,7 @@ function Heartbeat({ agent }: { agent: AgentWithHeartbeat }): ReactNode {
               <p className="text-muted-foreground">{t("heartbeat.adminsOnly")}</p>
             )}
           </fieldset>
-        </form>
+        </Form>
       </div>
       {taskId && owner ? (
         <div className="min-w-0 space-y-5">

@@ -3,18 +3,20 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Field } from "@/components/form/field";
+import { OptionSelect } from "@/components/form/option-select";
+import { TextField } from "@/components/form/text-field";
+import { isAt, useField } from "@/components/form/use-draft-form";
 import { Input } from "@/components/ui/input";
-import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
 import { PRECHECK_CONDITIONS, type Precheck } from "@/features/runs/run-rules";
-import { isAt, useField } from "@/features/tasks/ui/form/use-draft-form";
+import type { TaskFormState } from "@/features/tasks/ui/form/use-task-form";
 import type { TaskForm } from "@/features/tasks/ui/form/values";
 
 export function PrecheckField(): ReactNode {
   const t = useTranslations("tasks.settings.precheck");
-  const { value: precheck, onChange, problem } = useField<TaskForm["precheck"]>("precheck");
+  const { value: precheck, onChange, error } = useField<TaskForm["precheck"]>("precheck");
   const change = (part: Partial<Precheck>): void => onChange({ ...precheck, ...part });
   return (
-    <Field label={t("label")} hint={t("hint")} error={problem?.message}>
+    <Field label={t("label")} hint={t("hint")} error={error}>
       {(control) => (
         <div className="grid gap-3 sm:grid-cols-3">
           <Input
@@ -26,47 +28,35 @@ export function PrecheckField(): ReactNode {
             value={precheck.url}
             onChange={(event) => change({ url: event.target.value })}
           />
-          <Select value={precheck.runWhen} onValueChange={(runWhen: Precheck["runWhen"]) => change({ runWhen })}>
-            <SelectTrigger aria-label={t("runWhen")} className="w-full">
-              <SelectValue />
-            </SelectTrigger>
-            <SelectContent>
-              {PRECHECK_CONDITIONS.map((condition) => (
-                <SelectItem key={condition} value={condition}>
-                  {t(condition)}
-                </SelectItem>
-              ))}
-            </SelectContent>
-          </Select>
+          <OptionSelect
+            aria-label={t("runWhen")}
+            className="w-full"
+            options={PRECHECK_CONDITIONS.map((id) => ({ id, name: t(id) }))}
+            value={precheck.runWhen}
+            onChange={(runWhen) => change({ runWhen })}
+          />
         </div>
       )}
     </Field>
   );
 }
 
-export function SuccessFields(): ReactNode {
+export function SuccessFields({ state: { problem } }: { state: TaskFormState }): ReactNode {
   const t = useTranslations("tasks.settings.success");
-  const { value: success, onChange, problem } = useField<TaskForm["success"]>("success");
+  const { value: success, onChange } = useField<TaskForm["success"]>("success");
   return (
     <div className="grid gap-x-3 gap-y-4 sm:grid-cols-3">
       {(["sentence", "tools"] as const).map((part) => (
-        <Field
+        <TextField
           key={part}
           className={part === "sentence" ? "sm:col-span-2" : undefined}
           label={t(`${part}.label`)}
           hint={t(`${part}.hint`)}
           error={isAt(problem, [`success.${part}`]) ? problem?.message : undefined}
-        >
-          {(control) => (
-            <Input
-              {...control}
-              autoComplete="off"
-              placeholder={t(`${part}.placeholder`)}
-              value={success[part]}
-              onChange={(event) => onChange({ ...success, [part]: event.target.value })}
-            />
-          )}
-        </Field>
+          placeholder={t(`${part}.placeholder`)}
+          value={success[part]}
+          onChange={(text) => onChange({ ...success, [part]: text })}
+        />
       ))}
     </div>
   );

@@ -3,16 +3,18 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Field } from "@/components/form/field";
-import { Select, SelectContent, SelectItem, SelectTrigger, SelectValue } from "@/components/ui/select";
+import { OptionSelect } from "@/components/form/option-select";
+import { useField } from "@/components/form/use-draft-form";
 import { ConversationPicker } from "@/features/tasks/ui/form/conversation-picker";
-import { useField } from "@/features/tasks/ui/form/use-draft-form";
 import type { TaskFormState } from "@/features/tasks/ui/form/use-task-form";
 import { hasLeftTopic, type TaskForm } from "@/features/tasks/ui/form/values";
 import { TopicPicker } from "@/features/tasks/ui/topic-picker";
 
+const MODES = ["new", "fixed", "channel"] as const;
+
 export function TargetField({ state }: { state: TaskFormState }): ReactNode {
   const t = useTranslations("tasks");
-  const { value: target, onChange, problem } = useField<TaskForm["target"]>("target");
+  const { value: target, onChange, error } = useField<TaskForm["target"]>("target");
 
   function chooseMode(mode: string): void {
     const saved = state.saved?.target;
@@ -33,19 +35,16 @@ export function TargetField({ state }: { state: TaskFormState }): ReactNode {
   }
 
   return (
-    <Field label={t("settings.target.name")} hint={hint()} error={problem?.message}>
+    <Field label={t("settings.target.name")} hint={hint()} error={error}>
       {({ id, ...validity }) => (
         <div className="grid grid-cols-1 gap-2 sm:grid-cols-2">
-          <Select value={target.mode} onValueChange={chooseMode}>
-            <SelectTrigger id={id} className="w-full">
-              <SelectValue />
-            </SelectTrigger>
-            <SelectContent>
-              <SelectItem value="new">{t("target.new")}</SelectItem>
-              <SelectItem value="fixed">{t("target.fixed")}</SelectItem>
-              <SelectItem value="channel">{t("target.channel")}</SelectItem>
-            </SelectContent>
-          </Select>
+          <OptionSelect
+            id={id}
+            className="w-full"
+            options={MODES.map((mode) => ({ id: mode, name: t(`target.${mode}`) }))}
+            value={target.mode}
+            onChange={chooseMode}
+          />
           {target.mode === "new" && (
             <TopicPicker
               invalid={validity["aria-invalid"]}

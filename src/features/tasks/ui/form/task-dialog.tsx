@@ -3,21 +3,22 @@
 import { FlaskConicalIcon } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useTranslations } from "next-intl";
-import { type KeyboardEvent, type ReactNode, type SubmitEvent, useEffect, useId, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { FormProvider } from "react-hook-form";
 import { toast } from "sonner";
-import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
+import { DiscardDialog } from "@/components/dialogs/confirm-dialog";
+import { Modal } from "@/components/dialogs/modal";
 import { DraftNotice } from "@/components/form/draft-notice";
+import { Form } from "@/components/form/form";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogClose, DialogContent, DialogTitle } from "@/components/ui/dialog";
+import { DialogClose } from "@/components/ui/dialog";
 import { Label } from "@/components/ui/label";
 import { Switch } from "@/components/ui/switch";
 import type { TaskView } from "@/features/tasks/schema";
 import { isShownAtField, TaskFields } from "@/features/tasks/ui/form/task-fields";
 import { useTaskForm } from "@/features/tasks/ui/form/use-task-form";
 import type { FormRequest } from "@/features/tasks/ui/form/values";
-import { useReturnFocus } from "@/lib/hooks/use-return-focus";
 
 // It brings the Markdown renderer.
 const TestRunPane = dynamic(async () => (await import("@/features/tasks/ui/form/test-run-pane")).TestRunPane, {
@@ -37,7 +38,6 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
   const { form, values, problem } = state;
   const dirty = state.draft !== null || state.grants.length > 0;
   const [discarding, setDiscarding] = useState(false);
-  const returnFocus = useReturnFocus();
   const body = useRef<HTMLDivElement>(null);
   const enabledId = useId();
 
@@ -47,11 +47,6 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
     body.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   }, [problem]);
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    state.save();
-  }
-
   function saveOnModEnter(event: KeyboardEvent): void {
     if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey)) return;
     event.preventDefault();
@@ -59,67 +54,59 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
   }
 
   return (
-    <Dialog open onOpenChange={() => (dirty ? setDiscarding(true) : onClose())}>
-      <DialogContent
-        aria-describedby={undefined}
-        className="sm:max-w-2xl"
-        onCloseAutoFocus={returnFocus}
-        onInteractOutside={(event) => dirty && event.preventDefault()}
-      >
-        <DialogTitle>{t(`tasks.dialog.title.${request.kind}`)}</DialogTitle>
-        <form noValidate onSubmit={submit} onKeyDown={saveOnModEnter} className="flex min-h-0 flex-1 flex-col">
-          <div ref={body} className="relative flex-1 scroll-py-12 overflow-y-auto">
-            {state.isRestored && <DraftNotice onDiscard={state.discard} className="mx-5 mt-4" />}
-            <FormProvider {...form}>
-              <TaskFields state={state} />
-            </FormProvider>
-            {state.testRun && <TestRunPane key={state.testRun.id} run={state.testRun} state={state} />}
-          </div>
-          <footer className="flex shrink-0 flex-wrap items-center gap-2 border-t px-5 py-3">
-            {problem && !isShownAtField(state) && (
-              <Notice tone="error" className="mb-1 w-full">
-                {problem.message}
-              </Notice>
-            )}
-            <Switch
-              id={enabledId}
-              checked={values.enabled}
-              onCheckedChange={(enabled) => form.setValue("enabled", enabled)}
-            />
-            <Label htmlFor={enabledId} className="mr-auto">
-              {t("tasks.fields.enabled")}
-            </Label>
-            {values.type === "agent" && (
-              <Button type="button" variant="ghost" onClick={state.test}>
-                <FlaskConicalIcon />
-                {t("tasks.test.action")}
-              </Button>
-            )}
-            <DialogClose asChild>
-              <Button variant="outline" className="max-sm:hidden">
-                {t("common.cancel")}
-              </Button>
-            </DialogClose>
-            <Button type="submit" aria-disabled={state.saving} className="aria-disabled:opacity-50">
-              {t(editing ? "tasks.dialog.save" : "tasks.dialog.create")}
-            </Button>
-          </footer>
-        </form>
-        {discarding && (
-          <ConfirmDialog
-            destructive
-            title={t("common.discard.title")}
-            description={t("common.discard.description")}
-            confirmLabel={t("common.discard.confirm")}
-            cancelLabel={t("common.discard.cancel")}
-            onConfirm={() => {
-              state.discard();
-              onClose();
-            }}
-            onClose={() => setDiscarding(false)}
+    <Modal
+      title={t(`tasks.dialog.title.${request.kind}`)}
+      className="sm:max-w-2xl"
+      persistent={dirty}
+      onClose={() => (dirty ? setDiscarding(true) : onClose())}
+    >
+      <Form noValidate onSubmit={state.save} onKeyDown={saveOnModEnter} className="flex min-h-0 flex-1 flex-col">
+        <div ref={body} className="relative flex-1 scroll-py-12 overflow-y-auto">
+          {state.isRestored && <DraftNotice onDiscard={state.discard} className="mx-5 mt-4" />}
+          <FormProvider {...form}>
+            <TaskFields state={state} />
+          </FormProvider>
+          {state.testRun && <TestRunPane key={state.testRun.id} run={state.testRun} state={state} />}
+        </div>
+        <footer className="flex shrink-0 flex-wrap items-center gap-2 border-t px-5 py-3">
+          {problem && !isShownAtField(state) && (
+            <Notice tone="error" className="mb-1 w-full">
+              {problem.message}
+            </Notice>
+          )}
+          <Switch
+            id={enabledId}
+            checked={values.enabled}
+            onCheckedChange={(enabled) => form.setValue("enabled", enabled)}
           />
-        )}
-      </DialogContent>
-    </Dialog>
+          <Label htmlFor={enabledId} className="mr-auto">
+            {t("tasks.fields.enabled")}
+          </Label>
+          {values.type === "agent" && (
+            <Button type="button" variant="ghost" onClick={state.test}>
+              <FlaskConicalIcon />
+              {t("tasks.test.action")}
+            </Button>
+          )}
+          <DialogClose asChild>
+            <Button variant="outline" className="max-sm:hidden">
+              {t("common.cancel")}
+            </Button>
+          </DialogClose>
+          <Button type="submit" aria-disabled={state.saving} className="aria-disabled:opacity-50">
+            {t(editing ? "tasks.dialog.save" : "tasks.dialog.create")}
+          </Button>
+        </footer>
+      </Form>
+      {discarding && (
+        <DiscardDialog
+          onDiscard={() => {
+            state.discard();
+            onClose();
+          }}
+          onClose={() => setDiscarding(false)}
+        />
+      )}
+    </Modal>
   );
 }

@@ -2,9 +2,11 @@
 
 import { useFormatter, useMessages, useTranslations } from "next-intl";
 import type { ComponentType, ReactNode } from "react";
+import { CheckboxField } from "@/components/form/checkbox-field";
 import { Field } from "@/components/form/field";
-import { Textarea } from "@/components/ui/textarea";
-import { ToggleGroup, ToggleGroupItem } from "@/components/ui/toggle-group";
+import { SegmentedControl } from "@/components/form/segmented-control";
+import { TextField } from "@/components/form/text-field";
+import { isAt, useField } from "@/components/form/use-draft-form";
 import { AgentPicker, useAgents } from "@/features/agents/ui/agent-picker";
 import { SendTo } from "@/features/channels/ui/send-to";
 import { fromDraft } from "@/features/schedules/ui/draft";
@@ -13,14 +15,13 @@ import { TASK_TYPES } from "@/features/tasks/options";
 import type { TaskType } from "@/features/tasks/schema";
 import { type SettingName, type SettingOf, TASK_DEFAULTS } from "@/features/tasks/settings";
 import { Forecast } from "@/features/tasks/ui/forecast";
-import { BudgetControl, CheckboxControl, TextControl } from "@/features/tasks/ui/form/controls";
 import { FoldedFields } from "@/features/tasks/ui/form/folded-fields";
 import { PrecheckField, SuccessFields } from "@/features/tasks/ui/form/safeguard-fields";
 import { TargetField } from "@/features/tasks/ui/form/target-field";
-import { isAt, useField } from "@/features/tasks/ui/form/use-draft-form";
 import type { TaskFormState } from "@/features/tasks/ui/form/use-task-form";
 import { numberText, type TaskForm, toInput } from "@/features/tasks/ui/form/values";
 import { TYPE_ICONS, useViewerZone } from "@/features/tasks/ui/task-parts";
+import { BudgetFields } from "@/features/usage/ui/budget-fields";
 import { useDuration } from "@/lib/hooks/use-duration";
 import { parseWhole } from "@/lib/typed-number";
 
@@ -42,7 +43,7 @@ export const SECTIONS = {
     quiet: CheckboxSetting,
     precheck: PrecheckField,
     success: SuccessFields,
-    budget: BudgetControl,
+    budget: BudgetField,
     maxRunTokens: NumberSetting,
   },
   advanced: { maxConcurrency: NumberSetting, timeoutSeconds: NumberSetting, graceSeconds: NumberSetting },
@@ -64,11 +65,15 @@ function useWords(setting: SettingName): { label: string; hint?: string; placeho
 }
 
 function TextSetting({ name }: Props<SettingOf<string>>): ReactNode {
-  return <TextControl name={name} {...useWords(name)} />;
+  return <TextField {...useField<string>(name)} {...useWords(name)} />;
 }
 
 function CheckboxSetting({ name }: Props<SettingOf<boolean>>): ReactNode {
-  return <CheckboxControl name={name} {...useWords(name)} />;
+  return <CheckboxField {...useField<boolean>(name)} {...useWords(name)} />;
+}
+
+function BudgetField({ name }: Props): ReactNode {
+  return <BudgetFields {...useField<TaskForm["budget"]>(name)} />;
 }
 
 function NumberSetting({ name, state }: Props<SettingOf<number | null>>): ReactNode {
@@ -76,12 +81,12 @@ function NumberSetting({ name, state }: Props<SettingOf<number | null>>): ReactN
   const text = numberText(state.values, name);
   const seconds = name.endsWith("Seconds") ? parseWhole(text) : 0;
   return (
-    <TextControl
-      name={name}
+    <TextField
+      {...useField<string>(name)}
       {...useWords(name)}
       aside={seconds >= 60 && <span className="truncate text-muted-foreground text-xs">{duration(seconds)}</span>}
       inputMode={name.endsWith("Tokens") ? undefined : "numeric"}
-      className="sm:max-w-50.75"
+      inputClassName="sm:max-w-50.75"
       value={text}
     />
   );
@@ -90,37 +95,34 @@ function NumberSetting({ name, state }: Props<SettingOf<number | null>>): ReactN
 function PromptField({ state }: Props): ReactNode {
   const t = useTranslations("tasks");
   const type = useField<TaskType>("type");
-  const { value, onChange, problem } = useField<string>("prompt");
-  const typeChoice = (
-    <ToggleGroup
-      type="single"
-      aria-label={t("settings.type.name")}
-      value={type.value}
-      onValueChange={(next: TaskType | "") => next && type.onChange(next)}
-    >
-      {TASK_TYPES.map((choice) => {
-        const Icon = TYPE_ICONS[choice];
-        return (
-          <ToggleGroupItem key={choice} value={choice} className="h-6 px-2 text-xs">
-            <Icon />
-            {t(`type.${choice}`)}
-          </ToggleGroupItem>
-        );
-      })}
-    </ToggleGroup>
-  );
+  function typeLabel(choice: TaskType): ReactNode {
+    const Icon = TYPE_ICONS[choice];
+    return (
+      <>
+        <Icon />
+        {t(`type.${choice}`)}
+      </>
+    );
+  }
   return (
-    <Field label={t(`fields.prompt.${type.value}`)} hint={state.blanksNote} error={problem?.message} aside={typeChoice}>
-      {(control) => (
-        <Textarea
-          {...control}
-          className="max-h-52 resize-none"
-          placeholder={t(`dialog.promptPlaceholder.${type.value}`)}
-          value={value}
-          onChange={(event) => onChange(event.target.value)}
+    <TextField
+      {...useField<string>("prompt")}
+      multiline
+      label={t(`fields.prompt.${type.value}`)}
+      hint={state.blanksNote}
+      placeholder={t(`dialog.promptPlaceholder.${type.value}`)}
+      inputClassName="max-h-52 resize-none"
+      aside={
+        <SegmentedControl
+          label={t("settings.type.name")}
+          options={TASK_TYPES}
+          labelOf={typeLabel}
+          value={type.value}
+          onChange={type.onChange}
+          itemClassName="h-6 px-2 text-xs"
         />
-      )}
-    </Field>
+      }
+    />
   );
 }
 
@@ -135,20 +137,21 @@ function AgentField({ name, state }: Props): ReactNode {
   );
 }
 
-function SendToField({ name }: Props): ReactNode {
+function SendToField({ name, state }: Props): ReactNode {
   const { value: target, onChange: setTarget } = useField<TaskForm["target"]>("target");
   return (
     <SendTo
       {...useField<TaskForm["deliverTo"]>(name)}
+      problem={state.problem}
       sharedConversationId={(target.mode === "channel" && target.conversationId) || null}
       onShare={(conversationId) => setTarget(conversationId ? { mode: "channel", conversationId } : { mode: "new" })}
     />
   );
 }
 
-function ScheduleField({ name, state: { values, saved, testRun } }: Props): ReactNode {
+function ScheduleField({ name, state: { values, saved, testRun, problem } }: Props): ReactNode {
   const { label } = useWords(name);
-  const { value, onChange, problem } = useField<TaskForm["schedule"]>(name);
+  const { value, onChange } = useField<TaskForm["schedule"]>(name);
   return (
     <section aria-label={label} className="px-5 py-4">
       <h3 className="mb-1.5 font-medium">{label}</h3>
@@ -156,7 +159,7 @@ function ScheduleField({ name, state: { values, saved, testRun } }: Props): Reac
         value={value}
         onChange={onChange}
         viewerZone={useViewerZone()}
-        error={problem}
+        error={isAt(problem, [name]) ? problem : undefined}
         saved={saved?.schedule ? { ...saved, schedule: saved.schedule } : undefined}
       />
       <Forecast

@@ -1,10 +1,10 @@
 import { skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useFormatter, useTranslations } from "next-intl";
 import { useEffect, useEffectEvent, useState } from "react";
+import { type DraftForm, useDraftForm, useSchemaProblem } from "@/components/form/use-draft-form";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskView, TestRunView } from "@/features/tasks/schema";
 import { settingsSchema, testSettingsSchema } from "@/features/tasks/settings";
-import { type DraftForm, useDraftForm, useSchemaProblem } from "@/features/tasks/ui/form/use-draft-form";
 import {
   type FormRequest,
   formOf,

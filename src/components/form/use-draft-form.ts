@@ -1,5 +1,5 @@
 import { useTranslations } from "next-intl";
-import { useEffect, useMemo } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useMemo } from "react";
 import {
   type DefaultValues,
   type FieldValues,
@@ -11,10 +11,10 @@ import {
   useFormContext,
 } from "react-hook-form";
 import type { z } from "zod";
-import { useDraft } from "@/components/form/use-draft";
 import { explainZodError } from "@/lib/explain-issue";
 import { changedFields } from "@/lib/objects";
 import type { Problem } from "@/lib/trpc";
+import { useDraft } from "./use-draft";
 
 /** What differs from the saved values. `version` is the one that the first edit was made to. */
 type Draft<Values> = { edits: Partial<Values>; version?: number };
@@ -39,7 +39,7 @@ export type DraftForm<Values extends FieldValues> = {
 
 const WHOLE_FORM = "root.form";
 
-/** A form whose unsaved edits outlast navigation and reloads. */
+/** A form that is checked before it is sent, and whose unsaved edits outlast navigation and reloads. */
 export function useDraftForm<Values extends FieldValues>(options: Options<Values>): DraftForm<Values> {
   const { draftName, saved, version, validate } = options;
   const [draft, setDraft] = useDraft<Draft<Values>>(draftName);
@@ -55,17 +55,14 @@ export function useDraftForm<Values extends FieldValues>(options: Options<Values
     },
   });
 
-  useEffect(() =>
-    form.subscribe({
-      formState: { values: true },
-      callback({ name, values }) {
-        if (!name) return;
-        const edits = changedFields(saved, values);
-        setDraft((current) => (Object.keys(edits).length > 0 ? { version, ...current, edits } : null));
-        if (form.getFieldState(name as Path<Values>).invalid) form.clearErrors(name as Path<Values>);
-      },
-    }),
-  );
+  const onEdit = useEffectEvent(({ name, values }: { name?: string; values: Values }) => {
+    // A reset names no field.
+    if (!name) return;
+    const edits = changedFields(saved, values);
+    setDraft((current) => (Object.keys(edits).length > 0 ? { version, ...current, edits } : null));
+    if (form.getFieldState(name as Path<Values>).invalid) form.clearErrors(name as Path<Values>);
+  });
+  useLayoutEffect(() => form.subscribe({ formState: { values: true }, callback: (change) => onEdit(change) }), [form]);
 
   useEffect(() => {
     const values = { ...saved, ...draft?.edits };
@@ -100,13 +97,13 @@ export function isAt(problem: Problem | undefined, names: readonly string[]): bo
   return names.some((name) => `${problem?.field}.`.startsWith(`${name}.`));
 }
 
-export type FieldState<Value> = { value: Value; onChange: (value: Value) => void; problem: Problem | undefined };
+type FieldState<Value> = { value: Value; onChange: (value: Value) => void; error: string | undefined };
 
-/** One value of the form in the nearest `FormProvider`. */
+/** The props that tie a control to one value of the form in the nearest `FormProvider`. */
 export function useField<Value>(name: string): FieldState<Value> {
   const { value, onChange } = useController({ name }).field;
   const problem = firstProblem(useFormContext().formState.errors);
-  return { value, onChange, problem: isAt(problem, [name]) ? problem : undefined };
+  return { value, onChange, error: isAt(problem, [name]) ? problem?.message : undefined };
 }
 
 /** Gives a function that puts a schema's refusal into the words that the server would use. */
