@@ -38,6 +38,8 @@ export function wantedBy(entry: Entry, workspace: Workspace, task?: TaskView): W
   // A teammate's topics, channels and chats may be hidden from the caller, who could not change them anyway.
   const isTeammates = task && task.owner.id !== workspace.me.user.id;
   return {
+    // Only for its order, in which changes are listed.
+    ...TASK_DEFAULTS,
     ...withChanges(
       { ...TASK_DEFAULTS, name, prompt },
       {
