@@ -1,4 +1,4 @@
-// Takes the README's screenshots. Given a folder, it takes every main screen there instead, in light, dark and phone.
+// Takes the manual's screenshots. Given a folder, it takes every main screen there instead, in light, dark and phone.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -8,7 +8,7 @@ import { startMockModel } from "../tests/support/mock-model";
 import { mainScreens, openScreen } from "../tests/support/screens";
 import { startServer } from "../tests/support/server";
 
-const IN_README = ["tasks", "builder", "calendar"];
+const IN_MANUAL = ["tasks", "builder", "calendar"];
 const DESKTOP = { width: 1360, height: 850 };
 const LOOKS = {
   light: { colorScheme: "light", locale: "en-GB", viewport: DESKTOP },
@@ -17,7 +17,7 @@ const LOOKS = {
 } as const;
 
 const [folder, ...only] = process.argv.slice(3);
-const wanted = folder ? only : IN_README;
+const wanted = folder ? only : IN_MANUAL;
 const storage = { CARILLON_DATA_DIR: mkdtempSync(path.join(tmpdir(), "carillon-screenshots-")) };
 const demo = await seedDemo(storage, { days: 16 });
 const model = await startMockModel();
