@@ -9,6 +9,11 @@ export function triggerOf(origin: RunOrigin): RunTrigger {
   return origin === "scheduled" || origin === "chat" ? origin : "manual";
 }
 
+/** Its label's key, under `runs.trigger`. */
+export function shownAs(origin: RunOrigin): RunTrigger | "url" {
+  return origin === "url" ? origin : triggerOf(origin);
+}
+
 /** Test runs are in no list. */
 export function listedOrigins(trigger?: RunTrigger): RunOrigin[] {
   return RUN_ORIGINS.filter((origin) => origin !== "test" && (!trigger || triggerOf(origin) === trigger));

@@ -4,6 +4,7 @@ import { toWall } from "@/features/schedules/time/zones";
 import { type Messages, translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import type { Page } from "@/lib/schemas";
+import { shownAs } from "../origins";
 import type { RunFilter, RunView } from "../schema";
 import { listRuns } from "./runs";
 
@@ -23,7 +24,7 @@ function columnsFor({ locale, timezone }: Actor): Record<Column, (run: RunView) 
   return {
     task: (run) => run.taskName,
     status: (run) => translate(locale, `runs.status.${run.quiet ? "quiet" : run.status}.label`),
-    trigger: (run) => translate(locale, `runs.trigger.${run.viaUrl ? "url" : run.trigger}`),
+    trigger: (run) => translate(locale, `runs.trigger.${shownAs(run.origin)}`),
     due: (run) => local(run.scheduledFor),
     started: (run) => run.startedAt && local(run.startedAt),
     ended: (run) => run.finishedAt && local(run.finishedAt),

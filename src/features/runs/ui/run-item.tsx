@@ -9,6 +9,7 @@ import { Button } from "@/components/ui/button";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { DeliveryMark } from "@/features/channels/ui/delivery-mark";
+import { shownAs } from "@/features/runs/origins";
 import type { RunView } from "@/features/runs/schema";
 import { CancelRunButton } from "@/features/runs/ui/cancel-run-button";
 import { RunReason } from "@/features/runs/ui/run-reason";
@@ -31,9 +32,7 @@ export function RunItem({ run }: { run: RunView }): ReactNode {
               <RunStatusLabel {...run} />
             </span>
             <DateTime value={run.scheduledFor} seconds className="shrink-0 tabular-nums" />
-            <span className="truncate text-muted-foreground text-xs">
-              {t(`trigger.${run.viaUrl ? "url" : run.trigger}`)}
-            </span>
+            <span className="truncate text-muted-foreground text-xs">{t(`trigger.${shownAs(run.origin)}`)}</span>
           </CollapsibleTrigger>
           <DeliveryMark deliveries={run.deliveries} />
           {run.conversationId && (

@@ -11,6 +11,7 @@ import { QueryFallback } from "@/components/query-states";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { Deliveries } from "@/features/channels/ui/deliveries";
+import { shownAs } from "@/features/runs/origins";
 import { CancelRunButton } from "@/features/runs/ui/cancel-run-button";
 import { RunFacts, RunResult, RunTimeline, useRun } from "@/features/runs/ui/run-details";
 import { RunPlan } from "@/features/runs/ui/run-plan";
@@ -64,7 +65,7 @@ export function RunTrace({ id }: { id: string }): ReactNode {
       </div>
       <div className="space-y-3 border-t pt-4 text-xs tabular-nums">
         <RunFacts run={run}>
-          <Fact label={t("details.trigger")}>{t(`trigger.${run.viaUrl ? "url" : run.trigger}`)}</Fact>
+          <Fact label={t("details.trigger")}>{t(`trigger.${shownAs(run.origin)}`)}</Fact>
         </RunFacts>
         <RunTimeline run={run} />
       </div>

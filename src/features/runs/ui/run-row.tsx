@@ -5,6 +5,7 @@ import { memo, type ReactNode } from "react";
 import { RowLink } from "@/components/list/row-link";
 import { DateTime } from "@/components/time";
 import { DeliveryMark } from "@/features/channels/ui/delivery-mark";
+import { shownAs } from "@/features/runs/origins";
 import type { RunView } from "@/features/runs/schema";
 import { useReasonText } from "@/features/runs/ui/run-reason";
 import { RunStatusLabel } from "@/features/runs/ui/run-status";
@@ -38,7 +39,7 @@ export const RunRow = memo(function RunRow({ run, href, open }: RunRowProps): Re
       </div>
       <div className="ml-auto flex shrink-0 gap-4 text-muted-foreground text-xs tabular-nums">
         <DeliveryMark deliveries={run.deliveries} />
-        <span className="@lg:w-16">{t(`trigger.${run.viaUrl ? "url" : run.trigger}`)}</span>
+        <span className="@lg:w-16">{t(`trigger.${shownAs(run.origin)}`)}</span>
         <span className="@max-3xl:hidden w-24 truncate text-right">
           {run.startedAt && run.finishedAt && <Took from={run.startedAt} to={run.finishedAt} />}
         </span>
