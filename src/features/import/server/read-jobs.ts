@@ -5,7 +5,7 @@ import { usableBy } from "@/features/channels/server/destinations";
 import { listRuns } from "@/features/runs/server/runs";
 import { nextFires, readSchedule, runsLeft } from "@/features/schedules/rules";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
-import { settingsScreen } from "@/features/tasks/server/read";
+import { settingsRedactor } from "@/features/tasks/server/read";
 import { settingsOf } from "@/features/tasks/server/settings";
 import type { Prisma, Task } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
@@ -47,11 +47,11 @@ export async function loadJob(actor: Actor, { id, agent = "default" }: JobRef): 
 /** Loads what the tasks' specs need in three queries, however many tasks there are. */
 async function specWriter(actor: Actor, tasks: JobTask[]): Promise<(task: JobTask) => JobSpec> {
   const targets = tasks.map((task) => settingsOf(task).target);
-  const screen = await settingsScreen(actor, targets);
+  const redact = await settingsRedactor(actor, targets);
   const channels = await db().channel.findMany({ where: usableBy(actor), select: { id: true, name: true } });
 
   return (task) => {
-    const { name, type, prompt, target, deliverTo, ...settings } = screen(settingsOf(task), task.ownerId);
+    const { name, type, prompt, target, deliverTo, ...settings } = redact(settingsOf(task), task.ownerId);
     const wording = currentWording(task, task.qwenpawJob);
     const conversationId = target.mode === "new" ? null : target.conversationId;
     const chat = target.mode === "channel" ? task.chat : null;

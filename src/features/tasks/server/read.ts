@@ -46,13 +46,13 @@ export async function toTaskView(actor: Actor, task: Task): Promise<TaskView> {
 /** Loads what the tasks' views need in five queries, however many there are, and a few more for each that lost something. */
 async function taskViewer(actor: Actor, tasks: Task[]): Promise<(task: Task) => TaskView> {
   const chatIds = tasks.flatMap((task) => task.chatId ?? []);
-  const [reasons, marks, screen, owners, chats] = await Promise.all([
+  const [reasons, marks, redact, owners, chats] = await Promise.all([
     Promise.all(tasks.map(async (task) => [task.id, await pauseReasonOf(db(), task)] as const)),
     recentMarks(
       tasks.map((task) => task.id),
       actor,
     ),
-    settingsScreen(
+    settingsRedactor(
       actor,
       tasks.map((task) => settingsOf(task).target),
     ),
@@ -66,7 +66,7 @@ async function taskViewer(actor: Actor, tasks: Task[]): Promise<(task: Task) => 
   const ownerNames = new Map(owners.map(({ id, name }) => [id, name]));
 
   return (task) => {
-    const settings = screen(settingsOf(task), task.ownerId);
+    const settings = redact(settingsOf(task), task.ownerId);
     const chatName = chats.find(({ id }) => id === task.chatId)?.name ?? null;
     return {
       id: task.id,
@@ -90,7 +90,7 @@ async function taskViewer(actor: Actor, tasks: Task[]): Promise<(task: Task) => 
 }
 
 /** Gives a function that hides, in settings with these targets, the places that the viewer may not know of. */
-export async function settingsScreen(
+export async function settingsRedactor(
   actor: Actor,
   targets: Target[],
 ): Promise<(settings: TaskSettings, ownerId: string) => TaskSettings> {
@@ -101,14 +101,14 @@ export async function settingsScreen(
     visibleTopicsAmong(db(), actor, topicIds),
   ]);
 
-  function screened(target: Target): Target {
+  function redacted(target: Target): Target {
     if (target.mode !== "new")
       return conversations.has(target.conversationId) ? target : { ...target, conversationId: null };
     return !target.topicId || topics.has(target.topicId) ? target : { ...target, topicId: null };
   }
   return (settings, ownerId) => ({
     ...settings,
-    target: screened(settings.target),
+    target: redacted(settings.target),
     deliverTo:
       ownerId === actor.userId ? settings.deliverTo : settings.deliverTo.map(({ channelId }) => ({ channelId })),
   });

@@ -9,7 +9,7 @@ import { numericCursor, toPage } from "@/server/database/queries";
 import type { ListRevisions, RevisionDetail, RevisionRef, RevisionView, TaskSettings, TaskView } from "../schema";
 import { SETTING_NAMES, TASK_DEFAULTS } from "../settings";
 import { updateTask } from "./change";
-import { settingsScreen } from "./read";
+import { settingsRedactor } from "./read";
 import { changedSettings } from "./settings";
 
 /** A revision that is older than a setting has its default. */
@@ -47,14 +47,14 @@ export async function listRevisions(actor: Actor, { id, limit, cursor }: ListRev
 
 export async function getRevision(actor: Actor, ref: RevisionRef): Promise<RevisionDetail> {
   const [revision, previous] = await loadWithPrevious(actor, ref);
-  const screen = await settingsScreen(
+  const redact = await settingsRedactor(
     actor,
     [revision, previous ?? revision].map((shown) => settingsIn(shown).target),
   );
   return {
     ...toRevisionView(revision, previous),
-    settings: screen(settingsIn(revision), revision.authorId),
-    previous: previous ? screen(settingsIn(previous), previous.authorId) : null,
+    settings: redact(settingsIn(revision), revision.authorId),
+    previous: previous ? redact(settingsIn(previous), previous.authorId) : null,
   };
 }
 

@@ -41,8 +41,8 @@ export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun
       title: translate(caller.locale, "tasks.test.title", { name }),
     };
     // Each try replaces the last, unless its owner has gone on talking there.
-    const isOverTest = { origin: "test", finishedAt: { not: null } } as const;
-    const earlier = { ...place, runs: { some: isOverTest, every: isOverTest }, tasks: { none: {} } };
+    const finishedTest = { origin: "test", finishedAt: { not: null } } as const;
+    const earlier = { ...place, runs: { some: finishedTest, every: finishedTest }, tasks: { none: {} } };
     const tries = await tx.run.findMany({ where: { conversation: earlier }, select: { id: true } });
     await eraseQuotes(
       tx,
