@@ -15,6 +15,7 @@ import { PlanFields } from "@/features/agents/ui/plan-fields";
 import { ToolsetSwitches } from "@/features/agents/ui/toolset-switches";
 import { useAnnounce } from "@/features/agents/ui/use-announce";
 import { toFormValues } from "@/lib/form-values";
+import { changedFields } from "@/lib/objects";
 import { useTRPC, useTRPCClient } from "@/lib/trpc";
 import { readNumber } from "@/lib/typed-number";
 
@@ -109,10 +110,4 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
       <ToolsetSwitches {...field("disabledToolsets")} readOnly={readOnly} />
     </EditDialog>
   );
-}
-
-function changedFields<Form extends object>(before: Form, after: Form): Partial<Form> {
-  return Object.fromEntries(
-    Object.entries(after).filter(([field, value]) => value !== before[field as keyof Form]),
-  ) as Partial<Form>;
 }
