@@ -29,7 +29,7 @@ function Banner({ kind }: { kind: BannerKind }): ReactNode {
   const t = useTranslations("shell.banners");
   const { workspace } = useParams<{ workspace: string }>();
   const models = (text: ReactNode): ReactNode => (
-    <Link href={workspacePath(workspace, "settings", "models")} className={LINK_CLASSES}>
+    <Link href={workspacePath(workspace, "settings", "models")} prefetch={false} className={LINK_CLASSES}>
       {text}
     </Link>
   );
