@@ -139,9 +139,11 @@ function AgentField({ name, state }: Props): ReactNode {
 
 function SendToField({ name, state }: Props): ReactNode {
   const { value: target, onChange: setTarget } = useField<TaskForm["target"]>("target");
+  const { value, onChange } = useField<TaskForm["deliverTo"]>(name);
   return (
     <SendTo
-      {...useField<TaskForm["deliverTo"]>(name)}
+      value={value}
+      onChange={onChange}
       problem={state.problem}
       sharedConversationId={(target.mode === "channel" && target.conversationId) || null}
       onShare={(conversationId) => setTarget(conversationId ? { mode: "channel", conversationId } : { mode: "new" })}
