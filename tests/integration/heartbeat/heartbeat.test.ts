@@ -10,6 +10,7 @@ import { addTopicMember, removeTopicMember } from "@/features/conversations/serv
 import { updateTopic } from "@/features/conversations/server/topics";
 import { changeHeartbeat } from "@/features/heartbeat/server/change";
 import { getAgentWithHeartbeat } from "@/features/heartbeat/server/read";
+import { changesToSave } from "@/features/heartbeat/ui/values";
 import { db } from "@/server/database/client";
 import { at, finish, givenTeammate, restAs, runsOf, setUpApp, tick } from "../../support/app";
 import { directWith, GROUP, givenBot } from "../../support/chats";
@@ -201,7 +202,7 @@ describe("its owner", () => {
     });
   });
 
-  it("becomes the admin who edits it, who inherits neither conversation nor leave to post in groups", async () => {
+  it("becomes the admin who edits it, who inherits neither conversation nor permission to post in groups", async () => {
     const admin = await givenTeammate(app.owner, "admin");
     await turnOn({ allowGroupChats: true });
     await beatAt("09:00");
@@ -210,6 +211,19 @@ describe("its owner", () => {
     expect(await beatAt("10:00:30", admin)).toMatchObject({ output: "Answer to: - Mine now" });
     expect((await beats()).map(({ output }) => output !== null)).toEqual([true, false]);
     expect(JSON.stringify(app.model.requests.at(-1).body.messages)).not.toContain("Anything urgent");
+  });
+
+  it.each([
+    ["an edit", "last", { checklist: "- Mine now" }, undefined, true],
+    ["switching it on", "last", null, true, true],
+    ["unticking it", "last", { allowGroupChats: false }, undefined, false],
+    ["an edit while it is hidden", "inbox", { checklist: "- Mine now" }, undefined, false],
+  ])("stores the form's box for groups as shown, when taken over by %s", async (_, target, edits, enabled, isKept) => {
+    const admin = await givenTeammate(app.owner, "admin");
+    const shown = await turnOn({ enabled: false, target, allowGroupChats: true });
+    const sent = changesToSave(shown, edits && { edits, version: shown.version }, enabled);
+    const taken = await change(sent, at("09:00"), admin);
+    expect(taken).toMatchObject({ owner: { id: admin.userId }, allowGroupChats: isKept });
   });
 
   it("takes its hours along to a new zone", async () => {

@@ -3,28 +3,15 @@ import { useTranslations } from "next-intl";
 import { useMemo } from "react";
 import { toast } from "sonner";
 import { type DraftForm, useDraftForm, useSchemaProblem } from "@/components/form/use-draft-form";
-import { readTimeField } from "@/features/schedules/time/parse";
-import { omitUndefined } from "@/lib/objects";
 import { useProblem, useTRPC } from "@/lib/trpc";
-import { parseWhole } from "@/lib/typed-number";
-import type { AgentWithHeartbeat, HeartbeatChanges, HeartbeatSettings } from "../schema";
-
-type Values = Omit<HeartbeatSettings, "timeoutSeconds"> & { timeoutSeconds: string };
+import type { AgentWithHeartbeat } from "../schema";
+import { changesToSave, toChanges, type Values } from "./values";
 
 export type HeartbeatForm = DraftForm<Values> & {
   isSaving: boolean;
   /** Saves what was changed, and with `enabled` switches it on or off too. Resolves to whether that worked. */
   save: (enabled?: boolean) => Promise<boolean>;
 };
-
-function toChanges({ activeHours: hours, timeoutSeconds, ...others }: Partial<Values>): HeartbeatChanges {
-  const timeOf = (typed: string): string => readTimeField(typed) || typed;
-  return omitUndefined({
-    ...others,
-    activeHours: hours && { ...hours, start: timeOf(hours.start), end: timeOf(hours.end) },
-    timeoutSeconds: timeoutSeconds === undefined ? undefined : parseWhole(timeoutSeconds),
-  });
-}
 
 export function useHeartbeatForm({ id, heartbeat }: AgentWithHeartbeat): HeartbeatForm {
   const t = useTranslations("heartbeat");
@@ -47,7 +34,7 @@ export function useHeartbeatForm({ id, heartbeat }: AgentWithHeartbeat): Heartbe
 
   async function send(enabled?: boolean): Promise<boolean> {
     try {
-      const changes = { ...toChanges(draft?.edits ?? {}), enabled, version: draft?.version };
+      const changes = changesToSave(heartbeat, draft, enabled);
       const { version } = await mutation.mutateAsync({ id, heartbeat: changes });
       await queryClient.invalidateQueries(trpc.heartbeat.pathFilter());
       // What was typed during the save stays.
