@@ -88,10 +88,13 @@ async function open(tx: LockedTx, starts: Start[], now: Date): Promise<{ id: str
       JOIN runs run ON run.id = start.id
       LEFT JOIN tasks task ON task.id = run.task_id
       LEFT JOIN chats chat ON chat.id = coalesce(start."chatId", task.chat_id)
-    ), opening AS (SELECT * FROM starting WHERE is_new), ${OPEN_CONVERSATIONS}, reopened AS (
+    ), opening AS (SELECT * FROM starting WHERE is_new), ${OPEN_CONVERSATIONS}, held AS (
+      -- Several runs may start in one conversation, and an UPDATE heeds only one of them.
+      SELECT conversation_id, array_agg(source) AS sources FROM starting, unnest(private_data) source GROUP BY 1
+    ), reopened AS (
       UPDATE conversations SET last_message_at = starting.started_at, title = coalesce(title, starting.name),
-        private_data = ARRAY(SELECT DISTINCT unnest(conversations.private_data || starting.private_data))
-      FROM starting WHERE conversations.id = starting.conversation_id AND NOT is_new
+        private_data = ARRAY(SELECT DISTINCT unnest(conversations.private_data || held.sources))
+      FROM starting LEFT JOIN held USING (conversation_id) WHERE conversations.id = starting.conversation_id AND NOT is_new
     ), asked AS (
       INSERT INTO messages (id, conversation_id, run_id, author_id, role, text, attachments, created_at)
       SELECT message_id, conversation_id, id, CASE WHEN origin = 'chat' THEN owner_id END, 'user', text, attachments,

@@ -6,6 +6,7 @@ import { ownText } from "@/lib/quote";
 
 const BUSY_RETRY_MS = [30_000, 120_000, 300_000];
 const BUSY_ATTEMPTS = BUSY_RETRY_MS.length + 1;
+const WAIT_MS = 300_000;
 
 /** A claimed run, with what stands in its way. */
 export type QueuedRun = Start & {
@@ -39,7 +40,13 @@ export function admit(queued: QueuedRun[], now: Date): Admission {
 
     if (conversationBusy || taskBusy) {
       const isRetryAhead = run.nextRetryAt !== null && run.nextRetryAt > now;
-      if (run.whenBusy === "wait" || isRetryAhead) continue;
+      if (isRetryAhead) continue;
+      if (run.whenBusy === "wait") {
+        // A retry time takes a task's run out of its workspace's line, which it would block. It starts once it is free.
+        const { id, retryCount } = run;
+        if (run.taskId) admission.delays.push({ id, reason: null, retryCount, nextRetryAt: new Date(+now + WAIT_MS) });
+        continue;
+      }
       const verdict = retryOrSkip(
         run,
         run.awaitsApproval ? "approval" : conversationBusy ? "conversation" : "task",

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { callerOf } from "@/access/caller";
+import { createConversation } from "@/features/conversations/server/conversations";
 import { createTopic } from "@/features/conversations/server/topics";
 import { recordFires } from "@/features/tasks/server/fires";
 import { begin } from "@/ledger/begin";
@@ -9,6 +11,7 @@ import { finish } from "@/ledger/finish";
 import { withQueue } from "@/ledger/lock";
 import { postTexts } from "@/ledger/post-texts";
 import { db, transaction } from "@/server/database/client";
+import { settings as instance } from "@/server/settings";
 import { at, cron, givenTask, runsOf, setUpApp, tick } from "../../support/app";
 
 const app = setUpApp();
@@ -44,6 +47,34 @@ describe("enqueue", () => {
     for (const time of ["09:00", "09:10", "09:20", "09:30"]) await tick(at(time));
     expect((await runsOf(app.owner, task)).map(({ status }) => status)).toEqual(["running", "claimed", "skipped_busy"]);
   });
+
+  it("keeps waiting runs out of other tasks' way, and starts them in order as their task is freed", async () => {
+    const [busy, other] = [await givenTask(app.owner, { enabled: false }), await givenTask(app.owner)];
+    const waiting = (_, n) => ({
+      taskId: busy.id,
+      origin: "manual",
+      whenBusy: "wait",
+      dueAt: new Date(+at("08:10") + n),
+    });
+    const [first, second] = await queue(Array.from({ length: instance().CARILLON_MAX_RUNNING + 1 }, waiting));
+    await tick(NOW);
+    expect(await runsOf(app.owner, other)).toMatchObject([{ status: "running" }]);
+
+    await transaction((tx) => finish(tx, [{ id: first, status: "succeeded" }], NOW));
+    await tick(NOW);
+    expect(await db().run.findMany({ where: { taskId: busy.id, status: "running" } })).toMatchObject([{ id: second }]);
+  });
+});
+
+it("marks a conversation with the private data of every text that is posted to it in one batch", async () => {
+  const { id: conversationId } = await createConversation(callerOf(app.owner), {});
+  for (const source of ["sql", "upload"]) {
+    const { id } = await givenTask(app.owner, { type: "text", target: { mode: "fixed", conversationId } });
+    await db().task.update({ where: { id }, data: { privateData: [source] } });
+  }
+  await tick(NOW);
+  const { privateData } = await db().conversation.findUniqueOrThrow({ where: { id: conversationId } });
+  expect(privateData.toSorted()).toEqual(["sql", "upload"]);
 });
 
 it("finishes a run once, whoever else tries", async () => {
