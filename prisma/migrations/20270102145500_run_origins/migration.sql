@@ -26,3 +26,6 @@ ALTER TABLE "runs"
 ALTER TABLE "runs" DROP COLUMN "via_url", DROP COLUMN "is_test", DROP COLUMN "is_heartbeat";
 DROP TYPE "run_trigger";
 CREATE UNIQUE INDEX "runs_one_per_key" ON "runs"("task_id", "dedupe_key") WHERE (dedupe_key IS NOT NULL);
+
+-- A change of type drops a column's statistics, and autovacuum would not gather them again until many rows had changed.
+ANALYZE "runs";
