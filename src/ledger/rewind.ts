@@ -51,20 +51,20 @@ export async function dropUnstartedFires(tx: LockedTx, now: Date): Promise<Map<s
  * A fire that ran early and counts as done stays as it is. Any other becomes an extra run, which frees its due time,
  * and every other run moves back with the clock, or it would head its task's history until its date came.
  */
-export async function redateRuns(tx: LockedTx, standingIds: string[], now: Date, aheadMs: number): Promise<void> {
+export async function redateRuns(tx: LockedTx, keptTaskIds: string[], now: Date, aheadMs: number): Promise<void> {
   const isEarlyFire = Prisma.sql`origin = 'scheduled' AND scheduled_for > ${now}`;
   const noted = Prisma.sql`coalesce(reason, ${JSON.stringify(RAN_EARLY)}::jsonb)`;
-  const stands = Prisma.sql`${isEarlyFire} AND task_id = ANY(${standingIds}::uuid[])`;
+  const isKept = Prisma.sql`${isEarlyFire} AND task_id = ANY(${keptTaskIds}::uuid[])`;
   const back = (column: string): Prisma.Sql => movedBack(column, now, aheadMs);
   const dueAt = Prisma.sql`CASE WHEN scheduled_for > ${now} THEN ${back("scheduled_for")} ELSE scheduled_for END`;
   const inOrder = (column: string): Prisma.Sql =>
     Prisma.sql`CASE WHEN ${Prisma.raw(column)} IS NOT NULL THEN greatest(${dueAt}, ${back(column)}) END`;
 
-  await tx.$executeRaw`UPDATE runs SET reason = ${noted} WHERE ${stands}`;
+  await tx.$executeRaw`UPDATE runs SET reason = ${noted} WHERE ${isKept}`;
   await tx.$executeRaw`
     UPDATE runs SET origin = CASE WHEN ${isEarlyFire} THEN 'manual' ELSE origin END,
                     dedupe_key = CASE WHEN NOT (${isEarlyFire}) THEN dedupe_key END,
                     reason = CASE WHEN ${isEarlyFire} THEN ${noted} ELSE reason END,
                     scheduled_for = ${dueAt}, started_at = ${inOrder("started_at")}, finished_at = ${inOrder("finished_at")}
-    WHERE greatest(scheduled_for, started_at) > ${now} AND NOT (${stands})`;
+    WHERE greatest(scheduled_for, started_at) > ${now} AND NOT (${isKept})`;
 }

@@ -78,9 +78,11 @@ function inSchema(old: Schema, current: Schema, place: Place): string[] {
 
   if (place.side === "request") {
     return olds.flatMap((was) => {
-      const heirs = currents.filter((is) => covers(is, was) && (tagOf(is) === undefined || tagOf(is) === tagOf(was)));
+      const successors = currents.filter(
+        (is) => covers(is, was) && (tagOf(is) === undefined || tagOf(is) === tagOf(was)),
+      );
       return (
-        least(heirs.map((is) => changes(was, is))) ?? [
+        least(successors.map((is) => changes(was, is))) ?? [
           `${place.at} no longer takes ${tagOf(was) ?? was.type ?? "anything"}`,
         ]
       );

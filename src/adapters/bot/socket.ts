@@ -67,8 +67,8 @@ export async function holdSocket(address: string, { signal, onOpen, onMessage }:
     wasHeard = false;
     if (connection.readyState === WebSocket.OPEN) connection.ping();
   }, PING_MS);
-  for (const sign of ["open", "message", "ping", "pong"])
-    connection.on(sign, () => {
+  for (const event of ["open", "message", "ping", "pong"])
+    connection.on(event, () => {
       wasHeard = true;
     });
 

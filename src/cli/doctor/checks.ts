@@ -34,12 +34,12 @@ export async function* runChecks(options: ConnectionOptions & { modelCalls: bool
     return;
   }
 
-  yield* await checkVitals(client).catch((error) => [failure("database", error)]);
+  yield* await checkDiagnostics(client).catch((error) => [failure("database", error)]);
   yield* await checkModels(client, options.modelCalls).catch((error) => [failure("models", error)]);
   yield* await checkChannels(client).catch((error) => [failure("channels", error)]);
 }
 
-async function checkVitals(client: Client): Promise<Finding[]> {
+async function checkDiagnostics(client: Client): Promise<Finding[]> {
   const askedAt = Date.now();
   const diagnostics = await client.get<Diagnostics>("/diagnostics");
   return [

@@ -37,7 +37,7 @@ export type WorkspaceUse = {
 };
 
 /** A workspace of someone whose account is to be deleted, and who gets it. With nobody else in it, it goes too. */
-export type OwnedWorkspace = { id: string; name: string; heir: { userId: string; name: string } | null };
+export type OwnedWorkspace = { id: string; name: string; successor: { userId: string; name: string } | null };
 
 export const diagnosticsSchema = z.object({
   now: instant.describe("By the server's clock, which decides when tasks fire."),

@@ -53,7 +53,7 @@ export const reportSchema = z.object({
 });
 export type Report = z.infer<typeof reportSchema>;
 
-export const budgetStandingSchema = named(
+export const budgetStatusSchema = named(
   "BudgetStanding",
   z.object({
     budget: budgetViewSchema.nullable(),
@@ -64,4 +64,4 @@ export const budgetStandingSchema = named(
     timezone: z.string(),
   }),
 );
-export type BudgetStanding = z.infer<typeof budgetStandingSchema>;
+export type BudgetStatus = z.infer<typeof budgetStatusSchema>;

@@ -128,7 +128,7 @@ describe("a disabled account", () => {
     });
     expect(await db().member.findFirst({ where: { userId } })).toMatchObject({ alertsTo: null });
     await expect(createResetLink(asUser(adminId), account)).rejects.toMatchObject({ code: "conflict" });
-    await expect(handOver(app.owner, person)).rejects.toMatchObject({ key: "team.errors.heirDisabled" });
+    await expect(handOver(app.owner, person)).rejects.toMatchObject({ key: "team.errors.successorDisabled" });
 
     await enableAccount(asUser(adminId), account);
     expect(await waysIn()).toEqual({ key: 200, feed: true, chat: true });
@@ -215,16 +215,16 @@ describe("deleting an account", () => {
     await runOnce(alone);
     await givenTeammate(team, "viewer");
     await disableAccount(asUser(adminId), { id: (await givenTeammate(team, "admin")).userId });
-    const heir = await givenTeammate(team, "member");
+    const successor = await givenTeammate(team, "member");
     expect(await listOwnedWorkspaces(asUser(adminId), account)).toMatchObject([
-      { name: "Alone", heir: null },
-      { name: "Team", heir: { userId: heir.userId } },
+      { name: "Alone", successor: null },
+      { name: "Team", successor: { userId: successor.userId } },
     ]);
 
     await deleteAccount(asUser(adminId), account);
     expect(await db().workspace.count({ where: { id: alone.workspaceId } })).toBe(0);
     expect(await db().member.findMany({ where: { workspaceId: team.workspaceId, role: "owner" } })).toMatchObject([
-      { userId: heir.userId },
+      { userId: successor.userId },
     ]);
   });
 });

@@ -42,7 +42,7 @@ async function decide(run: { id: string }, decision: string) {
   return goOn(run.id);
 }
 
-it("lets an unattended run use its sandbox, then waits for leave to write, with its conversation free", async () => {
+it("lets an unattended run use its sandbox, then waits for approval to write, with its conversation free", async () => {
   app.model.script = (request) =>
     request.prompt === "Hello"
       ? "Hi"
@@ -137,7 +137,7 @@ it("asks once, not ten times, when a minutely task goes unanswered for ten minut
   ]);
 });
 
-it("needs no leave in chat", async () => {
+it("needs no approval in chat", async () => {
   const { id } = await createConversation(app.owner, {});
   expect(await goOn((await sendMessage(app.owner, { id, text: "Post it" })).runId)).toMatchObject({
     status: "succeeded",

@@ -156,9 +156,9 @@ describe("a topic", () => {
     await updateTopic(app.owner, { id: topic.id, archived: false });
 
     await changeRole(app.owner, { userId: viewer.userId, role: "member" });
-    const heir: Actor = { ...viewer, role: "member" };
-    expect(await updateTopic(heir, { id: topic.id, name: "Mine" })).toMatchObject({ name: "Mine" });
-    expect(await titlesFor(heir)).toEqual(["Inside"]);
+    const successor: Actor = { ...viewer, role: "member" };
+    expect(await updateTopic(successor, { id: topic.id, name: "Mine" })).toMatchObject({ name: "Mine" });
+    expect(await titlesFor(successor)).toEqual(["Inside"]);
     await expect(getTopic(app.owner, topic)).rejects.toMatchObject(notFound);
   });
 

@@ -109,11 +109,11 @@ describe("the one owner", () => {
   });
 
   it("hands over to a member, becomes an admin and may then leave", async () => {
-    const heir = await givenTeammate(app.owner);
+    const successor = await givenTeammate(app.owner);
     await expect(handOver(app.owner, await givenOutsider())).rejects.toMatchObject({ code: "not_found" });
     await expect(handOver(app.owner, app.owner)).rejects.toMatchObject({ key: "team.errors.alreadyOwner" });
-    await handOver(app.owner, heir);
-    expect([await roleOf(app.owner), await roleOf(heir)]).toEqual(["admin", "owner"]);
+    await handOver(app.owner, successor);
+    expect([await roleOf(app.owner), await roleOf(successor)]).toEqual(["admin", "owner"]);
     await leaveWorkspace(app.owner);
     expect(await roleOf(app.owner)).toBeUndefined();
   });
@@ -130,11 +130,11 @@ describe("the one owner", () => {
     const property = fc.asyncProperty(
       fc.nat(1),
       fc.array(move, { minLength: 3, maxLength: 6 }),
-      async (heir, moves) => {
+      async (successor, moves) => {
         const owner = await givenOutsider();
         const people = [await givenTeammate(owner, "admin"), await givenTeammate(owner, "admin"), owner];
         const results = await Promise.allSettled([
-          handOver(owner, people[heir]),
+          handOver(owner, people[successor]),
           ...moves.map(([act, actor, subject]) => acts[act](people[actor], people[subject])),
         ]);
         expect(results.filter((result) => result.status === "rejected" && result.reason.name !== "AppError")).toEqual(

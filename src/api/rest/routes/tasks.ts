@@ -40,7 +40,7 @@ import { getTask, listTaskRuns, listTasks } from "@/features/tasks/server/read";
 import { getRevision, listRevisions, restoreRevision } from "@/features/tasks/server/revisions";
 import { previewTakeOver } from "@/features/tasks/server/take-over";
 import { getTestRun, startTestRun } from "@/features/tasks/server/test-run";
-import { budgetStandingSchema } from "@/features/usage/schema";
+import { budgetStatusSchema } from "@/features/usage/schema";
 import { previewInWorkspace } from "@/features/workdays/server/workdays";
 import { byIdSchema, pageOf } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
@@ -215,7 +215,7 @@ export const taskUsageRoutes: Route[] = [
     name: "getTaskBudget",
     summary: "Get a task's budget and what is used",
     input: byIdSchema,
-    output: budgetStandingSchema,
+    output: budgetStatusSchema,
     service: getTaskBudget,
   }),
 ];

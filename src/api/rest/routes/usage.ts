@@ -1,5 +1,5 @@
 import { setWorkspaceBudget } from "@/features/team/server/budget";
-import { budgetStandingSchema, reportRequestSchema, reportSchema, setBudgetSchema } from "@/features/usage/schema";
+import { budgetStatusSchema, reportRequestSchema, reportSchema, setBudgetSchema } from "@/features/usage/schema";
 import { getWorkspaceBudget } from "@/features/usage/server/budgets";
 import { getReport } from "@/features/usage/server/report";
 import { type Route, route } from "../route";
@@ -15,14 +15,14 @@ export const usageRoutes: Route[] = [
   route("GET", "/usage/budget", {
     name: "getWorkspaceBudget",
     summary: "Get the workspace's budget and what is used",
-    output: budgetStandingSchema,
+    output: budgetStatusSchema,
     service: getWorkspaceBudget,
   }),
   route("PATCH", "/usage/budget", {
     name: "setWorkspaceBudget",
     summary: "Set the workspace's budget",
     input: setBudgetSchema,
-    output: budgetStandingSchema,
+    output: budgetStatusSchema,
     service: setWorkspaceBudget,
   }),
 ];

@@ -4,7 +4,7 @@ import { calendarsFor } from "@/features/schedules/server/work-calendars";
 import type { LockedTx } from "@/ledger/lock";
 import { dropUnstartedFires, redateRuns } from "@/ledger/rewind";
 import type { Transaction } from "@/server/database/client";
-import { earlyFiresStand } from "./rules";
+import { keepsEarlyFires } from "./rules";
 
 type RewoundTask = {
   id: string;
@@ -25,9 +25,9 @@ export async function rewindFires(tx: LockedTx, now: Date, aheadMs: number): Pro
   const tasks = await findTasks(tx, [...unjudged.keys()], now);
   const calendars = await calendarsFor(tx, tasks);
   const moves: { id: string; at: Date }[] = [];
-  const standing: string[] = [];
+  const keptTaskIds: string[] = [];
   // A crowd shares a few schedules, so each is worked out once.
-  const known = new Map<string, { stands: boolean; at: Date | null }>();
+  const known = new Map<string, { isKept: boolean; at: Date | null }>();
 
   for (const task of tasks) {
     const schedule = readSchedule(task.schedule);
@@ -38,7 +38,7 @@ export async function rewindFires(tx: LockedTx, now: Date, aheadMs: number): Pro
     const key = JSON.stringify([schedule, from, anchor, calendar && task.workspaceId, task.ranEarly]);
     const plan = known.get(key) ?? planFrom(from, schedule, task, now, calendar);
     known.set(key, plan);
-    if (plan.stands) standing.push(task.id);
+    if (plan.isKept) keptTaskIds.push(task.id);
     if (plan.at && runsLeft(schedule, task.startedCount) !== 0) moves.push({ id: task.id, at: plan.at });
   }
 
@@ -46,7 +46,7 @@ export async function rewindFires(tx: LockedTx, now: Date, aheadMs: number): Pro
     UPDATE tasks SET next_run_at = move.at, status = CASE WHEN status = 'completed' THEN 'active' ELSE status END
     FROM json_to_recordset(${JSON.stringify(moves)}::json) AS move(id uuid, at timestamptz)
     WHERE tasks.id = move.id AND next_run_at IS DISTINCT FROM move.at`;
-  await redateRuns(tx, standing, now, aheadMs);
+  await redateRuns(tx, keptTaskIds, now, aheadMs);
 }
 
 function planFrom(
@@ -55,13 +55,13 @@ function planFrom(
   { anchorAt, ranEarly }: RewoundTask,
   now: Date,
   calendar?: WorkCalendar,
-): { stands: boolean; at: Date | null } {
-  const stands = ranEarly.length > 0 && earlyFiresStand(schedule, (ranEarly.at(-1) ?? 0) - +now);
+): { isKept: boolean; at: Date | null } {
+  const isKept = ranEarly.length > 0 && keepsEarlyFires(schedule, (ranEarly.at(-1) ?? 0) - +now);
   const anchor = anchorAt > now ? now : anchorAt;
-  const done = new Set(stands ? ranEarly : []);
+  const done = new Set(isKept ? ranEarly : []);
   let at = nextFire(schedule, new Date(from - 1), anchor, calendar);
   while (at && done.has(+at)) at = nextFire(schedule, at, anchor, calendar);
-  return { stands, at };
+  return { isKept, at };
 }
 
 /** A completed task is among them only if the later clock used up one of its fires. */

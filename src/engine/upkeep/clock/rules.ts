@@ -43,6 +43,6 @@ function isRare(schedule: Schedule): boolean {
  * Whether a task's fires that ran early, the furthest by `earlyMs`, count as done. If not, they come again at their
  * true times. As in the hour that a clock change repeats, "at 09:00" happens once and "every minute" goes on.
  */
-export function earlyFiresStand(schedule: Schedule, earlyMs: number): boolean {
+export function keepsEarlyFires(schedule: Schedule, earlyMs: number): boolean {
   return earlyMs <= (isRare(schedule) ? DAY : 15 * MINUTE);
 }

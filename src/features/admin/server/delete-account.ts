@@ -19,17 +19,19 @@ export async function listOwnedWorkspaces(admin: UserCaller, { id }: ById): Prom
     select: { id: true, name: true },
     orderBy: { createdAt: "asc" },
   });
-  return Promise.all(workspaces.map(async (workspace) => ({ ...workspace, heir: await heirOf(db(), workspace.id) })));
+  return Promise.all(
+    workspaces.map(async (workspace) => ({ ...workspace, successor: await successorOf(db(), workspace.id) })),
+  );
 }
 
 /** Of those who can sign in, the one of the highest role who has been there longest. */
-async function heirOf(tx: Database, workspaceId: string): Promise<OwnedWorkspace["heir"]> {
-  const heir = await tx.member.findFirst({
+async function successorOf(tx: Database, workspaceId: string): Promise<OwnedWorkspace["successor"]> {
+  const successor = await tx.member.findFirst({
     where: { workspaceId, role: { not: "owner" } },
     include: { user: { select: { name: true } } },
     orderBy: [{ user: { disabledAt: { sort: "desc", nulls: "first" } } }, { role: "asc" }, { createdAt: "asc" }],
   });
-  return heir && { userId: heir.userId, name: heir.user.name };
+  return successor && { userId: successor.userId, name: successor.user.name };
 }
 
 /**
@@ -42,8 +44,8 @@ export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<vo
   const userId = user.id;
   await disableAccount(admin, user);
 
-  for (const { id, name, heir } of await listOwnedWorkspaces(admin, user)) {
-    if (!heir) await deleteWorkspace(actingAs(user, id, now), { name });
+  for (const { id, name, successor } of await listOwnedWorkspaces(admin, user)) {
+    if (!successor) await deleteWorkspace(actingAs(user, id, now), { name });
   }
   const ownConversations = await db().conversation.findMany({
     where: { creatorId: userId, topicId: null },
@@ -54,11 +56,11 @@ export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<vo
 
   await inEachWorkspace(admin, user, async (tx, member, actor) => {
     if (member.role === "owner") {
-      const heir = await heirOf(tx, member.workspaceId);
-      if (!heir) throw new AppError("conflict", "accounts.errors.workspacesChanged");
+      const successor = await successorOf(tx, member.workspaceId);
+      if (!successor) throw new AppError("conflict", "accounts.errors.workspacesChanged");
       await setRole(tx, member, "viewer");
-      await setRole(tx, { ...member, ...heir }, "owner");
-      await recordAudit(tx, actor, "workspace.handedOver", [{ id: heir.userId, name: heir.name }]);
+      await setRole(tx, { ...member, ...successor }, "owner");
+      await recordAudit(tx, actor, "workspace.handedOver", [{ id: successor.userId, name: successor.name }]);
     }
     // As a viewer, since the admins heard of their tasks when the account was disabled.
     await endMembership(tx, actor, { ...member, role: "viewer" }, now);

@@ -113,11 +113,11 @@ function OwnedWorkspaces({ owned }: { owned: OwnedWorkspace[] }): ReactNode {
   const t = useTranslations("admin.users.delete");
   return (
     <ul aria-label={t("owned")} className="mt-3 max-h-48 divide-y overflow-y-auto rounded-lg border">
-      {owned.map(({ id, name, heir }) => (
+      {owned.map(({ id, name, successor }) => (
         <li key={id} className="wrap-anywhere px-3 py-2">
           <p className="font-medium">{name}</p>
-          <p className={heir ? "text-muted-foreground" : "text-destructive"}>
-            {heir ? t("passes", { name: heir.name }) : t("goes")}
+          <p className={successor ? "text-muted-foreground" : "text-destructive"}>
+            {successor ? t("passes", { name: successor.name }) : t("goes")}
           </p>
         </li>
       ))}

@@ -54,7 +54,7 @@ export async function loadFreeHosts(
 ): Promise<(url: URL) => boolean> {
   const { ownerId, conversationId } = run;
   const taskId = taskIdOf(run);
-  const [{ vault }, grants, standing] = await Promise.all([
+  const [{ vault }, grants, approved] = await Promise.all([
     loadIntegrations(run.workspaceId),
     // Whoever may be written to may be read from.
     taskId ? db().grant.findMany({ where: { taskId, tool: { in: [READ_GRANT, "http_request"] } } }) : [],
@@ -62,7 +62,7 @@ export async function loadFreeHosts(
   ]);
   if (grants.some(({ tool, scope }) => tool === READ_GRANT && scope === "")) return () => true;
 
-  const granted = [...grants, ...standing].map(({ scope }) => (scope.includes("://") ? scope : `http://${scope}`));
+  const granted = [...grants, ...approved].map(({ scope }) => (scope.includes("://") ? scope : `http://${scope}`));
   const named = hostsIn([said, ...granted].join("\n"));
   const bound = vault.secrets.flatMap(({ hosts }) => hosts);
   // Rows from a database did not come from a private host, however often the run has read that host too.

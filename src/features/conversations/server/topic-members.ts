@@ -102,8 +102,8 @@ export async function reassignGroupChats(
     select: { id: true, topic: { select: { members: { orderBy: { userId: "asc" }, take: 1 } } } },
   });
   for (const { id, topic } of bound) {
-    const heir = topic?.members[0];
-    if (heir) await tx.conversation.update({ where: { id }, data: { creatorId: heir.userId } });
+    const successor = topic?.members[0];
+    if (successor) await tx.conversation.update({ where: { id }, data: { creatorId: successor.userId } });
     else await releaseChats(tx, { conversationId: id }, now);
   }
 }

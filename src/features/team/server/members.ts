@@ -48,13 +48,13 @@ export function leaveWorkspace(caller: Caller): Promise<void> {
 export function handOver(actor: Actor, { userId }: ByUser): Promise<void> {
   return transaction(async (tx) => {
     authorize(await lockedActor(tx, actor), "workspace:handOver");
-    const heir = await loadMember(tx, actor, userId);
-    if (heir.role === "owner") throw new AppError("conflict", "team.errors.alreadyOwner", { field: "userId" });
-    if (await tx.user.count({ where: { id: heir.userId, disabledAt: { not: null } } }))
-      throw new AppError("conflict", "team.errors.heirDisabled", { field: "userId" });
+    const successor = await loadMember(tx, actor, userId);
+    if (successor.role === "owner") throw new AppError("conflict", "team.errors.alreadyOwner", { field: "userId" });
+    if (await tx.user.count({ where: { id: successor.userId, disabledAt: { not: null } } }))
+      throw new AppError("conflict", "team.errors.successorDisabled", { field: "userId" });
     await setRole(tx, actor, "admin");
-    await setRole(tx, heir, "owner");
-    await recordAudit(tx, actor, "workspace.handedOver", [subjectOf(heir)]);
+    await setRole(tx, successor, "owner");
+    await recordAudit(tx, actor, "workspace.handedOver", [subjectOf(successor)]);
   });
 }
 

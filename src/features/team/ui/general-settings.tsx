@@ -103,7 +103,7 @@ function HandOver(): ReactNode {
     <SettingsSection title={t("title")} description={t("description")}>
       <div className="flex gap-2">
         <MemberPicker
-          label={t("heir")}
+          label={t("successor")}
           placeholder={t("choose")}
           value={newOwner}
           onChange={setNewOwner}

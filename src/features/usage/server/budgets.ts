@@ -2,15 +2,15 @@ import type { Actor } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { db } from "@/server/database/client";
 import type { Budget } from "../budget";
-import type { BudgetStanding } from "../schema";
+import type { BudgetStatus } from "../schema";
 import { type Account, accountAt, balanceOf, zoneOf } from "./accounts";
 
-export async function standingOf(
+export async function budgetStatusOf(
   { workspaceId }: Actor,
   scope: Account["scope"],
   subject: { id: string; budget: unknown },
   now: Date,
-): Promise<BudgetStanding> {
+): Promise<BudgetStatus> {
   const budget = subject.budget as Budget | null;
   const zone = await zoneOf(db(), workspaceId);
   const account = accountAt(
@@ -21,8 +21,8 @@ export async function standingOf(
   return { budget, used: spent, resetsAt: account.resetsAt.toISOString(), timezone: zone };
 }
 
-export async function getWorkspaceBudget(caller: Caller): Promise<BudgetStanding> {
-  return standingOf(
+export async function getWorkspaceBudget(caller: Caller): Promise<BudgetStatus> {
+  return budgetStatusOf(
     caller,
     "workspace",
     await db().workspace.findUniqueOrThrow({ where: { id: caller.workspaceId } }),

@@ -8,7 +8,7 @@ import { QueryFallback } from "@/components/query-states";
 import { PageHeader } from "@/components/shell/app-shell";
 import { BUDGET_UNITS, type BudgetUnit } from "@/features/usage/budget-units";
 import { localDate } from "@/features/usage/rules";
-import type { BudgetStanding } from "@/features/usage/schema";
+import type { BudgetStatus } from "@/features/usage/schema";
 import { datesOf, type PeriodChoice, PeriodPicker, readPeriod } from "@/features/usage/ui/period-picker";
 import { UsageReport } from "@/features/usage/ui/usage-report";
 import { WorkspaceBudget } from "@/features/usage/ui/workspace-budget";
@@ -21,14 +21,14 @@ function readView(params: URLSearchParams): View {
   return { ...readPeriod(params), show: BUDGET_UNITS.find((unit) => unit === params.get("show")) };
 }
 
-function Usage({ standing }: { standing: BudgetStanding }): ReactNode {
+function Usage({ status }: { status: BudgetStatus }): ReactNode {
   const t = useTranslations("usage");
   const { filters: view, change } = useUrlFilters(readView);
-  const today = localDate(standing.timezone, new Date());
+  const today = localDate(status.timezone, new Date());
   const unit = view.show ?? "tokens";
   return (
     <div className="mx-auto max-w-5xl space-y-6 p-4 @xl:p-6">
-      <WorkspaceBudget standing={standing} />
+      <WorkspaceBudget status={status} />
       <div className="flex flex-wrap items-center gap-2">
         <PeriodPicker value={view} today={today} onChange={change} />
         <SegmentedControl
@@ -53,7 +53,7 @@ export function UsageScreen(): ReactNode {
     <div className="flex min-w-0 flex-1 flex-col">
       <PageHeader title={t("title")} />
       <div className="@container min-h-0 flex-1 overflow-y-auto">
-        {query.data ? <Usage standing={query.data} /> : <QueryFallback query={query} />}
+        {query.data ? <Usage status={query.data} /> : <QueryFallback query={query} />}
       </div>
     </div>
   );

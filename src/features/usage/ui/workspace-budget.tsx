@@ -9,7 +9,7 @@ import { Form } from "@/components/form/form";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { Budget } from "@/features/usage/budget";
-import type { BudgetStanding } from "@/features/usage/schema";
+import type { BudgetStatus } from "@/features/usage/schema";
 import { BudgetFields } from "@/features/usage/ui/budget-fields";
 import { BudgetMeter } from "@/features/usage/ui/budget-meter";
 import { isReadable } from "@/features/usage/ui/budget-text";
@@ -23,8 +23,8 @@ function BudgetDialog({ saved, onClose }: { saved: Budget | null; onClose: () =>
   const [budget, setBudget] = useState(saved);
   const saving = useMutation(
     trpc.team.setBudget.mutationOptions({
-      onSuccess: (standing) => {
-        queryClient.setQueryData(trpc.usage.budget.queryKey(), standing);
+      onSuccess: (status) => {
+        queryClient.setQueryData(trpc.usage.budget.queryKey(), status);
         onClose();
       },
     }),
@@ -50,11 +50,11 @@ function BudgetDialog({ saved, onClose }: { saved: Budget | null; onClose: () =>
   );
 }
 
-export function WorkspaceBudget({ standing }: { standing: BudgetStanding }): ReactNode {
+export function WorkspaceBudget({ status }: { status: BudgetStatus }): ReactNode {
   const t = useTranslations("usage.budget");
   const { may } = useWorkspace();
   const [editing, setEditing] = useState(false);
-  const { budget } = standing;
+  const { budget } = status;
   return (
     <section aria-label={t("title")} className="space-y-2 rounded-lg border bg-muted/40 px-4 py-3">
       <div className="flex h-7 items-center justify-between gap-3">
@@ -65,7 +65,7 @@ export function WorkspaceBudget({ standing }: { standing: BudgetStanding }): Rea
           </Button>
         )}
       </div>
-      {budget ? <BudgetMeter {...standing} budget={budget} /> : <p className="text-muted-foreground">{t("none")}</p>}
+      {budget ? <BudgetMeter {...status} budget={budget} /> : <p className="text-muted-foreground">{t("none")}</p>}
       {editing && <BudgetDialog saved={budget} onClose={() => setEditing(false)} />}
     </section>
   );
