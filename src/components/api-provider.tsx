@@ -1,22 +1,13 @@
 "use client";
 
-import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { QueryClientProvider } from "@tanstack/react-query";
 import { createTRPCClient, httpBatchLink, splitLink, type TRPCClient } from "@trpc/client";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { AppRouter } from "@/api/root";
 import { idempotencyLink } from "@/lib/idempotency-link";
+import { createQueryClient } from "@/lib/query-client";
 import { fetchAs } from "@/lib/tab-user";
-import { errorCode, TRPCProvider } from "@/lib/trpc";
-
-function createQueryClient(): QueryClient {
-  // "always", since a server on this machine still answers when the browser believes that it is offline.
-  return new QueryClient({
-    defaultOptions: {
-      queries: { networkMode: "always", retry: (failures, error) => failures < 1 && !errorCode(error) },
-      mutations: { networkMode: "always" },
-    },
-  });
-}
+import { TRPCProvider, useErrorToast } from "@/lib/trpc";
 
 function createClient(headers: Record<string, string>, fetch: typeof globalThis.fetch): TRPCClient<AppRouter> {
   const url = "/api/trpc";
@@ -42,7 +33,13 @@ type ApiProviderProps = { workspace?: string; userId?: string; children: ReactNo
 
 /** Its cache belongs to one user in one workspace, so give it both as its `key` too. */
 export function ApiProvider({ workspace, userId, children }: ApiProviderProps): ReactNode {
-  const [queryClient] = useState(createQueryClient);
+  const showError = useErrorToast();
+  // The client outlasts a change of language.
+  const latestShowError = useRef(showError);
+  useEffect(() => {
+    latestShowError.current = showError;
+  });
+  const [queryClient] = useState(() => createQueryClient((error) => latestShowError.current(error)));
   const [trpcClient] = useState(() => createClient(workspace ? { "x-workspace": workspace } : {}, fetchAs(userId)));
   return (
     <QueryClientProvider client={queryClient}>

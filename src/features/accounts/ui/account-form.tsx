@@ -33,6 +33,7 @@ export function AccountForm<Name extends string>({
   useEffect(() => setReady(true), []);
 
   const attempt = useMutation({
+    meta: { errorToast: false, refetch: false },
     mutationFn: (form: HTMLFormElement) =>
       onSubmit(Object.fromEntries(new FormData(form)) as Record<Name, string>, form),
   });

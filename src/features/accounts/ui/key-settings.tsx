@@ -15,7 +15,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import type { ApiKeyView } from "@/features/accounts/schema";
 import { AccountForm } from "@/features/accounts/ui/account-form";
-import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { itemsOf, PAGED, POLL_MS, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 export function KeySettings(): ReactNode {
   const t = useTranslations("accounts.keys");
@@ -28,9 +28,7 @@ export function KeySettings(): ReactNode {
   );
   const keys = itemsOf(query.data);
   const [newKey, setNewKey] = useState<string>();
-  const revoke = useMutation(
-    trpc.accounts.revokeKey.mutationOptions({ onSettled: () => query.refetch(), onError: useErrorToast() }),
-  );
+  const revoke = useMutation(trpc.accounts.revokeKey.mutationOptions());
 
   function history({ createdAt, lastUsedAt }: ApiKeyView): string {
     const created = dateTime(createdAt);

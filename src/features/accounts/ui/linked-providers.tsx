@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { usePathname, useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -11,20 +11,14 @@ import { linkingPath, refusalIn } from "@/features/accounts/rules";
 import type { SignInMethods } from "@/features/accounts/schema";
 import { ProviderButton } from "@/features/accounts/ui/provider-buttons";
 import { RefusalNotice } from "@/features/accounts/ui/refusal-notice";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 export function LinkedProviders({ providers }: Pick<SignInMethods, "providers">): ReactNode {
   const t = useTranslations("accounts.providers");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const next = linkingPath(usePathname());
   const refusal = refusalIn(useSearchParams().get("error"));
-  const unlink = useMutation(
-    trpc.accounts.unlinkProvider.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.accounts.signInMethods.queryFilter()),
-      onError: useErrorToast(),
-    }),
-  );
+  const unlink = useMutation(trpc.accounts.unlinkProvider.mutationOptions());
 
   return (
     <SettingsSection title={t("title")} description={t("description")}>

@@ -7,16 +7,15 @@ import { toast } from "sonner";
 import { Button, type ButtonProps } from "@/components/ui/button";
 import type { ProviderId, ProviderView } from "@/features/accounts/schema";
 import { useSignIn } from "@/features/accounts/ui/use-credentials";
-import { useErrorToast } from "@/lib/trpc";
 
 type ProviderButtonProps = ButtonProps & { provider: ProviderId; next: string };
 
 export function ProviderButton({ provider, next, ...props }: ProviderButtonProps): ReactNode {
   const signIn = useSignIn();
   const leave = useMutation({
+    meta: { refetch: false },
     mutationFn: () => signIn(provider, next),
     onSuccess: (outcome) => void (outcome !== "leaving" && toast.error(outcome.message)),
-    onError: useErrorToast(),
   });
   return <Button variant="outline" onClick={() => leave.isPending || leave.mutate()} {...props} />;
 }

@@ -12,7 +12,7 @@ import { AccountForm, type FieldSpec } from "@/features/accounts/ui/account-form
 import { LinkedProviders } from "@/features/accounts/ui/linked-providers";
 import { signOutAndReload } from "@/features/accounts/ui/sign-out";
 import { useCredentialFields, useSignIn } from "@/features/accounts/ui/use-credentials";
-import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useTRPC, useTRPCClient } from "@/lib/trpc";
 
 export function SecuritySettings({ email }: { email: string }): ReactNode {
   const query = useQuery(useTRPC().accounts.signInMethods.queryOptions());
@@ -61,7 +61,7 @@ function PasswordSection({ email, hasPassword }: { email: string; hasPassword: b
 function DevicesSection(): ReactNode {
   const t = useTranslations("accounts.devices");
   const signOut = useMutation(
-    useTRPC().accounts.signOutEverywhere.mutationOptions({ onSuccess: signOutAndReload, onError: useErrorToast() }),
+    useTRPC().accounts.signOutEverywhere.mutationOptions({ meta: { refetch: false }, onSuccess: signOutAndReload }),
   );
   return (
     <SettingsSection title={t("title")} description={t("description")}>

@@ -13,7 +13,10 @@ export function ViewerZone({ timezone, children }: { timezone: string | null; ch
   const trpc = useTRPC();
   const router = useRouter();
   const { mutate: adopt } = useMutation(
-    trpc.accounts.adoptTimezone.mutationOptions({ onSuccess: () => router.refresh() }),
+    trpc.accounts.adoptTimezone.mutationOptions({
+      meta: { errorToast: false, refetch: false },
+      onSuccess: () => router.refresh(),
+    }),
   );
 
   // Used at once, since a dialog can open before the profile has been saved.

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { BanIcon, CircleCheckIcon, KeyRoundIcon, LayersIcon, Trash2Icon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -9,7 +9,7 @@ import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { SecretDialog } from "@/components/dialogs/secret-dialog";
 import { MoreMenu } from "@/components/menus/more-menu";
 import { DropdownMenuItem, DropdownMenuSeparator } from "@/components/ui/dropdown-menu";
-import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useTRPCClient } from "@/lib/trpc";
 import type { OwnedWorkspace, UserView } from "../schema";
 
 type OpenDialog =
@@ -18,16 +18,10 @@ type OpenDialog =
 export function UserActions({ user, isSignUpOpen }: { user: UserView; isSignUpOpen: boolean }): ReactNode {
   const t = useTranslations("admin.users");
   const { id, name, email, isInstanceAdmin, isDisabled, mayCreateWorkspaces } = user;
-  const trpc = useTRPC();
   const { admin } = useTRPCClient();
-  const queryClient = useQueryClient();
   const [dialog, setDialog] = useState<OpenDialog>();
   const close = (): void => setDialog(undefined);
-  const { mutate: act, isPending } = useMutation({
-    mutationFn: (work: () => Promise<unknown>) => work(),
-    onSettled: () => queryClient.invalidateQueries(trpc.admin.users.pathFilter()),
-    onError: useErrorToast(),
-  });
+  const { mutate: act, isPending } = useMutation({ mutationFn: (work: () => Promise<unknown>) => work() });
 
   const makeLink = async (): Promise<void> =>
     setDialog({ kind: "link", ...(await admin.createResetLink.mutate({ id })) });

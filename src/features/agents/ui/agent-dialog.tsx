@@ -3,6 +3,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { toast } from "sonner";
 import { EditDialog } from "@/components/dialogs/edit-dialog";
 import { SelectField } from "@/components/form/option-select";
 import { TextField } from "@/components/form/text-field";
@@ -13,7 +14,6 @@ import { type AgentView, newAgentSchema } from "@/features/agents/schema";
 import { useAgents } from "@/features/agents/ui/agent-picker";
 import { PlanFields } from "@/features/agents/ui/plan-fields";
 import { ToolsetSwitches } from "@/features/agents/ui/toolset-switches";
-import { useAnnounce } from "@/features/agents/ui/use-announce";
 import { toFormValues } from "@/lib/form-values";
 import { changedFields } from "@/lib/objects";
 import { useTRPC, useTRPCClient } from "@/lib/trpc";
@@ -24,7 +24,6 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
   const t = useTranslations();
   const trpc = useTRPC();
   const client = useTRPCClient();
-  const announce = useAnnounce("saved");
   const readOnly = !useWorkspace().may("agents:manage");
   const models = useQuery(trpc.agents.models.list.queryOptions({ limit: 1000 }, { enabled: !readOnly })).data?.items;
   const instanceModel = useQuery(trpc.agents.models.status.queryOptions()).data?.instanceModelName;
@@ -43,6 +42,7 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
   const maxSubtasks = readNumber(form.plan.maxSubtasks) ?? 0;
   const isLimitValid = newAgentSchema.shape.plan.safeParse({ maxSubtasks }).success;
   const save = useMutation({
+    meta: { refetch: "first" },
     // Only what changed is sent, so that another admin's edit of a different field survives.
     mutationFn() {
       const wanted = { ...form.plan, maxSubtasks: isLimitValid ? maxSubtasks : plan.maxSubtasks };
@@ -51,7 +51,11 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
       const changes = { ...changedFields(draft.initial, form), plan: changedFields(before, wanted) };
       return client.agents.update.mutate({ id: agent.id, ...changes });
     },
-    onSuccess: (saved) => announce(saved).then(draft.reset).then(onClose),
+    onSuccess({ name }) {
+      toast.success(t("agents.saved", { name }));
+      draft.reset();
+      onClose();
+    },
     onError: draft.onError,
   });
 

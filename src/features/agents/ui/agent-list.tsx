@@ -4,6 +4,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { BotIcon, PlusIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { QueryFallback } from "@/components/query-states";
 import { EditableRow } from "@/components/settings/editable-row";
@@ -13,7 +14,6 @@ import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { AgentUse, AgentView } from "@/features/agents/schema";
 import { AgentDialog } from "@/features/agents/ui/agent-dialog";
 import { useToolsets } from "@/features/agents/ui/toolset-switches";
-import { useAnnounce } from "@/features/agents/ui/use-announce";
 import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
 
 export function AgentList(): ReactNode {
@@ -24,7 +24,9 @@ export function AgentList(): ReactNode {
   const mayManage = useWorkspace().may("agents:manage");
   const query = useQuery(trpc.agents.list.queryOptions({ limit: 1000 }));
   const toolsets = useToolsets();
-  const remove = useMutation(trpc.agents.delete.mutationOptions({ onSuccess: useAnnounce("deleted"), onError }));
+  const remove = useMutation(
+    trpc.agents.delete.mutationOptions({ onSuccess: ({ name }) => toast.success(t("agents.deleted", { name })) }),
+  );
   const [opened, setOpened] = useState<{ agent?: AgentView } | null>(null);
   const [deleting, setDeleting] = useState<(AgentView & AgentUse) | null>(null);
 

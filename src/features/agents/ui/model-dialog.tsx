@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { toast } from "sonner";
 import { EditDialog } from "@/components/dialogs/edit-dialog";
 import { SelectField } from "@/components/form/option-select";
 import { FieldAction, TextField, type TextFieldProps } from "@/components/form/text-field";
@@ -12,7 +13,6 @@ import { Button } from "@/components/ui/button";
 import { PRESET_NAMES, PRESETS } from "@/features/agents/presets";
 import type { ModelView, NewModel } from "@/features/agents/schema";
 import { type ModelForm, presetFields, toConnection, toForm, toModel } from "@/features/agents/ui/model-form";
-import { useAnnounce } from "@/features/agents/ui/use-announce";
 import { useTRPC, useTRPCClient } from "@/lib/trpc";
 
 type TextName = Exclude<keyof ModelForm, "provider" | "preset" | "keepsKey">;
@@ -21,14 +21,17 @@ export function ModelDialog({ model, onClose }: { model?: ModelView; onClose: ()
   const t = useTranslations("agents.models");
   const tAll = useTranslations();
   const { models } = useTRPCClient().agents;
-  const announce = useAnnounce("saved");
   const draft = useEditForm(toForm(model));
   const { form, onError } = draft;
-  const test = useMutation(useTRPC().agents.models.test.mutationOptions({ onError }));
+  const test = useMutation(useTRPC().agents.models.test.mutationOptions({ meta: { refetch: false }, onError }));
   const save = useMutation({
+    meta: { refetch: "first" },
     mutationFn: (input: NewModel) =>
       model ? models.update.mutate({ ...input, id: model.id }) : models.create.mutate(input),
-    onSuccess: (saved) => announce(saved).then(onClose),
+    onSuccess({ name }) {
+      toast.success(tAll("agents.saved", { name }));
+      onClose();
+    },
     onError,
   });
 

@@ -4,6 +4,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { CpuIcon, PlusIcon } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { EmptyState } from "@/components/empty-state";
 import { QueryFallback } from "@/components/query-states";
@@ -15,8 +16,7 @@ import { presetOf } from "@/features/agents/presets";
 import type { ModelView } from "@/features/agents/schema";
 import { useAgents } from "@/features/agents/ui/agent-picker";
 import { ModelDialog } from "@/features/agents/ui/model-dialog";
-import { useAnnounce } from "@/features/agents/ui/use-announce";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 export function ModelList(): ReactNode {
   const t = useTranslations("agents.models");
@@ -58,9 +58,12 @@ function ModelRow({ model }: { model: ModelView }): ReactNode {
   const t = useTranslations();
   const format = useFormatter();
   const trpc = useTRPC();
-  const onError = useErrorToast();
-  const test = useMutation(trpc.agents.models.test.mutationOptions({ onError }));
-  const remove = useMutation(trpc.agents.models.delete.mutationOptions({ onSuccess: useAnnounce("deleted"), onError }));
+  const test = useMutation(trpc.agents.models.test.mutationOptions({ meta: { refetch: false } }));
+  const remove = useMutation(
+    trpc.agents.models.delete.mutationOptions({
+      onSuccess: ({ name }) => toast.success(t("agents.deleted", { name })),
+    }),
+  );
   const users = useAgents().filter((agent) => agent.modelId === id || agent.fallbackModelId === id);
   const [open, setOpen] = useState<"edit" | "delete" | null>(null);
 

@@ -17,7 +17,7 @@ import { PendingButtons } from "@/features/channels/ui/delivery-buttons";
 import { DestinationPicker } from "@/features/channels/ui/destination-picker";
 import { useChannels } from "@/features/channels/ui/use-channels";
 import type { Destination } from "@/lib/destination";
-import { useErrorToast, useProblem, useTRPC } from "@/lib/trpc";
+import { useProblem, useTRPC } from "@/lib/trpc";
 
 export function AlertChannelForm({ saved }: { saved: AlertSettingsView }): ReactNode {
   const t = useTranslations();
@@ -30,6 +30,7 @@ export function AlertChannelForm({ saved }: { saved: AlertSettingsView }): React
   const [draft, setDraft] = useState<{ alertsTo: Destination | null } | null>(null);
   const save = useMutation(
     trpc.alerts.setSettings.mutationOptions({
+      meta: { errorToast: false, refetch: false },
       onSuccess(settings) {
         toast.success(t("alerts.settings.saved"));
         queryClient.setQueryData(trpc.alerts.settings.queryKey(), settings);
@@ -39,8 +40,8 @@ export function AlertChannelForm({ saved }: { saved: AlertSettingsView }): React
   );
   const test = useMutation(
     trpc.alerts.test.mutationOptions({
+      meta: { refetch: false },
       onSuccess: ({ ok, message }) => ok && toast.success(message),
-      onError: useErrorToast(),
     }),
   );
 

@@ -1,6 +1,6 @@
 "use client";
 
-import { skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { ShieldQuestionIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -11,7 +11,7 @@ import { useWorkspace } from "@/components/workspace/workspace-context";
 import { PLAN_REQUEST } from "@/features/approvals/plan-request";
 import type { ApprovalView, Decide } from "@/features/approvals/schema";
 import { PlanAsked } from "@/features/approvals/ui/plan-asked";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 /** The task tools name their task by id, which tells a person nothing. */
 function TaskMeant({ input }: { input: unknown }): ReactNode {
@@ -29,15 +29,9 @@ function Request({
 }): ReactNode {
   const t = useTranslations("approvals");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const dateTime = useDateTime();
   const mayDecide = useWorkspace().may("approval:decide", ownerId);
-  const deciding = useMutation(
-    trpc.approvals.decide.mutationOptions({
-      onSettled: () => queryClient.invalidateQueries(),
-      onError: useErrorToast(),
-    }),
-  );
+  const deciding = useMutation(trpc.approvals.decide.mutationOptions());
   const isPlan = tool === PLAN_REQUEST;
   const title = privateRead ? t("read.title", { host: scope }) : t(isPlan ? "plan.title" : "title", { tool });
   // With only an address in it, the call says nothing more.

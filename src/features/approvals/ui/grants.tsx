@@ -1,27 +1,21 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Fact } from "@/components/facts";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { GrantLabel } from "@/features/approvals/ui/grant-label";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 /** What a task may do without asking, as one of its facts. Nothing if it has no grant. */
 export function GrantsFact({ taskId, ownerId }: { taskId: string; ownerId: string }): ReactNode {
   const t = useTranslations("approvals.grants");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const mayRevoke = useWorkspace().may("task:pause", ownerId);
   const { data: grants = [] } = useQuery(trpc.approvals.grants.queryOptions({ taskId }));
-  const revoke = useMutation(
-    trpc.approvals.revokeGrant.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.approvals.pathFilter()),
-      onError: useErrorToast(),
-    }),
-  );
+  const revoke = useMutation(trpc.approvals.revokeGrant.mutationOptions());
   if (grants.length === 0) return null;
 
   return (

@@ -15,7 +15,7 @@ import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { CODE_MINUTES } from "@/features/bots/rules";
 import { LinkDialog } from "@/features/bots/ui/link-dialog";
-import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC } from "@/lib/trpc";
+import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
 
 /** Shows nothing until the workspace has a two-way channel. */
 export function LinkedAccounts(): ReactNode {
@@ -28,17 +28,16 @@ function Links(): ReactNode {
   const trpc = useTRPC();
   const dateTime = useDateTime();
   const { userId, may } = useWorkspace();
-  const onError = useErrorToast();
   const query = useInfiniteQuery(trpc.bots.listLinks.infiniteQueryOptions({}, { ...PAGED, refetchInterval: POLL_MS }));
   const links = itemsOf(query.data);
-  const remove = useMutation(trpc.bots.removeLink.mutationOptions({ onSettled: () => query.refetch(), onError }));
+  const remove = useMutation(trpc.bots.removeLink.mutationOptions());
   const {
     data: code,
     submittedAt,
     mutate: makeCode,
     reset: closeCode,
     isPending,
-  } = useMutation(trpc.bots.createLinkCode.mutationOptions({ onError }));
+  } = useMutation(trpc.bots.createLinkCode.mutationOptions({ meta: { refetch: false } }));
 
   const madeAt = code ? Date.parse(code.expiresAt) - CODE_MINUTES * 60_000 : Infinity;
   const justLinked = links.find(({ member, createdAt }) => member.id === userId && Date.parse(createdAt) >= madeAt);

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useId, useState } from "react";
 import { toast } from "sonner";
@@ -9,20 +9,17 @@ import { Modal } from "@/components/dialogs/modal";
 import { CopyField } from "@/components/form/copy-field";
 import { QueryFallback } from "@/components/query-states";
 import { Button } from "@/components/ui/button";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 export function FeedDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useTranslations("calendar.feed");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
-  const onError = useErrorToast();
   const aboutId = useId();
   const [asking, setAsking] = useState<"replace" | "revoke" | null>(null);
   const feed = useQuery(trpc.calendar.feed.queryOptions());
-  const onSettled = (): Promise<void> => queryClient.invalidateQueries(trpc.calendar.feed.pathFilter());
-  const create = useMutation(trpc.calendar.createFeed.mutationOptions({ onError, onSettled, gcTime: 0 }));
+  const create = useMutation(trpc.calendar.createFeed.mutationOptions({ gcTime: 0 }));
   const revoke = useMutation(
-    trpc.calendar.revokeFeed.mutationOptions({ onSuccess: () => void toast.success(t("revoked")), onError, onSettled }),
+    trpc.calendar.revokeFeed.mutationOptions({ onSuccess: () => void toast.success(t("revoked")) }),
   );
   const isOn = feed.data?.isOn;
 

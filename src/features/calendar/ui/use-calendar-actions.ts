@@ -1,4 +1,4 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { toast } from "sonner";
@@ -7,7 +7,7 @@ import { useWorkspace } from "@/components/workspace/workspace-context";
 import { dateText } from "@/features/schedules/time/wall-time";
 import { toWall } from "@/features/schedules/time/zones";
 import { useTaskAction } from "@/features/tasks/ui/actions/task-actions";
-import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useErrorToast, useTRPCClient } from "@/lib/trpc";
 import { moveTo, type Slot, startIn } from "../rules";
 import type { Entry } from "../schema";
 import { useZone } from "./use-place";
@@ -48,24 +48,20 @@ type Mover = { pending?: Move; mayMove: (entry: Entry) => boolean; move: (entry:
 /** A move shows only while its request is out, so a failure rolls back by itself. */
 export function useMover(): Mover {
   const t = useTranslations("calendar");
-  const trpc = useTRPC();
   const client = useTRPCClient();
-  const queryClient = useQueryClient();
   const dateTime = useDateTime();
   const zone = useZone();
   const { may } = useWorkspace();
   const { mutate, isPending, variables } = useMutation({
+    meta: { refetch: "first" },
     mutationFn: ({ entry: { task }, to }: Move) =>
       client.tasks.update.mutate({
         id: task.id,
         version: task.version,
         schedule: { kind: "once", runAt: to.toISOString(), timezone: task.timezone },
       }),
-    onSuccess: async ({ name }, { to }) => {
-      await queryClient.invalidateQueries(trpc.calendar.pathFilter());
-      toast.success(t("moved", { name, when: dateTime(to.toISOString(), { weekday: true }) }));
-    },
-    onError: useErrorToast(),
+    onSuccess: ({ name }, { to }) =>
+      toast.success(t("moved", { name, when: dateTime(to.toISOString(), { weekday: true }) })),
   });
   return {
     pending: isPending ? variables : undefined,

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { ChevronRightIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useId, useState } from "react";
@@ -16,7 +16,7 @@ import { useWorkspace } from "@/components/workspace/workspace-context";
 import { AgentPicker } from "@/features/agents/ui/agent-picker";
 import type { ChannelKind, ChannelView } from "@/features/channels/schema";
 import { SettingField } from "@/features/channels/ui/setting-field";
-import { useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useTRPCClient } from "@/lib/trpc";
 
 /** Flat, as the API takes it, so that an error's field names one of its keys. */
 type Form = Record<string, string | null> & { name: string; agentId: string };
@@ -33,8 +33,6 @@ export function ChannelDialog({ kind, channel, onClose }: ChannelDialogProps): R
   const tCommon = useTranslations("common");
   const mayShare = useWorkspace().may("channels:share");
   const client = useTRPCClient().channels;
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const sharedId = useId();
   const [shared, setShared] = useState(mayShare);
   const draft = useEditForm(toForm(kind, channel));
@@ -45,15 +43,15 @@ export function ChannelDialog({ kind, channel, onClose }: ChannelDialogProps): R
     .filter(({ name, forMode }) => !forMode || forMode === form.mode || isStored(name))
     .map((field) => (field.forMode ? { ...field, optional: field.forMode !== form.mode } : field));
   const save = useMutation({
+    meta: { refetch: "first" },
     mutationFn() {
       const input = { ...form, agentId: kind.twoWay ? form.agentId : undefined };
       return channel
         ? client.update.mutate({ ...input, id: channel.id })
         : client.create.mutate({ ...input, kind: kind.kind, shared });
     },
-    async onSuccess({ name }) {
+    onSuccess({ name }) {
       toast.success(t("saved", { name }));
-      await queryClient.invalidateQueries(trpc.channels.pathFilter());
       onClose();
     },
     onError: draft.onError,

@@ -1,13 +1,13 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { Notice } from "@/components/notice";
 import type { ChannelView } from "@/features/channels/schema";
-import { useErrorToast, useProblem, useTRPC } from "@/lib/trpc";
+import { useProblem, useTRPC } from "@/lib/trpc";
 
 /** Opens once it knows which tasks and members use the channel. */
 export function DeleteDialog({ channel, onClose }: { channel: ChannelView; onClose: () => void }): ReactNode {
@@ -16,17 +16,10 @@ export function DeleteDialog({ channel, onClose }: { channel: ChannelView; onClo
   const confirmLabel = useTranslations("common")("delete");
   const format = useFormatter();
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const problemOf = useProblem();
   const { data: use, error } = useQuery(trpc.channels.use.queryOptions({ id }, { gcTime: 0 }));
   const remove = useMutation(
-    trpc.channels.delete.mutationOptions({
-      onSuccess() {
-        toast.success(t("done", { name }));
-        return queryClient.invalidateQueries();
-      },
-      onError: useErrorToast(),
-    }),
+    trpc.channels.delete.mutationOptions({ onSuccess: () => toast.success(t("done", { name })) }),
   );
   if (!use && !error) return null;
 

@@ -1,24 +1,20 @@
 "use client";
 
-import { type UseMutationResult, useMutation, useQueryClient } from "@tanstack/react-query";
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button, type ButtonProps } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { DeliveryView } from "@/features/channels/schema";
 import { useChannelName } from "@/features/channels/ui/delivery-status";
-import { useErrorToast, useTRPCClient } from "@/lib/trpc";
+import { useTRPCClient } from "@/lib/trpc";
 
 type Action = "resend" | "sendNow" | "cancel";
 
 function useAction(deliveries: DeliveryView[]): UseMutationResult<unknown, unknown, Action> {
   const client = useTRPCClient();
-  const queryClient = useQueryClient();
   return useMutation({
     mutationFn: (action) => Promise.all(deliveries.map(({ id }) => client.channels[action].mutate({ id }))),
-    onError: useErrorToast(),
-    // Deliveries are part of many other features' answers.
-    onSettled: () => queryClient.invalidateQueries(),
   });
 }
 

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
@@ -14,7 +14,6 @@ import { type Problem, useProblem, useTRPC } from "@/lib/trpc";
 export function TestButton({ channel }: { channel: ChannelView }): ReactNode {
   const t = useTranslations("channels.test");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const problemOf = useProblem();
   const [isAsking, setAsking] = useState(false);
   const [address, setAddress] = useState<Address>({});
@@ -30,7 +29,6 @@ export function TestButton({ channel }: { channel: ChannelView }): ReactNode {
         setAsking(false);
       },
       onError: (error) => refuse(problemOf(error)),
-      onSettled: () => queryClient.invalidateQueries(trpc.channels.list.pathFilter()),
     }),
   );
 

@@ -1,6 +1,6 @@
 import { type UseMutationResult, useMutation, useQueryClient } from "@tanstack/react-query";
 import type { ConversationView, NewConversation } from "@/features/conversations/schema";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 export function useCreateConversation(
   onCreated: (id: string) => void,
@@ -9,12 +9,10 @@ export function useCreateConversation(
   const queryClient = useQueryClient();
   return useMutation(
     trpc.conversations.create.mutationOptions({
-      onSuccess: async (conversation) => {
+      onSuccess: (conversation) => {
         queryClient.setQueryData(trpc.conversations.get.queryKey({ id: conversation.id }), conversation);
         onCreated(conversation.id);
-        await queryClient.invalidateQueries(trpc.conversations.list.pathFilter());
       },
-      onError: useErrorToast(),
     }),
   );
 }

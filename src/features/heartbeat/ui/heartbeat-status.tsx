@@ -9,7 +9,7 @@ import { DateTime, TimeUntil } from "@/components/time";
 import { Button } from "@/components/ui/button";
 import { Switch } from "@/components/ui/switch";
 import { useWorkspace } from "@/components/workspace/workspace-context";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 import type { HeartbeatView } from "../schema";
 import type { HeartbeatForm } from "./use-heartbeat-form";
@@ -18,9 +18,7 @@ export function HeartbeatStatus({ heartbeat, form }: { heartbeat: HeartbeatView;
   const t = useTranslations("heartbeat");
   const { may } = useWorkspace();
   const { enabled, nextRunAt, owner, taskId } = heartbeat;
-  const run = useMutation(
-    useTRPC().tasks.run.mutationOptions({ onSuccess: () => toast.success(t("queued")), onError: useErrorToast() }),
-  );
+  const run = useMutation(useTRPC().tasks.run.mutationOptions({ onSuccess: () => toast.success(t("queued")) }));
 
   /** What is on screen is what they expect to see run. */
   async function beatNow(id: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { useMemo } from "react";
 import { toast } from "sonner";
@@ -16,10 +16,11 @@ export type HeartbeatForm = DraftForm<Values> & {
 export function useHeartbeatForm({ id, heartbeat }: AgentWithHeartbeat): HeartbeatForm {
   const t = useTranslations("heartbeat");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const problemOf = useProblem();
   const schemaProblem = useSchemaProblem();
-  const mutation = useMutation(trpc.heartbeat.change.mutationOptions());
+  const mutation = useMutation(
+    trpc.heartbeat.change.mutationOptions({ meta: { errorToast: false, refetch: "first" } }),
+  );
   const draftForm = useDraftForm<Values>({
     draftName: `heartbeat-form/${id}`,
     saved: useMemo(() => ({ ...heartbeat, timeoutSeconds: String(heartbeat.timeoutSeconds) }), [heartbeat]),
@@ -36,7 +37,6 @@ export function useHeartbeatForm({ id, heartbeat }: AgentWithHeartbeat): Heartbe
     try {
       const changes = changesToSave(heartbeat, draft, enabled);
       const { version } = await mutation.mutateAsync({ id, heartbeat: changes });
-      await queryClient.invalidateQueries(trpc.heartbeat.pathFilter());
       // What was typed during the save stays.
       setDraft((current) => (current === draft || !current ? null : { ...current, version }));
       if (draft) toast.success(t("saved"));

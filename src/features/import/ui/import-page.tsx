@@ -58,7 +58,7 @@ function Preview({ name, files, report }: Choice & { report: ImportReport }): Re
   const problemOf = useProblem();
   const id = useId();
   const [enable, setEnable] = useState(false);
-  const apply = useMutation(useTRPC().import.qwenpaw.mutationOptions());
+  const apply = useMutation(useTRPC().import.qwenpaw.mutationOptions({ meta: { errorToast: false, refetch: false } }));
   const count = report.agents.flatMap(({ items }) => items).filter(({ outcome }) => outcome === "added").length;
 
   if (apply.data) {
@@ -111,6 +111,7 @@ export function ImportPage(): ReactNode {
   const problemOf = useProblem();
   const mayImport = useWorkspace().may("task:create");
   const preview = useMutation({
+    meta: { errorToast: false, refetch: false },
     async mutationFn(chosen: Chosen) {
       const choice = await readChoice(chosen);
       return { ...choice, report: await client.import.qwenpaw.mutate({ files: choice.files, dryRun: true }) };

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { CircleCheckIcon, TriangleAlertIcon, ZapIcon } from "lucide-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
@@ -10,7 +10,7 @@ import { DateTime } from "@/components/time";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { InboxItemView } from "@/features/inbox/schema";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 
 export function AlertIcon({ item, className }: { item: InboxItemView; className?: string }): ReactNode {
@@ -21,16 +21,7 @@ export function AlertIcon({ item, className }: { item: InboxItemView; className?
 function RunNow({ taskId, name }: { taskId: string; name: string }): ReactNode {
   const t = useTranslations("tasks");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
-  const run = useMutation(
-    trpc.tasks.run.mutationOptions({
-      onSuccess: () => {
-        toast.success(t("run.done", { name }));
-        return queryClient.invalidateQueries();
-      },
-      onError: useErrorToast(),
-    }),
-  );
+  const run = useMutation(trpc.tasks.run.mutationOptions({ onSuccess: () => toast.success(t("run.done", { name })) }));
   return (
     <Button size="sm" onClick={() => run.isPending || run.mutate({ id: taskId })}>
       <ZapIcon />

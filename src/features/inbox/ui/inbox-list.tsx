@@ -1,6 +1,6 @@
 "use client";
 
-import { keepPreviousData, useInfiniteQuery, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { CheckCheckIcon, InboxIcon, SearchIcon } from "lucide-react";
 import { useParams } from "next/navigation";
 import { useTranslations } from "next-intl";
@@ -18,7 +18,7 @@ import { ChoiceFilter, FilterBar, TaskFilter } from "@/features/runs/ui/filter-c
 import { useRowKeys } from "@/lib/hooks/use-row-keys";
 import { useSteadyRows } from "@/lib/hooks/use-steady-rows";
 import { type UrlFilters, useUrlFilters } from "@/lib/hooks/use-url-filters";
-import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC } from "@/lib/trpc";
+import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 
 const KINDS = ["result", "alert", "approval"] as const;
@@ -69,13 +69,9 @@ type MarkAllReadProps = InboxScope & { upTo: string | undefined; onDone: () => v
 function MarkAllRead({ upTo, onDone, ...scope }: MarkAllReadProps): ReactNode {
   const t = useTranslations("inbox");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const unread = useQuery(trpc.inbox.unread.queryOptions());
   const { mutate } = useMutation(
-    trpc.inbox.markAllRead.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.inbox.pathFilter()).then(onDone),
-      onError: useErrorToast(),
-    }),
+    trpc.inbox.markAllRead.mutationOptions({ meta: { refetch: "first" }, onSuccess: () => onDone() }),
   );
   return (
     <Button

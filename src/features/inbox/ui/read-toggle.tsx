@@ -1,21 +1,17 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { MailIcon, MailOpenIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button, type ButtonProps } from "@/components/ui/button";
 import type { InboxItemView } from "@/features/inbox/schema";
-import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useTRPCClient } from "@/lib/trpc";
 
 export function useToggleRead(): (item: InboxItemView) => void {
-  const trpc = useTRPC();
   const { inbox } = useTRPCClient();
-  const queryClient = useQueryClient();
   return useMutation({
     mutationFn: ({ id, readAt }: InboxItemView) => (readAt ? inbox.markUnread : inbox.markRead).mutate({ id }),
-    onSuccess: () => queryClient.invalidateQueries(trpc.inbox.pathFilter()),
-    onError: useErrorToast(),
   }).mutate;
 }
 

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { type LucideIcon, PlusIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -12,7 +12,7 @@ import { SettingsSection } from "@/components/settings/settings-section";
 import { TestStatus } from "@/components/settings/test-status";
 import { Button } from "@/components/ui/button";
 import type { TestResult } from "@/features/integrations/schema";
-import { useErrorToast, useProblem, useTRPC } from "@/lib/trpc";
+import { useProblem } from "@/lib/trpc";
 
 type Named = { id: string; name: string };
 
@@ -29,12 +29,6 @@ type EntryListProps<Entry> = {
   test?: (id: string) => Promise<TestResult>;
   remove: (id: string) => Promise<unknown>;
 };
-
-export function useRefetchIntegrations(): () => Promise<void> {
-  const queryClient = useQueryClient();
-  const trpc = useTRPC();
-  return () => queryClient.invalidateQueries(trpc.integrations.pathFilter());
-}
 
 function Outcome({ result }: { result?: TestResult | "pending" }): ReactNode {
   const ended = result === "pending" ? undefined : result;
@@ -55,24 +49,22 @@ export function EntryList<Entry extends Named>(props: EntryListProps<Entry>): Re
   const t = useTranslations("integrations");
   const common = useTranslations("common");
   const problemOf = useProblem();
-  const refetch = useRefetchIntegrations();
   const [editing, setEditing] = useState<{ entry: Entry | null } | null>(null);
   const [deleting, setDeleting] = useState<Entry | null>(null);
   const [results, setResults] = useState<Record<string, TestResult | "pending">>({});
-  const deletion = useMutation({ mutationFn: remove, onError: useErrorToast(), onSettled: refetch });
+  const deletion = useMutation({ mutationFn: remove });
   const isFull = kind === "search" && query.data?.length !== 0;
 
   async function runTest(id: string): Promise<void> {
     if (!test) return;
     setResults((others) => ({ ...others, [id]: "pending" }));
     const result = await test(id).catch((error): TestResult => ({ outcome: "failed", ...problemOf(error) }));
-    await refetch();
+    await query.refetch();
     setResults((others) => ({ ...others, [id]: result }));
   }
 
   function onSaved(id: string): void {
     setEditing(null);
-    void refetch();
     void runTest(id);
   }
 

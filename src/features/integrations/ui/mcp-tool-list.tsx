@@ -10,8 +10,7 @@ import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/component
 import { Switch } from "@/components/ui/switch";
 import { changedTools } from "@/features/integrations/rules";
 import type { McpServerView, McpToolView, SetMcpTools } from "@/features/integrations/schema";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
-import { useRefetchIntegrations } from "./entry-list";
+import { useTRPC } from "@/lib/trpc";
 
 type ToolRowProps = { tool: McpToolView; set: (change: Pick<SetMcpTools, "enabled" | "readOnly">) => void };
 
@@ -40,9 +39,7 @@ export function McpToolList({ server }: { server: McpServerView }): ReactNode {
   const t = useTranslations("integrations.mcp");
   const { setMcpTools } = useTRPC().integrations;
   const { id } = server;
-  const { mutate } = useMutation(
-    setMcpTools.mutationOptions({ scope: { id }, onError: useErrorToast(), onSettled: useRefetchIntegrations() }),
-  );
+  const { mutate } = useMutation(setMcpTools.mutationOptions({ scope: { id } }));
   // A switch moves at once, and moves back if its change fails.
   const pending = useMutationState({
     filters: { mutationKey: setMcpTools.mutationKey(), status: "pending" },

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { CheckIcon, PencilIcon, PlayIcon } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useTranslations } from "next-intl";
@@ -11,7 +11,7 @@ import { Input } from "@/components/ui/input";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { CurrentProps } from "@/features/plans/ui/plan-parts";
 import { usePlanChange } from "@/features/plans/ui/use-plan";
-import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useTRPC, useTRPCClient } from "@/lib/trpc";
 
 const PlanEditor = dynamic(async () => (await import("@/features/plans/ui/plan-editor")).PlanEditor, {
   loading: () => null,
@@ -20,14 +20,8 @@ const PlanEditor = dynamic(async () => (await import("@/features/plans/ui/plan-e
 /** The request is an ordinary message. */
 function ChangeRequest({ id, onSent }: { id: string; onSent: () => void }): ReactNode {
   const t = useTranslations("plans.changeRequest");
-  const queryClient = useQueryClient();
   const [text, setText] = useState("");
-  const sending = useMutation(
-    useTRPC().chat.send.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries().then(onSent),
-      onError: useErrorToast(),
-    }),
-  );
+  const sending = useMutation(useTRPC().chat.send.mutationOptions({ meta: { refetch: "first" }, onSuccess: onSent }));
   return (
     <Form onSubmit={() => sending.mutate({ id, text })} className="flex w-full gap-2">
       <Input

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { ArrowDownIcon, ArrowUpIcon, type LucideIcon, PlusIcon, Trash2Icon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef, useState } from "react";
@@ -28,7 +28,6 @@ function RowButton(props: { Icon: LucideIcon; label: string; disabled?: boolean;
 export function PlanEditor({ plan, onClose }: { plan: PlanView; onClose: () => void }): ReactNode {
   const t = useTranslations("plans");
   const common = useTranslations("common");
-  const queryClient = useQueryClient();
   const [{ conversationId: id, version, subtasks }] = useState(plan);
   const open = subtasks.filter(isOpen);
   const draft = useEditForm(
@@ -39,7 +38,11 @@ export function PlanEditor({ plan, onClose }: { plan: PlanView; onClose: () => v
   const nextRow = useRef(Math.max(open.length, ...rows.map(({ row }) => row + 1)));
   const save = useMutation(
     useTRPC().plans.edit.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries().then(draft.reset).then(onClose),
+      meta: { refetch: "first" },
+      onSuccess() {
+        draft.reset();
+        onClose();
+      },
       onError: draft.onError,
     }),
   );

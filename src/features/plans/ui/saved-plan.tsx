@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronRightIcon, ListChecksIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -8,21 +8,15 @@ import { ConfirmButton } from "@/components/dialogs/confirm-button";
 import { SubtaskList } from "@/components/subtask-list";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
 import { useWorkspace } from "@/components/workspace/workspace-context";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 /** The plan that each of a task's runs carries out. Nothing if it has none. */
 export function SavedPlan({ taskId: id, ownerId }: { taskId: string; ownerId: string }): ReactNode {
   const t = useTranslations("plans.saved");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const mayRemove = useWorkspace().may("task:edit", ownerId);
   const saved = useQuery(trpc.plans.saved.queryOptions({ id })).data?.plan;
-  const remove = useMutation(
-    trpc.plans.removeSaved.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.plans.pathFilter()),
-      onError: useErrorToast(),
-    }),
-  );
+  const remove = useMutation(trpc.plans.removeSaved.mutationOptions());
   if (!saved) return null;
 
   const { outline, subtaskCount: count } = saved;

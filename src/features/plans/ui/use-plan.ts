@@ -1,6 +1,6 @@
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import type { CurrentPlan } from "@/features/plans/schema";
-import { pollWhileFound, useErrorToast, useTRPC } from "@/lib/trpc";
+import { pollWhileFound, useTRPC } from "@/lib/trpc";
 
 // Changes arrive by the live stream. This covers a proxy that holds streams back.
 const FALLBACK_POLL_MS = 5000;
@@ -16,13 +16,7 @@ export function useCurrentPlan(id: string): CurrentPlan | undefined {
   return data?.enabled || data?.plan || data?.requestedBy ? data : undefined;
 }
 
-/** Runs a change to a plan. The page is refreshed after a refusal too, since that often means it was out of date. */
 export function usePlanChange(): { change: (request: () => Promise<unknown>) => void; isPending: boolean } {
-  const queryClient = useQueryClient();
-  const { mutate, isPending } = useMutation({
-    mutationFn: (request: () => Promise<unknown>) => request(),
-    onSettled: () => queryClient.invalidateQueries(),
-    onError: useErrorToast(),
-  });
+  const { mutate, isPending } = useMutation({ mutationFn: (request: () => Promise<unknown>) => request() });
   return { change: mutate, isPending };
 }

@@ -1,20 +1,17 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Button, type ButtonProps } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { RunView } from "@/features/runs/schema";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 /** Renders nothing once the run has ended, or for someone who may not cancel it. */
 export function CancelRunButton({ run, ...props }: ButtonProps & { run: RunView }): ReactNode {
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const { may } = useWorkspace();
-  const cancel = useMutation(
-    trpc.runs.cancel.mutationOptions({ onSuccess: () => queryClient.invalidateQueries(), onError: useErrorToast() }),
-  );
+  const cancel = useMutation(trpc.runs.cancel.mutationOptions());
   if (run.finishedAt || !may("run:cancel", run.ownerId)) return null;
   return (
     <Button

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useId, useState } from "react";
 import { toast } from "sonner";
@@ -15,7 +15,7 @@ import { Label } from "@/components/ui/label";
 import { Switch } from "@/components/ui/switch";
 import { isRetentionDays } from "@/features/runs/retention-days";
 import type { RetentionPreview } from "@/features/runs/schema";
-import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useTRPC, useTRPCClient } from "@/lib/trpc";
 import { readNumber } from "@/lib/typed-number";
 
 const PROPOSED_DAYS = 90;
@@ -40,28 +40,20 @@ function RetentionForm({ saved }: { saved: number | null }): ReactNode {
   const t = useTranslations();
   const trpc = useTRPC();
   const { runs } = useTRPCClient();
-  const queryClient = useQueryClient();
   const switchId = useId();
   const [isOn, setOn] = useState(saved !== null);
   const [typed, setTyped] = useState(String(saved ?? PROPOSED_DAYS));
   const [isRefused, setRefused] = useState(false);
-  const onError = useErrorToast();
   // Counted only on Save, since it reads every old run.
   const preview = useMutation({
+    meta: { refetch: false },
     mutationFn: async (days: number): Promise<RetentionPreview & { days: number }> => ({
       ...(await runs.previewRetention.query({ days })),
       days,
     }),
-    onError,
   });
   const save = useMutation(
-    trpc.runs.setRetention.mutationOptions({
-      onSuccess() {
-        toast.success(t("runs.retention.saved"));
-        return queryClient.invalidateQueries(trpc.runs.retention.pathFilter());
-      },
-      onError,
-    }),
+    trpc.runs.setRetention.mutationOptions({ onSuccess: () => toast.success(t("runs.retention.saved")) }),
   );
   const days = isOn ? (readNumber(typed.replace(/(days?|d|天)\s*$/i, "")) ?? Number.NaN) : null;
 

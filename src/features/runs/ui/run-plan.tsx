@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { BookmarkIcon, StepForwardIcon } from "lucide-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
@@ -12,27 +12,21 @@ import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { type Grant, GrantChoices } from "@/features/approvals/ui/grant-choices";
 import type { RunView } from "@/features/runs/schema";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 /** The plan that a run worked on, and the ways on from it. Nothing if it had none. */
 export function RunPlan({ run: { id, type, taskId, conversationId, reasonCode } }: { run: RunView }): ReactNode {
   const t = useTranslations("plans");
   const common = useTranslations("common");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const { pathTo } = useWorkspace();
-  const onError = useErrorToast();
   const [isSaving, setSaving] = useState(false);
   const [grants, setGrants] = useState<Grant[]>([]);
   const { data } = useQuery(
     trpc.plans.ofRun.queryOptions({ id }, { enabled: type === "agent" && conversationId !== null }),
   );
-  const saying = (message: string) => (): Promise<void> => {
-    toast.success(message);
-    return queryClient.invalidateQueries();
-  };
-  const resume = useMutation(trpc.plans.resume.mutationOptions({ onSuccess: saying(t("run.resumed")), onError }));
-  const save = useMutation(trpc.plans.save.mutationOptions({ onSuccess: saying(t("saving.done")), onError }));
+  const resume = useMutation(trpc.plans.resume.mutationOptions({ onSuccess: () => toast.success(t("run.resumed")) }));
+  const save = useMutation(trpc.plans.save.mutationOptions({ onSuccess: () => toast.success(t("saving.done")) }));
   // A request for approval shows the plan itself.
   if (!data?.plan || reasonCode === "planNeedsApproval") return null;
 

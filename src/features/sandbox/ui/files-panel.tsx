@@ -13,7 +13,7 @@ import { FileRow } from "@/features/sandbox/ui/file-row";
 import { Originals } from "@/features/sandbox/ui/originals";
 import { UploadButton } from "@/features/sandbox/ui/upload-button";
 import { useSize } from "@/features/sandbox/ui/use-size";
-import { errorCode, itemsOf, PAGED, POLL_MS, pollWhileFound, useErrorToast, useTRPC } from "@/lib/trpc";
+import { errorCode, itemsOf, PAGED, POLL_MS, pollWhileFound, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 
 const NEARLY_FULL = 0.9;
@@ -48,13 +48,7 @@ function Files({ conversationId, isArchived, onRowGone }: FilesProps & { onRowGo
       { ...PAGED, refetchInterval: (current) => pollWhileFound(current, POLL_MS) },
     ),
   );
-  const remove = useMutation(
-    trpc.sandbox.delete.mutationOptions({
-      onSuccess: onRowGone,
-      onError: useErrorToast(),
-      onSettled: () => query.refetch(),
-    }),
-  );
+  const remove = useMutation(trpc.sandbox.delete.mutationOptions({ onSuccess: onRowGone }));
 
   if (errorCode(query.error) === "NOT_FOUND") {
     return <EmptyState icon={FolderLockIcon} title={t("sandbox.gone.title")} description={t("sandbox.gone.text")} />;

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { Trash2Icon, Undo2Icon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useId, useState } from "react";
@@ -10,7 +10,7 @@ import { Button } from "@/components/ui/button";
 import { nameOf } from "@/features/sandbox/paths";
 import type { OriginalView } from "@/features/sandbox/schema";
 import { useSize } from "@/features/sandbox/ui/use-size";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 type OriginalsProps = {
   conversationId: string;
@@ -22,7 +22,6 @@ type OriginalsProps = {
 export function Originals({ conversationId, originals, onDelete, onRestored }: OriginalsProps): ReactNode {
   const t = useTranslations("sandbox");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const sizeOf = useSize();
   const titleId = useId();
   const [pathToReplace, setPathToReplace] = useState<string | null>(null);
@@ -32,8 +31,6 @@ export function Originals({ conversationId, originals, onDelete, onRestored }: O
         toast.success(t("originals.restored", { path }));
         onRestored();
       },
-      onError: useErrorToast(),
-      onSettled: () => queryClient.invalidateQueries(trpc.sandbox.pathFilter()),
     }),
   );
 

@@ -13,6 +13,7 @@ export function UploadButton({ conversationId }: { conversationId: string }): Re
   const picker = useRef<HTMLInputElement>(null);
   const { upload } = useUpload(conversationId);
   const uploads = useMutation({
+    meta: { refetch: false },
     async mutationFn(files: File[]) {
       for (const file of files) {
         await upload(file).then(

@@ -40,7 +40,9 @@ function DeleteDialog({ name, onClose }: { name: string; onClose: () => void }):
   const returnFocus = useReturnFocus();
   const input = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState("");
-  const remove = useMutation(trpc.team.deleteWorkspace.mutationOptions({ onSuccess: goHome }));
+  const remove = useMutation(
+    trpc.team.deleteWorkspace.mutationOptions({ meta: { errorToast: false, refetch: false }, onSuccess: goHome }),
+  );
   const working = remove.isPending || remove.isSuccess;
 
   function focusInput(event: Event): void {

@@ -15,7 +15,7 @@ import { useWorkspace } from "@/components/workspace/workspace-context";
 import { DeleteWorkspace } from "@/features/team/ui/delete-workspace";
 import { goHome } from "@/features/team/ui/go-home";
 import { MemberPicker, type Person } from "@/features/team/ui/member-picker";
-import { useErrorToast, useProblem, useTRPC } from "@/lib/trpc";
+import { useProblem, useTRPC } from "@/lib/trpc";
 
 export function GeneralSettings({ name }: { name: string }): ReactNode {
   const { may } = useWorkspace();
@@ -37,6 +37,7 @@ function Rename({ name }: { name: string }): ReactNode {
   const [draft, setDraft] = useState<string | null>(null);
   const rename = useMutation(
     trpc.team.renameWorkspace.mutationOptions({
+      meta: { errorToast: false, refetch: false },
       onSuccess() {
         toast.success(t("team.general.renamed"));
         router.refresh();
@@ -85,7 +86,7 @@ function HandOver(): ReactNode {
   const router = useRouter();
   const { userId } = useWorkspace();
   const [newOwner, setNewOwner] = useState<Person | null>(null);
-  const handOver = useMutation(trpc.team.handOver.mutationOptions({ onError: useErrorToast() }));
+  const handOver = useMutation(trpc.team.handOver.mutationOptions({ meta: { refetch: false } }));
 
   function confirm({ id, name }: Person): void {
     handOver.mutate(
@@ -129,7 +130,7 @@ function HandOver(): ReactNode {
 function Leave({ name }: { name: string }): ReactNode {
   const t = useTranslations("team.leave");
   const trpc = useTRPC();
-  const leave = useMutation(trpc.team.leave.mutationOptions({ onSuccess: goHome, onError: useErrorToast() }));
+  const leave = useMutation(trpc.team.leave.mutationOptions({ meta: { refetch: false }, onSuccess: goHome }));
   return (
     <SettingsSection title={t("title")} description={t("description")}>
       <ConfirmButton

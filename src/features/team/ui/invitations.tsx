@@ -1,6 +1,6 @@
 "use client";
 
-import { useInfiniteQuery, useMutation, useQueryClient } from "@tanstack/react-query";
+import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
@@ -12,7 +12,7 @@ import { useDateTime } from "@/components/time";
 import { Badge } from "@/components/ui/badge";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { InvitationView } from "@/features/team/schema";
-import { itemsOf, PAGED, POLL_MS, useErrorToast, useTRPC } from "@/lib/trpc";
+import { itemsOf, PAGED, POLL_MS, useTRPC } from "@/lib/trpc";
 
 export function Invitations(): ReactNode {
   const t = useTranslations("team.invitations");
@@ -45,18 +45,11 @@ export function Invitations(): ReactNode {
 function InvitationRow({ invitation }: { invitation: InvitationView }): ReactNode {
   const t = useTranslations("team");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const dateTime = useDateTime();
   const title = invitation.note ?? t("invitations.link");
   const { id, role, usesLeft, expiresAt, creatorName } = invitation;
   const revoke = useMutation(
-    trpc.team.revokeInvitation.mutationOptions({
-      onError: useErrorToast(),
-      onSuccess() {
-        toast.success(t("invitations.revoked"));
-        return queryClient.invalidateQueries(trpc.team.invitations.pathFilter());
-      },
-    }),
+    trpc.team.revokeInvitation.mutationOptions({ onSuccess: () => toast.success(t("invitations.revoked")) }),
   );
 
   return (

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { UserPlusIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef, useState } from "react";
@@ -58,14 +58,12 @@ export function InviteButton(): ReactNode {
 function InviteForm({ onCreated }: { onCreated: (token: string) => void }): ReactNode {
   const t = useTranslations("team");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const draft = useEditForm(toFormValues(newInvitationSchema, { role: "member" }));
   const { role } = draft.form;
   const invite = useMutation(
     trpc.team.invite.mutationOptions({
       onSuccess({ token }) {
         onCreated(token);
-        void queryClient.invalidateQueries(trpc.team.invitations.pathFilter());
       },
       onError: draft.onError,
     }),

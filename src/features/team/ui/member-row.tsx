@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { UserMinusIcon } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
@@ -13,7 +13,7 @@ import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { GrantableRole } from "@/features/team/options";
 import type { MemberView } from "@/features/team/schema";
 import { RoleSelect } from "@/features/team/ui/role-select";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 
 export function MemberRow({ member }: { member: MemberView }): ReactNode {
@@ -71,17 +71,14 @@ function RoleControl({
   const t = useTranslations("team.members");
   const trpc = useTRPC();
   const router = useRouter();
-  const queryClient = useQueryClient();
   const { userId, name } = member;
   const select = useRef<HTMLButtonElement>(null);
   const [proposed, setProposed] = useState<GrantableRole | null>(null);
   const change = useMutation(
     trpc.team.changeRole.mutationOptions({
-      onError: useErrorToast(),
-      async onSuccess(_, { role }) {
+      onSuccess(_, { role }) {
         toast.success(t("roleChanged", { name, role }));
         if (isSelf) router.refresh();
-        await queryClient.invalidateQueries(trpc.team.pathFilter());
       },
     }),
   );
@@ -123,15 +120,8 @@ function RoleControl({
 function RemoveButton({ member: { userId, name } }: { member: MemberView }): ReactNode {
   const t = useTranslations("team.members");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const remove = useMutation(
-    trpc.team.removeMember.mutationOptions({
-      onError: useErrorToast(),
-      onSuccess() {
-        toast.success(t("removed", { name }));
-        return queryClient.invalidateQueries(trpc.team.pathFilter());
-      },
-    }),
+    trpc.team.removeMember.mutationOptions({ onSuccess: () => toast.success(t("removed", { name })) }),
   );
   return (
     <ConfirmButton

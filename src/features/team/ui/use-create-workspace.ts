@@ -9,6 +9,9 @@ export function useCreateWorkspace(): UseMutationResult<{ slug: string }, unknow
   const trpc = useTRPC();
   const router = useRouter();
   return useMutation(
-    trpc.team.createWorkspace.mutationOptions({ onSuccess: ({ slug }) => router.push(workspacePath(slug, "tasks")) }),
+    trpc.team.createWorkspace.mutationOptions({
+      meta: { errorToast: false, refetch: false },
+      onSuccess: ({ slug }) => router.push(workspacePath(slug, "tasks")),
+    }),
   );
 }

@@ -23,6 +23,7 @@ function BudgetDialog({ saved, onClose }: { saved: Budget | null; onClose: () =>
   const [budget, setBudget] = useState(saved);
   const saving = useMutation(
     trpc.team.setBudget.mutationOptions({
+      meta: { errorToast: false, refetch: false },
       onSuccess: (status) => {
         queryClient.setQueryData(trpc.usage.budget.queryKey(), status);
         onClose();

@@ -14,6 +14,7 @@ export function useSaveWorkdays(onSaved: (sent: Change) => void): UseMutationRes
   const queryClient = useQueryClient();
   const client = useTRPCClient();
   return useMutation({
+    meta: { errorToast: false, refetch: false },
     async mutationFn(change: Change) {
       const { moved, paused, ...view } = await client.workdays.change.mutate(change);
       queryClient.setQueryData(trpc.workdays.get.queryKey(), view);

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { FolderIcon, HashIcon, ListChecksIcon, MessageSquareIcon, SearchXIcon } from "lucide-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
@@ -19,20 +19,14 @@ import { ConversationMenu } from "@/features/conversations/ui/chat/conversation-
 import { useActivity } from "@/features/conversations/ui/chat/use-activity";
 import { useCurrentPlan } from "@/features/plans/ui/use-plan";
 import { FilesPanel } from "@/features/sandbox/ui/files-panel";
-import { errorCode, useErrorToast, useTRPC } from "@/lib/trpc";
+import { errorCode, useTRPC } from "@/lib/trpc";
 
 const TAB_ICONS = { chat: <MessageSquareIcon />, files: <FolderIcon /> };
 
 function AgentSwitcher({ conversation: { id, agentId } }: { conversation: ConversationView }): ReactNode {
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const { may } = useWorkspace();
-  const update = useMutation(
-    trpc.conversations.update.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(),
-      onError: useErrorToast(),
-    }),
-  );
+  const update = useMutation(trpc.conversations.update.mutationOptions());
   return (
     <AgentPicker
       value={agentId}

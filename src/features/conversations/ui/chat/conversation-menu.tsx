@@ -32,16 +32,15 @@ export function ConversationMenu({
   // Loaded before the question is asked, so that it can't be answered without its warning.
   const [atStake, setAtStake] = useState<TaskNames | null>(null);
 
-  const refresh = (): Promise<void> => queryClient.invalidateQueries(trpc.conversations.pathFilter());
-  const rename = useMutation(trpc.conversations.update.mutationOptions({ onSuccess: refresh }));
+  const rename = useMutation(trpc.conversations.update.mutationOptions({ meta: { errorToast: false } }));
   const remove = useMutation(
     trpc.conversations.delete.mutationOptions({
+      meta: { refetch: false },
       onSuccess: ({ pausedTasks }) => {
         router.replace(pathTo("conversations"));
         toast.success(t("conversations.delete.done", { count: pausedTasks }));
-        return refresh();
+        return queryClient.invalidateQueries(trpc.conversations.pathFilter());
       },
-      onError: showError,
     }),
   );
 

@@ -17,6 +17,7 @@ export function useSend(
   const { pathTo } = useWorkspace();
   return useMutation(
     trpc.chat.send.mutationOptions({
+      meta: { refetch: false },
       scope: { id },
       onSuccess: ({ conversationId, runId, reply }, message) => {
         if (reply && !runId && planRequestIn(message.text)?.trim()) onRefused(reply, message);

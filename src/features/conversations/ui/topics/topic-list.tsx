@@ -1,6 +1,6 @@
 "use client";
 
-import { keepPreviousData, useInfiniteQuery, useMutation, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { ArchiveIcon, HashIcon, PlusIcon } from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
@@ -21,16 +21,13 @@ import { cn } from "@/lib/utils";
 function NewTopicButton(): ReactNode {
   const t = useTranslations("conversations.topics");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const router = useRouter();
   const { pathTo } = useWorkspace();
   const [naming, setNaming] = useState(false);
   const create = useMutation(
     trpc.topics.create.mutationOptions({
-      onSuccess: ({ id }) => {
-        router.push(pathTo("topics", id));
-        return queryClient.invalidateQueries(trpc.topics.pathFilter());
-      },
+      meta: { errorToast: false },
+      onSuccess: ({ id }) => router.push(pathTo("topics", id)),
     }),
   );
   return (

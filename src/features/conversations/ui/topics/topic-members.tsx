@@ -1,6 +1,6 @@
 "use client";
 
-import { keepPreviousData, useInfiniteQuery, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -12,22 +12,16 @@ import { Combobox } from "@/components/ui/combobox";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TopicMemberView, TopicView } from "@/features/conversations/topic-schema";
 import { useSearch } from "@/lib/hooks/use-search";
-import { itemsOf, PAGED, useErrorToast, useTRPC } from "@/lib/trpc";
+import { itemsOf, PAGED, useTRPC } from "@/lib/trpc";
 
 function AddMember({ topic, members }: { topic: TopicView; members: TopicMemberView[] }): ReactNode {
   const t = useTranslations("conversations.topics.members");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const search = useSearch();
   const { data } = useQuery(
     trpc.team.members.queryOptions({ search: search.term }, { placeholderData: keepPreviousData }),
   );
-  const add = useMutation(
-    trpc.topics.addMember.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.topics.pathFilter()),
-      onError: useErrorToast(),
-    }),
-  );
+  const add = useMutation(trpc.topics.addMember.mutationOptions());
   const others = data?.items.filter(({ userId }) => !members.some((member) => member.userId === userId)) ?? [];
 
   return (
@@ -49,7 +43,6 @@ function AddMember({ topic, members }: { topic: TopicView; members: TopicMemberV
 export function TopicMembers({ topic, manages }: { topic: TopicView; manages: boolean }): ReactNode {
   const t = useTranslations("conversations.topics.members");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const router = useRouter();
   const { userId: viewerId, pathTo } = useWorkspace();
   const query = useInfiniteQuery(trpc.topics.members.infiniteQueryOptions({ id: topic.id }, PAGED));
@@ -59,9 +52,7 @@ export function TopicMembers({ topic, manages }: { topic: TopicView; manages: bo
     trpc.topics.removeMember.mutationOptions({
       onSuccess: (_result, { userId }) => {
         if (userId === viewerId) router.replace(pathTo("topics"));
-        return queryClient.invalidateQueries(trpc.topics.pathFilter());
       },
-      onError: useErrorToast(),
     }),
   );
 

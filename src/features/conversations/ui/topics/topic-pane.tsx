@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { ArchiveIcon, ArchiveRestoreIcon, PencilIcon, SearchXIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -22,11 +22,10 @@ import { errorCode, useErrorToast, useTRPC } from "@/lib/trpc";
 function TopicMenu({ topic: { id, name, archived } }: { topic: TopicView }): ReactNode {
   const t = useTranslations();
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const onError = useErrorToast();
   const [dialog, setDialog] = useState<"rename" | "archive" | null>(null);
   const close = (): void => setDialog(null);
-  const update = useMutation(trpc.topics.update.mutationOptions({ onSuccess: () => queryClient.invalidateQueries() }));
+  const update = useMutation(trpc.topics.update.mutationOptions({ meta: { errorToast: false } }));
 
   return (
     <>

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
@@ -11,17 +11,10 @@ import { useErrorToast, useTRPC } from "@/lib/trpc";
 export function ConfirmTakeOver({ task, onClose }: { task: TaskView; onClose: () => void }): ReactNode {
   const t = useTranslations("tasks");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const showError = useErrorToast();
   const { data, error } = useQuery(trpc.tasks.takeOverPreview.queryOptions({ id: task.id }, { gcTime: 0 }));
   const takeOver = useMutation(
-    trpc.tasks.takeOver.mutationOptions({
-      onSuccess: () => {
-        toast.success(t("takeOver.done", { name: task.name }));
-        return queryClient.invalidateQueries();
-      },
-      onError: showError,
-    }),
+    trpc.tasks.takeOver.mutationOptions({ onSuccess: () => toast.success(t("takeOver.done", { name: task.name })) }),
   );
   useEffect(() => {
     if (!error) return;

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
@@ -8,7 +8,7 @@ import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import { Button } from "@/components/ui/button";
 import type { TaskView } from "@/features/tasks/schema";
 import { TaskSchedule } from "@/features/tasks/ui/task-parts";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 type LapsedDialogProps = { task: TaskView; onChooseTime: () => void; onClose: () => void };
 
@@ -16,15 +16,8 @@ type LapsedDialogProps = { task: TaskView; onChooseTime: () => void; onClose: ()
 export function LapsedDialog({ task, onChooseTime, onClose }: LapsedDialogProps): ReactNode {
   const t = useTranslations();
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const run = useMutation(
-    trpc.tasks.resume.mutationOptions({
-      onSuccess: () => {
-        toast.success(t("tasks.run.done", { name: task.name }));
-        return queryClient.invalidateQueries();
-      },
-      onError: useErrorToast(),
-    }),
+    trpc.tasks.resume.mutationOptions({ onSuccess: () => toast.success(t("tasks.run.done", { name: task.name })) }),
   );
   return (
     <ConfirmDialog

@@ -13,7 +13,7 @@ import { ConfirmTakeOver } from "@/features/tasks/ui/actions/confirm-take-over";
 import { LapsedDialog } from "@/features/tasks/ui/actions/lapsed-dialog";
 import type { FormRequest } from "@/features/tasks/ui/form/values";
 import { useTasksPath } from "@/features/tasks/ui/list/use-task-filters";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 // The dialog brings the schedule builder and its date libraries, which would double the list's JavaScript.
 const TaskDialog = dynamic(async () => (await import("@/features/tasks/ui/form/task-dialog")).TaskDialog, {
@@ -49,15 +49,8 @@ export function useOpenTaskId(): string | undefined {
 function ConfirmRun({ task, onClose }: ConfirmProps): ReactNode {
   const t = useTranslations("tasks");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const run = useMutation(
-    trpc.tasks.run.mutationOptions({
-      onSuccess: () => {
-        toast.success(t("run.done", { name: task.name }));
-        return queryClient.invalidateQueries();
-      },
-      onError: useErrorToast(),
-    }),
+    trpc.tasks.run.mutationOptions({ onSuccess: () => toast.success(t("run.done", { name: task.name })) }),
   );
   return (
     <ConfirmDialog
@@ -79,12 +72,12 @@ function ConfirmDelete({ task, onClose }: ConfirmProps): ReactNode {
   const isOpen = useOpenTaskId() === task.id;
   const remove = useMutation(
     trpc.tasks.delete.mutationOptions({
+      meta: { refetch: false },
       onSuccess: () => {
         if (isOpen) router.replace(listPath);
         toast.success(t("delete.done", { name: task.name }));
         return queryClient.invalidateQueries(trpc.tasks.list.pathFilter());
       },
-      onError: useErrorToast(),
     }),
   );
   return (

@@ -1,8 +1,8 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskStatus, TaskView } from "@/features/tasks/schema";
 import { useTaskAction } from "@/features/tasks/ui/actions/task-actions";
-import { useErrorToast, useProblem, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useErrorToast, useProblem, useTRPCClient } from "@/lib/trpc";
 
 export type TaskSwitch = { status: TaskStatus; available: boolean; toggle: () => void };
 
@@ -12,15 +12,12 @@ export function useTaskSwitch(task: TaskView): TaskSwitch {
   const begin = useTaskAction();
   const problemOf = useProblem();
   const showError = useErrorToast();
-  const trpc = useTRPC();
   const client = useTRPCClient();
-  const queryClient = useQueryClient();
   const { may } = useWorkspace();
   const change = useMutation({
     mutationFn: (wanted: TaskStatus) => client.tasks[wanted === "active" ? "resume" : "pause"].mutate({ id }),
     // One at a time, so that the last click wins.
     scope: { id },
-    onSuccess: () => queryClient.invalidateQueries(trpc.tasks.pathFilter()),
     onError: (error) => (problemOf(error).field === "runNow" ? begin({ kind: "lapsed", task }) : showError(error)),
   });
   const status = change.isPending ? change.variables : saved;

@@ -8,7 +8,7 @@ import { useDateTime } from "@/components/time";
 import { Combobox } from "@/components/ui/combobox";
 import { ConversationTitle } from "@/features/tasks/ui/conversation-title";
 import { useSearch } from "@/lib/hooks/use-search";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 type ConversationPickerProps = AriaAttributes & { value: string | null; onChange: (id: string) => void };
 
@@ -18,9 +18,7 @@ export function ConversationPicker({ value, onChange, ...aria }: ConversationPic
   const trpc = useTRPC();
   const dateTime = useDateTime();
   const search = useSearch();
-  const create = useMutation(
-    trpc.conversations.create.mutationOptions({ onSuccess: ({ id }) => onChange(id), onError: useErrorToast() }),
-  );
+  const create = useMutation(trpc.conversations.create.mutationOptions({ onSuccess: ({ id }) => onChange(id) }));
   const { data } = useQuery(
     trpc.conversations.list.queryOptions({ search: search.term, mine: true }, { placeholderData: keepPreviousData }),
   );

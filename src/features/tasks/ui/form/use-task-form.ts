@@ -123,6 +123,7 @@ export function useTaskForm(request: FormRequest, onSaved: (task: TaskView) => v
   }
 
   const saving = useMutation({
+    meta: { refetch: false },
     mutationFn: send,
     onSuccess: async (task) => {
       // The task is saved by now, so a refusal here must not invite saving it again.
@@ -143,7 +144,9 @@ export function useTaskForm(request: FormRequest, onSaved: (task: TaskView) => v
     },
   });
 
-  const testing = useMutation(trpc.tasks.test.mutationOptions({ onError: (error) => showProblem(problemOf(error)) }));
+  const testing = useMutation(
+    trpc.tasks.test.mutationOptions({ meta: { refetch: false }, onError: (error) => showProblem(problemOf(error)) }),
+  );
 
   const { data: testRun } = useQuery(
     trpc.tasks.testRun.queryOptions(testing.data ? { id: testing.data.id } : skipToken, {

@@ -15,7 +15,7 @@ import { ConfirmDeleteTasks } from "@/features/tasks/ui/actions/confirm-delete-t
 import { useOpenTaskId } from "@/features/tasks/ui/actions/task-actions";
 import { useTasksPath } from "@/features/tasks/ui/list/use-task-filters";
 import { useShortcut } from "@/lib/hooks/use-shortcut";
-import { useErrorToast, useTRPC, useTRPCClient } from "@/lib/trpc";
+import { useTRPC, useTRPCClient } from "@/lib/trpc";
 
 const ICONS: Record<BulkAction, LucideIcon> = {
   pause: PauseIcon,
@@ -57,6 +57,7 @@ export function useBulkChange(onDone: () => void): { send: (request: BulkRequest
   const openId = useOpenTaskId();
   const report = useReport();
   const { mutate, isPending } = useMutation({
+    meta: { refetch: false },
     mutationFn: ({ tasks, ...request }: BulkRequest) =>
       client.tasks.bulk.mutate({ ...request, ids: tasks.map(({ id }) => id) }),
     onSuccess: async (result, request) => {
@@ -66,7 +67,6 @@ export function useBulkChange(onDone: () => void): { send: (request: BulkRequest
       report(request, result);
       onDone();
     },
-    onError: useErrorToast(),
   });
   return { send: mutate, busy: isPending };
 }

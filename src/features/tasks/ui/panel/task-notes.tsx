@@ -24,7 +24,7 @@ export function TaskNotes({ taskId: id }: { taskId: string }): ReactNode {
   const query = useQuery(trpc.tasks.notes.queryOptions({ id }));
   const save = useMutation(
     trpc.tasks.saveNotes.mutationOptions({
-      onSettled: () => queryClient.invalidateQueries(trpc.tasks.notes.pathFilter()),
+      meta: { errorToast: false },
       onSuccess: (saved) => {
         queryClient.setQueryData(trpc.tasks.notes.queryKey({ id }), saved);
         setDraft(null);

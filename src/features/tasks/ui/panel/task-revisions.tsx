@@ -1,6 +1,6 @@
 "use client";
 
-import { useInfiniteQuery, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronRightIcon, Undo2Icon } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -15,7 +15,7 @@ import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { RevisionView, TaskView } from "@/features/tasks/schema";
 import { SettingText } from "@/features/tasks/ui/panel/setting-text";
 import { ADDED, REMOVED, TextDiff } from "@/features/tasks/ui/panel/text-diff";
-import { itemsOf, PAGED, useErrorToast, useTRPC } from "@/lib/trpc";
+import { itemsOf, PAGED, useTRPC } from "@/lib/trpc";
 
 const PAGE_SIZE = 20;
 const SHOWN_OF_FIRST = ["name", "prompt", "schedule"] as const;
@@ -59,17 +59,10 @@ function Revision({ task, revision, defaultOpen }: Props & { defaultOpen: boolea
   const settings = useTranslations("tasks.settings");
   const format = useFormatter();
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const { number, author, createdAt, changed } = revision;
   const mayRestore = useWorkspace().may("task:edit", task.owner.id) && !task.isHeartbeat;
   const restore = useMutation(
-    trpc.tasks.restore.mutationOptions({
-      onSuccess: () => {
-        toast.success(t("revisions.restored", { number }));
-        return queryClient.invalidateQueries(trpc.tasks.pathFilter());
-      },
-      onError: useErrorToast(),
-    }),
+    trpc.tasks.restore.mutationOptions({ onSuccess: () => toast.success(t("revisions.restored", { number })) }),
   );
   const what = format.list(
     changed.map((field) => settings(`${field}.name`)),

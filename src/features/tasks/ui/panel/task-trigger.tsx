@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
@@ -14,7 +14,7 @@ import { DateTime } from "@/components/time";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskView, TriggerUrlView } from "@/features/tasks/schema";
-import { useErrorToast, useTRPC } from "@/lib/trpc";
+import { useTRPC } from "@/lib/trpc";
 
 function NewUrl({ url, takesBody }: { url: string; takesBody: boolean }): ReactNode {
   const t = useTranslations("tasks.trigger");
@@ -50,16 +50,13 @@ function TriggerFacts({ trigger }: { trigger: TriggerUrlView }): ReactNode {
 export function TaskTrigger({ task }: { task: TaskView }): ReactNode {
   const t = useTranslations("tasks.trigger");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const { may } = useWorkspace();
-  const onError = useErrorToast();
   const [asking, setAsking] = useState<"replace" | "revoke" | null>(null);
   const byId = { id: task.id };
   const query = useQuery(trpc.tasks.trigger.queryOptions(byId));
-  const onSettled = (): Promise<void> => queryClient.invalidateQueries(trpc.tasks.trigger.pathFilter());
-  const create = useMutation(trpc.tasks.createTrigger.mutationOptions({ onError, onSettled, gcTime: 0 }));
+  const create = useMutation(trpc.tasks.createTrigger.mutationOptions({ gcTime: 0 }));
   const revoke = useMutation(
-    trpc.tasks.revokeTrigger.mutationOptions({ onSuccess: () => void toast.success(t("revoked")), onError, onSettled }),
+    trpc.tasks.revokeTrigger.mutationOptions({ onSuccess: () => void toast.success(t("revoked")) }),
   );
   if (!query.data) return <QueryFallback query={query} />;
 
