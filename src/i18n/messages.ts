@@ -1,7 +1,7 @@
 import { createTranslator, type MarkupTranslationValues, type MessageKeys, type NestedKeyOf } from "next-intl";
-import { en } from "./en";
+import * as en from "./en";
 import type { Locale } from "./locales";
-import { zh } from "./zh";
+import * as zh from "./zh";
 
 export type Messages = typeof en;
 export type MessageKey = MessageKeys<Messages, NestedKeyOf<Messages>>;
@@ -14,7 +14,8 @@ declare module "next-intl" {
   }
 }
 
-export const MESSAGES: Record<Locale, Messages> = { en, zh };
+// Copied, since React sends only plain objects to the browser.
+export const MESSAGES: Record<Locale, Messages> = { en: { ...en }, zh: { ...zh } };
 
 const translators = {
   en: createTranslator({ locale: "en", messages: MESSAGES.en }),

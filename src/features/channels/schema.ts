@@ -77,7 +77,6 @@ export const channelUseSchema = z.object({
 export type ChannelUse = z.infer<typeof channelUseSchema>;
 
 export const deletedChannelSchema = channelUseSchema.extend(byIdSchema.shape);
-export type DeletedChannel = z.infer<typeof deletedChannelSchema>;
 
 /** The users and chats of a channel that the viewer knows of, by the service's own ids. */
 export const recipientsSchema = z.object({

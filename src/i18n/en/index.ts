@@ -1,57 +1,27 @@
-import accounts from "./accounts.json";
-import admin from "./admin.json";
-import agents from "./agents.json";
-import alerts from "./alerts.json";
-import apiReference from "./apiReference.json";
-import approvals from "./approvals.json";
-import bots from "./bots.json";
-import calendar from "./calendar.json";
-import channels from "./channels.json";
-import common from "./common.json";
-import conversations from "./conversations.json";
-import errors from "./errors.json";
-import heartbeat from "./heartbeat.json";
-import importing from "./import.json";
-import inbox from "./inbox.json";
-import integrations from "./integrations.json";
-import plans from "./plans.json";
-import reasons from "./reasons.json";
-import runs from "./runs.json";
-import sandbox from "./sandbox.json";
-import schedules from "./schedules.json";
-import search from "./search.json";
-import shell from "./shell.json";
-import tasks from "./tasks.json";
-import team from "./team.json";
-import usage from "./usage.json";
-import workdays from "./workdays.json";
-
-export const en = {
-  accounts,
-  admin,
-  agents,
-  alerts,
-  apiReference,
-  approvals,
-  bots,
-  calendar,
-  channels,
-  common,
-  conversations,
-  errors,
-  heartbeat,
-  import: importing,
-  inbox,
-  integrations,
-  plans,
-  reasons,
-  runs,
-  sandbox,
-  schedules,
-  search,
-  shell,
-  tasks,
-  team,
-  usage,
-  workdays,
-};
+export { default as accounts } from "./accounts.json";
+export { default as admin } from "./admin.json";
+export { default as agents } from "./agents.json";
+export { default as alerts } from "./alerts.json";
+export { default as apiReference } from "./apiReference.json";
+export { default as approvals } from "./approvals.json";
+export { default as bots } from "./bots.json";
+export { default as calendar } from "./calendar.json";
+export { default as channels } from "./channels.json";
+export { default as common } from "./common.json";
+export { default as conversations } from "./conversations.json";
+export { default as errors } from "./errors.json";
+export { default as heartbeat } from "./heartbeat.json";
+export { default as import } from "./import.json";
+export { default as inbox } from "./inbox.json";
+export { default as integrations } from "./integrations.json";
+export { default as plans } from "./plans.json";
+export { default as reasons } from "./reasons.json";
+export { default as runs } from "./runs.json";
+export { default as sandbox } from "./sandbox.json";
+export { default as schedules } from "./schedules.json";
+export { default as search } from "./search.json";
+export { default as shell } from "./shell.json";
+export { default as tasks } from "./tasks.json";
+export { default as team } from "./team.json";
+export { default as usage } from "./usage.json";
+export { default as workdays } from "./workdays.json";

@@ -1,7 +1,6 @@
 import { oncePerStep, type StepContext } from "@/agent/extension";
 import { planSettingsOf } from "@/features/agents/plan-settings";
-import type { Database } from "@/server/database/client";
-import { db } from "@/server/database/client";
+import { type Database, db } from "@/server/database/client";
 import { type PlanContext, type PlanningRun, planContextOf } from "../gate";
 import { planToolNamed } from "../plan-tools";
 import { planRequestIn } from "../wording";

@@ -1,6 +1,1 @@
-import type { ReactNode } from "react";
-import { HeartbeatScreen } from "@/features/heartbeat/ui/heartbeat-screen";
-
-export default function HeartbeatPage(): ReactNode {
-  return <HeartbeatScreen />;
-}
+export { HeartbeatScreen as default } from "@/features/heartbeat/ui/heartbeat-screen";

@@ -1,6 +1,1 @@
-import type { ReactNode } from "react";
-import { AgentList } from "@/features/agents/ui/agent-list";
-
-export default function AgentsPage(): ReactNode {
-  return <AgentList />;
-}
+export { AgentList as default } from "@/features/agents/ui/agent-list";

@@ -1,6 +1,1 @@
-import type { ReactNode } from "react";
-import { AlertSettings } from "@/features/alerts/ui/alert-settings";
-
-export default function AlertsPage(): ReactNode {
-  return <AlertSettings />;
-}
+export { AlertSettings as default } from "@/features/alerts/ui/alert-settings";

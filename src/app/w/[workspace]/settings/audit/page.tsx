@@ -1,6 +1,1 @@
-import type { ReactNode } from "react";
-import { AuditLog } from "@/features/team/ui/audit-log";
-
-export default function AuditPage(): ReactNode {
-  return <AuditLog />;
-}
+export { AuditLog as default } from "@/features/team/ui/audit-log";

@@ -1,6 +1,1 @@
-import type { ReactNode } from "react";
-import { ImportPage } from "@/features/import/ui/import-page";
-
-export default function SettingsImportPage(): ReactNode {
-  return <ImportPage />;
-}
+export { ImportPage as default } from "@/features/import/ui/import-page";

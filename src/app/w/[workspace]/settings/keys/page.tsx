@@ -1,6 +1,1 @@
-import type { ReactNode } from "react";
-import { KeySettings } from "@/features/accounts/ui/key-settings";
-
-export default function KeysPage(): ReactNode {
-  return <KeySettings />;
-}
+export { KeySettings as default } from "@/features/accounts/ui/key-settings";

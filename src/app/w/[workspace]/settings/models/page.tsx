@@ -1,6 +1,1 @@
-import type { ReactNode } from "react";
-import { ModelList } from "@/features/agents/ui/model-list";
-
-export default function ModelsPage(): ReactNode {
-  return <ModelList />;
-}
+export { ModelList as default } from "@/features/agents/ui/model-list";

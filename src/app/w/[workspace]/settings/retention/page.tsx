@@ -1,6 +1,1 @@
-import type { ReactNode } from "react";
-import { RetentionSettings } from "@/features/runs/ui/retention-settings";
-
-export default function RetentionPage(): ReactNode {
-  return <RetentionSettings />;
-}
+export { RetentionSettings as default } from "@/features/runs/ui/retention-settings";

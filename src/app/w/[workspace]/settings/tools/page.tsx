@@ -1,6 +1,1 @@
-import type { ReactNode } from "react";
-import { ToolSettings } from "@/features/integrations/ui/tool-settings";
-
-export default function ToolsPage(): ReactNode {
-  return <ToolSettings />;
-}
+export { ToolSettings as default } from "@/features/integrations/ui/tool-settings";

@@ -1,6 +1,1 @@
-import type { ReactNode } from "react";
-import { WorkdaySettingsPage } from "@/features/workdays/ui/workday-settings";
-
-export default function WorkdaysPage(): ReactNode {
-  return <WorkdaySettingsPage />;
-}
+export { WorkdaySettingsPage as default } from "@/features/workdays/ui/workday-settings";
