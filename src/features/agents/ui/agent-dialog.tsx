@@ -36,7 +36,7 @@ export function AgentDialog({ agent, onClose }: { agent?: AgentView; onClose: ()
       fallbackModelId: agent?.fallbackModelId ?? null,
       plan: { ...plan, maxSubtasks: String(plan.maxSubtasks) },
     },
-    `agent/${agent?.id ?? "new"}`,
+    { draftName: `agent/${agent?.id ?? "new"}` },
   );
   const { form, field } = draft;
   const maxSubtasks = readNumber(form.plan.maxSubtasks) ?? 0;

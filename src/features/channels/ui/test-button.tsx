@@ -17,12 +17,12 @@ export function TestButton({ channel }: { channel: ChannelView }): ReactNode {
   const problemOf = useProblem();
   const [isAsking, setAsking] = useState(false);
   const [address, setAddress] = useState<Address>({});
-  const [problem, setProblem] = useState<Problem | null>(null);
+  const [problem, setProblem] = useState<Problem>();
   const title = t("named", { name: channel.name });
   const refuse = (why: Problem): void => (isAsking ? setProblem(why) : void toast.error(why.message));
   const test = useMutation(
     trpc.channels.test.mutationOptions({
-      onMutate: () => setProblem(null),
+      onMutate: () => setProblem(undefined),
       onSuccess({ ok, message }) {
         if (!ok) return refuse({ message });
         toast.success(message);
@@ -37,7 +37,7 @@ export function TestButton({ channel }: { channel: ChannelView }): ReactNode {
   }
 
   function ask(): void {
-    setProblem(null);
+    setProblem(undefined);
     setAsking(true);
   }
 
@@ -63,7 +63,7 @@ export function TestButton({ channel }: { channel: ChannelView }): ReactNode {
               error={problem?.field && problem.message}
               onChange={(chosen) => {
                 setAddress(chosen);
-                setProblem(null);
+                setProblem(undefined);
               }}
             />
           </div>

@@ -6,7 +6,7 @@ import { CheckboxField } from "@/components/form/checkbox-field";
 import { Field } from "@/components/form/field";
 import { SelectField } from "@/components/form/option-select";
 import { TextField } from "@/components/form/text-field";
-import { isAt, useField } from "@/components/form/use-draft-form";
+import { isAt, useField } from "@/components/form/use-edit-form";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";

@@ -3,9 +3,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { FormProvider } from "react-hook-form";
 import { Fact, Facts } from "@/components/facts";
 import { Form } from "@/components/form/form";
+import { FormContext } from "@/components/form/use-edit-form";
 import { Notice } from "@/components/notice";
 import { PageTitle } from "@/components/page-title";
 import { QueryFallback } from "@/components/query-states";
@@ -46,16 +46,16 @@ function Heartbeat({ agent }: { agent: AgentWithHeartbeat }): ReactNode {
         {takesOver && <Notice tone="warning">{t("heartbeat.takesOver", { name: owner.name })}</Notice>}
         <Form busy={state.isSaving} onSubmit={() => state.save()}>
           <fieldset disabled={!mayChange} className="min-w-0 space-y-5">
-            <FormProvider {...state.form}>
+            <FormContext value={state}>
               <HeartbeatFields problem={state.problem} zone={heartbeat.timezone} />
-            </FormProvider>
+            </FormContext>
             {mayChange ? (
               <div className="flex gap-2">
                 <Button type="submit" disabled={!state.draft}>
                   {t(takesOver ? "heartbeat.takeOverAndSave" : "common.save")}
                 </Button>
                 {state.draft && (
-                  <Button type="button" variant="ghost" onClick={state.discard}>
+                  <Button type="button" variant="ghost" onClick={state.reset}>
                     {t("common.draft.discard")}
                   </Button>
                 )}

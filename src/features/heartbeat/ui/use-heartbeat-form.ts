@@ -1,13 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { useMemo } from "react";
+import { useState } from "react";
 import { toast } from "sonner";
-import { type DraftForm, useDraftForm, useSchemaProblem } from "@/components/form/use-draft-form";
+import { type EditForm, useEditForm } from "@/components/form/use-edit-form";
+import { useSchemaProblem } from "@/components/form/use-schema-problem";
 import { useProblem, useTRPC } from "@/lib/trpc";
 import type { AgentWithHeartbeat } from "../schema";
 import { changesToSave, toChanges, type Values } from "./values";
 
-export type HeartbeatForm = DraftForm<Values> & {
+export type HeartbeatForm = EditForm<Values> & {
   isSaving: boolean;
   /** Saves what was changed, and with `enabled` switches it on or off too. Resolves to whether that worked. */
   save: (enabled?: boolean) => Promise<boolean>;
@@ -18,22 +19,22 @@ export function useHeartbeatForm({ id, heartbeat }: AgentWithHeartbeat): Heartbe
   const trpc = useTRPC();
   const problemOf = useProblem();
   const schemaProblem = useSchemaProblem();
+  const editForm = useEditForm<Values>(
+    { ...heartbeat, timeoutSeconds: String(heartbeat.timeoutSeconds) },
+    { draftName: `heartbeat-form/${id}`, version: heartbeat.version, followsValues: true, keepsProblem: true },
+  );
+  const { form, draft, setDraft, setProblem } = editForm;
   const mutation = useMutation(
     trpc.heartbeat.change.mutationOptions({ meta: { errorToast: false, refetch: "first" } }),
   );
-  const draftForm = useDraftForm<Values>({
-    draftName: `heartbeat-form/${id}`,
-    saved: useMemo(() => ({ ...heartbeat, timeoutSeconds: String(heartbeat.timeoutSeconds) }), [heartbeat]),
-    version: heartbeat.version,
-    async validate(values) {
-      // Most visits only read the page, so zod waits for a save. If it can't be fetched, the server still checks.
-      const schemas = await import("../schema").catch(() => null);
-      return schemas && schemaProblem(schemas.heartbeatChangesSchema, toChanges(values));
-    },
-  });
-  const { form, draft, setDraft, showProblem } = draftForm;
+  const [isSaving, setSaving] = useState(false);
 
   async function send(enabled?: boolean): Promise<boolean> {
+    // Most visits only read the page, so zod waits for a save. If it can't be fetched, the server still checks.
+    const schemas = await import("../schema").catch(() => null);
+    const problem = schemas && schemaProblem(schemas.heartbeatChangesSchema, toChanges(form));
+    setProblem(problem);
+    if (problem) return false;
     try {
       const changes = changesToSave(heartbeat, draft, enabled);
       const { version } = await mutation.mutateAsync({ id, heartbeat: changes });
@@ -45,14 +46,15 @@ export function useHeartbeatForm({ id, heartbeat }: AgentWithHeartbeat): Heartbe
       const { field, message } = problemOf(error);
       // They have now been told, so saving again goes through.
       if (field === "heartbeat.version") setDraft((current) => current && { ...current, version: heartbeat.version });
-      showProblem({ field: field?.replace("heartbeat.", ""), message });
+      setProblem({ field: field?.replace("heartbeat.", ""), message });
       return false;
     }
   }
 
-  return {
-    ...draftForm,
-    isSaving: form.formState.isSubmitting,
-    save: async (enabled) => (await form.handleSubmit(() => send(enabled))()) === true,
-  };
+  function save(enabled?: boolean): Promise<boolean> {
+    setSaving(true);
+    return send(enabled).finally(() => setSaving(false));
+  }
+
+  return { ...editForm, isSaving, save };
 }

@@ -32,7 +32,7 @@ export function PlanEditor({ plan, onClose }: { plan: PlanView; onClose: () => v
   const open = subtasks.filter(isOpen);
   const draft = useEditForm(
     { rows: open.map((subtask, row): Row => ({ ...briefOf(subtask), key: subtask.key, row })) },
-    `plan/${plan.id}/${version}`,
+    { draftName: `plan/${plan.id}/${version}` },
   );
   const { rows } = draft.form;
   const nextRow = useRef(Math.max(open.length, ...rows.map(({ row }) => row + 1)));

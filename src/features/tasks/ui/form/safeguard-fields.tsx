@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { Field } from "@/components/form/field";
 import { OptionSelect } from "@/components/form/option-select";
 import { TextField } from "@/components/form/text-field";
-import { isAt, useField } from "@/components/form/use-draft-form";
+import { isAt, useField } from "@/components/form/use-edit-form";
 import { Input } from "@/components/ui/input";
 import { PRECHECK_CONDITIONS, type Precheck } from "@/features/runs/run-rules";
 import type { TaskFormState } from "@/features/tasks/ui/form/use-task-form";

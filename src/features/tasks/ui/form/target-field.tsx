@@ -4,7 +4,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Field } from "@/components/form/field";
 import { OptionSelect } from "@/components/form/option-select";
-import { useField } from "@/components/form/use-draft-form";
+import { useField } from "@/components/form/use-edit-form";
 import { ConversationPicker } from "@/features/tasks/ui/form/conversation-picker";
 import type { TaskFormState } from "@/features/tasks/ui/form/use-task-form";
 import { hasLeftTopic, type TaskForm } from "@/features/tasks/ui/form/values";

@@ -4,12 +4,12 @@ import { FlaskConicalIcon } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useTranslations } from "next-intl";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
-import { FormProvider } from "react-hook-form";
 import { toast } from "sonner";
 import { DiscardDialog } from "@/components/dialogs/confirm-dialog";
 import { Modal } from "@/components/dialogs/modal";
 import { DraftNotice } from "@/components/form/draft-notice";
 import { Form } from "@/components/form/form";
+import { FormContext } from "@/components/form/use-edit-form";
 import { Notice } from "@/components/notice";
 import { Button } from "@/components/ui/button";
 import { DialogClose } from "@/components/ui/dialog";
@@ -35,7 +35,7 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
     onSaved?.(task);
     onClose();
   });
-  const { form, values, problem } = state;
+  const { values, problem } = state;
   const dirty = state.draft !== null || state.grants.length > 0;
   const [discarding, setDiscarding] = useState(false);
   const body = useRef<HTMLDivElement>(null);
@@ -62,10 +62,10 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
     >
       <Form noValidate onSubmit={state.save} onKeyDown={saveOnModEnter} className="flex min-h-0 flex-1 flex-col">
         <div ref={body} className="relative flex-1 scroll-py-12 overflow-y-auto">
-          {state.isRestored && <DraftNotice onDiscard={state.discard} className="mx-5 mt-4" />}
-          <FormProvider {...form}>
+          {state.isRestored && <DraftNotice onDiscard={state.reset} className="mx-5 mt-4" />}
+          <FormContext value={state}>
             <TaskFields state={state} />
-          </FormProvider>
+          </FormContext>
           {state.testRun && <TestRunPane key={state.testRun.id} run={state.testRun} state={state} />}
         </div>
         <footer className="flex shrink-0 flex-wrap items-center gap-2 border-t px-5 py-3">
@@ -74,11 +74,7 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
               {problem.message}
             </Notice>
           )}
-          <Switch
-            id={enabledId}
-            checked={values.enabled}
-            onCheckedChange={(enabled) => form.setValue("enabled", enabled)}
-          />
+          <Switch id={enabledId} checked={values.enabled} onCheckedChange={(enabled) => state.change({ enabled })} />
           <Label htmlFor={enabledId} className="mr-auto">
             {t("tasks.fields.enabled")}
           </Label>
@@ -101,7 +97,7 @@ export function TaskDialog({ request, onSaved, onClose }: TaskDialogProps): Reac
       {discarding && (
         <DiscardDialog
           onDiscard={() => {
-            state.discard();
+            state.reset();
             onClose();
           }}
           onClose={() => setDiscarding(false)}

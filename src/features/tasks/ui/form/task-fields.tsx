@@ -6,7 +6,7 @@ import { CheckboxField } from "@/components/form/checkbox-field";
 import { Field } from "@/components/form/field";
 import { SegmentedControl } from "@/components/form/segmented-control";
 import { TextField } from "@/components/form/text-field";
-import { isAt, useField } from "@/components/form/use-draft-form";
+import { isAt, useField } from "@/components/form/use-edit-form";
 import { AgentPicker, useAgents } from "@/features/agents/ui/agent-picker";
 import { SendTo } from "@/features/channels/ui/send-to";
 import { fromDraft } from "@/features/schedules/ui/draft";

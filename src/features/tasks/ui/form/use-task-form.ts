@@ -1,7 +1,8 @@
 import { skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useFormatter, useTranslations } from "next-intl";
 import { useEffect, useEffectEvent, useState } from "react";
-import { type DraftForm, useDraftForm, useSchemaProblem } from "@/components/form/use-draft-form";
+import { type EditForm, useEditForm } from "@/components/form/use-edit-form";
+import { useSchemaProblem } from "@/components/form/use-schema-problem";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { TaskView, TestRunView } from "@/features/tasks/schema";
 import { settingsSchema, testSettingsSchema } from "@/features/tasks/settings";
@@ -22,14 +23,12 @@ const STREAM_POLL_MS = 400;
 
 export type Grant = { tool: string; scope: string };
 
-export type TaskFormState = DraftForm<TaskForm> & {
+export type TaskFormState = EditForm<TaskForm> & {
   values: TaskForm;
   /** The task being edited, as the server last gave it. */
   saved: TaskView | null;
   /** Names the blanks of a template that are still in the prompt. */
   blanksNote: string | undefined;
-  /** It opened with changes that were left unsaved earlier. */
-  isRestored: boolean;
   saving: boolean;
   save: () => void;
   /** Tries the form as it stands. */
@@ -93,19 +92,16 @@ export function useTaskForm(request: FormRequest, onSaved: (task: TaskView) => v
     return message ? { field: "prompt", message } : schemaProblem(schema, input);
   }
 
-  const draftForm = useDraftForm({
+  const editForm = useEditForm(start, {
     draftName: draftName(request),
-    saved: start,
     version: saved?.version,
-    validate: (values) => validate(toInput(values), formSchema),
+    followsValues: true,
+    keepsProblem: true,
   });
-  const { form, draft, setDraft, showProblem } = draftForm;
-  const values = form.watch();
-  const [isRestored, setRestored] = useState(draft !== null);
-  if (isRestored && !draft) setRestored(false);
+  const { form: values, draft, setDraft, setProblem } = editForm;
 
   const warnOfStaleDraft = useEffectEvent(() => {
-    if (draft && draft.version !== saved?.version) showProblem({ message: t("conflict") });
+    if (draft && draft.version !== saved?.version) setProblem({ message: t("conflict") });
   });
   useEffect(() => warnOfStaleDraft(), []);
 
@@ -136,17 +132,15 @@ export function useTaskForm(request: FormRequest, onSaved: (task: TaskView) => v
       const refusal = problemOf(error);
       const isStale = saved && refusal.field === "version";
       const newer = isStale && (await client.tasks.get.query({ id: saved.id }).catch(() => null));
-      if (!newer) return showProblem(refusal);
+      if (!newer) return setProblem(refusal);
       // This person's changes are laid over the other's.
       setSaved(newer);
       setStart(formOf(newer, zone, new Date()));
-      showProblem({ message: t("conflict") });
+      setProblem({ message: t("conflict") });
     },
   });
 
-  const testing = useMutation(
-    trpc.tasks.test.mutationOptions({ meta: { refetch: false }, onError: (error) => showProblem(problemOf(error)) }),
-  );
+  const testing = useMutation(trpc.tasks.test.mutationOptions({ meta: { refetch: false }, onError: editForm.onError }));
 
   const { data: testRun } = useQuery(
     trpc.tasks.testRun.queryOptions(testing.data ? { id: testing.data.id } : skipToken, {
@@ -155,23 +149,28 @@ export function useTaskForm(request: FormRequest, onSaved: (task: TaskView) => v
     }),
   );
 
+  function save(): void {
+    const problem = validate(toInput(values), formSchema);
+    setProblem(problem);
+    if (!problem) saving.mutate(values);
+  }
+
   function test(): void {
     const settings = pick(toInput(values), testSettingsSchema.keyof().options);
     const input = { ...settings, name: values.name.trim() || undefined, taskId: saved?.id };
     const problem = validate(input, testSettingsSchema);
-    showProblem(problem);
+    setProblem(problem);
     if (!problem) testing.mutate(input);
   }
 
   const isBusy = saving.isPending || testing.isPending;
   return {
-    ...draftForm,
+    ...editForm,
     values,
     saved,
     blanksNote: blanksNote(values.prompt),
-    isRestored,
     saving: saving.isPending,
-    save: () => isBusy || form.handleSubmit((valid) => saving.mutate(valid))(),
+    save: () => isBusy || save(),
     test: () => isBusy || test(),
     testRun,
     grants,
