@@ -1,4 +1,4 @@
-import { type Element, elementsIn, isA, isNeverShown, type Node, namesOf, textOf } from "./tree";
+import { type Element, elementsIn, isA, isNeverShown, type Node, namesOf, textOf } from "@/server/html/tree";
 
 // The two kinds of things that may be left out of a page. Each is known by what it holds as well as by its name.
 

@@ -12,7 +12,7 @@ import {
   slotsAmong,
 } from "./placeholders";
 import { type Scripts, scriptsAmong } from "./scripts";
-import { attribute, type Element, elementsIn, isA, type Node, namesOf, textOf } from "./tree";
+import { attribute, type Element, elementsIn, isA, type Node, namesOf, textOf } from "@/server/html/tree";
 
 /** Why a page's content is not in what the server sent. */
 export type Lack = "scripts" | "frames" | "signIn";

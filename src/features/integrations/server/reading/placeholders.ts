@@ -11,7 +11,7 @@ import {
   rawTextOf,
   startsHidden,
   textOf,
-} from "./tree";
+} from "@/server/html/tree";
 
 // What one element is to a page: content, what surrounds it, or a place that is kept for it.
 

@@ -1,4 +1,4 @@
-import { attribute, type Element, namesOf, rawTextOf } from "./tree";
+import { attribute, type Element, namesOf, rawTextOf } from "@/server/html/tree";
 
 /** What a page's scripts may do to it, as far as their source shows. */
 export type Scripts = {

@@ -1,4 +1,4 @@
-import type { Style } from "./markdown";
+import type { Style } from "@/server/html/markdown";
 
 /** Parameters that differ from one visit to the next, while the link leads to the same place. */
 const PER_VISIT =
