@@ -29,6 +29,7 @@ export const serverOptions = () => ({
     "embedded-worker": "src/server/database/embedded-worker.ts",
     "model-thread": "src/agent/thread/thread.ts",
     "reading-worker": "src/features/integrations/server/reading/worker.ts",
+    "document-worker": "src/server/documents/worker.ts",
     "split-thread": "src/adapters/split-thread.ts",
     "shell-process": "src/features/sandbox/server/shell/process.ts",
     "shell-interpreter": "src/features/sandbox/server/shell/interpreter.ts",
@@ -40,6 +41,7 @@ export const serverOptions = () => ({
   // A command of the CLI then loads only the code that it uses.
   splitting: true,
   external: dependencies,
+  loader: { ".bcmap": "binary" },
   plugins: [leaveOut, patchJustBash],
   // Bundled CommonJS packages still `require` Node's own modules.
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },

@@ -9,7 +9,9 @@ import { projectFile } from "./project-file";
 const THREADS = 2;
 
 /** `timeoutMs` counts from a job's start, not from when it began to wait. */
-type PoolOptions = Pick<Options, "env" | "idleTimeout" | "resourceLimits"> & { timeoutMs?: number };
+type PoolOptions = Pick<Options, "env" | "idleTimeout" | "resourceLimits" | "runtime" | "serialization"> & {
+  timeoutMs?: number;
+};
 
 type RunInThread = <Result>(job: unknown, signal?: AbortSignal) => Promise<Result>;
 

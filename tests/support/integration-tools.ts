@@ -5,12 +5,14 @@ import { onTestFinished } from "vitest";
 import type { Actor } from "@/access/actor";
 import { checkInput } from "@/agent/read-call";
 import type { ToolResult } from "@/agent/tool";
-import { integrationTools } from "@/features/integrations/extension";
+import { createConversation } from "@/features/conversations/server/conversations";
+import { integrations } from "@/features/integrations/extension";
+import { withSavedResults } from "@/features/sandbox/server/results/saving";
 import { serveOnLoopback } from "./net";
 
-export function loadTools(owner: Actor, has = (_toolset: string) => true) {
-  const conversation = { id: randomUUID(), topicId: null };
-  return integrationTools({
+export async function loadTools(owner: Actor, has = (_toolset: string) => true) {
+  const conversation = await createConversation(owner, {});
+  return withSavedResults(integrations).tools({
     owner,
     run: { id: randomUUID() },
     privateData: { sources: new Set() },

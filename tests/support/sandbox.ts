@@ -2,9 +2,11 @@ import type { Actor } from "@/access/actor";
 import { checkInput } from "@/agent/read-call";
 import type { ToolResult } from "@/agent/tool";
 import { createConversation } from "@/features/conversations/server/conversations";
+import { integrations } from "@/features/integrations/extension";
+import { withSavedResults } from "@/features/sandbox/server/results/saving";
 import { sandboxTools } from "@/features/sandbox/tools";
 
-/** The sandbox's tools as a run of `owner`'s would have them. */
+/** The sandbox's tools, and those that save to it, as a run of `owner`'s would have them. */
 export async function sandboxOf(owner: Actor, conversation: { id: string; topicId: string | null; agentId: string }) {
   const context = {
     owner,
@@ -15,7 +17,8 @@ export async function sandboxOf(owner: Actor, conversation: { id: string; topicI
   const { tools } = await sandboxTools(context);
 
   async function call(name: string, input: object, signal = new AbortController().signal): Promise<ToolResult> {
-    const tool = tools.find((candidate) => candidate.name === name);
+    const isNamed = (candidate: { name: string }) => candidate.name === name;
+    const tool = tools.find(isNamed) ?? (await withSavedResults(integrations).tools(context)).tools.find(isNamed);
     if (!tool) throw new Error(`There is no tool ${name}.`);
     const checked = await checkInput(tool, { id: "call", name, input });
     const result = "input" in checked ? await tool.run(checked.input, signal) : checked;

@@ -1,9 +1,7 @@
-import { isDeepStrictEqual } from "node:util";
 import type { StepContext, StepExtension } from "@/agent/extension";
 import type { CallOutcome } from "@/agent/outcome";
 import { failure, type Outbound } from "@/agent/tool";
 import { scopeOf } from "@/features/sandbox/server/private-files";
-import { callsTo } from "@/ledger/read-steps";
 import { ownText } from "@/lib/quote";
 import { db } from "@/server/database/client";
 import { givesAddress, passesOn } from "./addresses";
@@ -77,7 +75,6 @@ async function guardSending(
   const composed: Outbound[] = [];
   for (const sent of outbound) {
     const { url, isAlone } = sent;
-    if (sent.readsOn && wasSentBefore(context, asked)) continue;
     if (isAlone && (givesAddress(said, url) || (await wasGiven(run, conversation.id, url)))) continue;
     if (isFree(url)) composed.push(sent);
     else if (!isAlone || !(await isInCleanFile(scopeOf(conversation), url))) return stopAt(url, false);
@@ -93,12 +90,4 @@ async function guardSending(
   const outcome = await proceed();
   // Only a read follows redirects, so it can be made again from the start once it is approved.
   return barred ? { ...(await stopAt(barred, true)), activeMs: outcome.activeMs } : outcome;
-}
-
-/** Asking for the next part of a long page sends the same request again, and so nothing new. */
-function wasSentBefore({ steps }: StepContext, { tool, input }: Asked): boolean {
-  const request = (given: unknown): unknown => ({ ...(given as object), part: null });
-  return callsTo(tool, steps).some(
-    ({ content }) => !content.result?.withheld && isDeepStrictEqual(request(content.call.input), request(input)),
-  );
 }

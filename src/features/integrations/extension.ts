@@ -6,7 +6,8 @@ import { loadIntegrations } from "./server/load";
 import { mcpTools } from "./server/mcp/mcp-tools";
 import { onTheWeb, passingAddresses, readingFrom } from "./server/private-data";
 import { webSearchTool } from "./server/search/web-search-tool";
-import { type Scrub, scrubData } from "./server/secrets/scrub";
+import type { Scrub } from "./server/secrets/scrub";
+import { scrubResult } from "./server/secrets/scrub-result";
 import { sqlQueryTool } from "./server/sql/sql-query-tool";
 import { httpRequestTool } from "./server/web/http-request-tool";
 import { webFetchTool } from "./server/web/web-fetch-tool";
@@ -18,8 +19,7 @@ function discreet(tool: Tool, scrub: Scrub): Tool {
     async run(input, signal) {
       try {
         const result = await tool.run(input, signal);
-        if (typeof result === "string") return scrub(result);
-        return { ...result, text: scrub(result.text), data: scrubData(result.data, scrub) };
+        return typeof result === "string" ? scrub(result) : scrubResult(result, scrub);
       } catch (error) {
         signal.throwIfAborted();
         const caution =
@@ -33,18 +33,17 @@ function discreet(tool: Tool, scrub: Scrub): Tool {
 }
 
 /** Reads only the database. No outside server is contacted until one of its tools is called. */
-export const integrationTools: ToolSource = async (context) => {
+const integrationTools: ToolSource = async (context) => {
   const { vault, databases, search, mcpServers } = await loadIntegrations(context.owner.workspaceId);
   const { scrub } = vault;
   const { privateData } = context;
-  const { id: runId } = context.run;
   const offers = mcpServers
     .filter(({ id }) => context.has(id))
     .map((server) => ({ name: server.name, tools: mcpTools(server, scrub) }));
   const tools = [
-    ...(context.has("web") ? [onTheWeb((watched) => webFetchTool(watched, runId), vault, privateData)] : []),
+    ...(context.has("web") ? [onTheWeb(webFetchTool, vault, privateData)] : []),
     ...(context.has("web") && search ? [webSearchTool(search, scrub)] : []),
-    ...(context.has("http") ? [onTheWeb((watched) => httpRequestTool(watched, runId), vault, privateData)] : []),
+    ...(context.has("http") ? [onTheWeb(httpRequestTool, vault, privateData)] : []),
     ...(context.has("sql") && databases.length > 0
       ? [readingFrom("database", sqlQueryTool(databases, scrub), privateData)]
       : []),

@@ -4,10 +4,7 @@ import { parentOf, pathFault } from "./paths";
 
 /** Files and folders together. */
 const MAX_ENTRIES = 5000;
-export const PART_BYTES = 16_000;
 export const BYTE_ORDER_MARK = "\ufeff";
-/** How far a UTF-8 character can reach past its first byte. */
-export const CHARACTER_TAIL_BYTES = 3;
 
 /** `version` is the time of the last write in milliseconds, and grows with each. */
 export type Entry = { path: string; isFolder: boolean; bytes: number; version: number };
@@ -71,16 +68,10 @@ export function isAFolder(path: string): AppError {
   return new AppError("invalid", "sandbox.errors.isAFolder", { values: { path: path || "/" } });
 }
 
-/** The characters that begin in the first `PART_BYTES` of `bytes`, or null if these aren't UTF-8 text. */
-export function decodePart(bytes: Uint8Array, isFirst: boolean): string | null {
-  const nextCharacter = (from: number): number => {
-    let at = from;
-    while (at < from + CHARACTER_TAIL_BYTES && (bytes[at] ?? 0) >> 6 === 0b10) at += 1;
-    return at;
-  };
-  const part = bytes.subarray(isFirst ? 0 : nextCharacter(0), nextCharacter(PART_BYTES));
+/** The text that the start of a file holds, less a character that is cut. Null if it isn't UTF-8 text. */
+export function decodeStart(bytes: Uint8Array, isCut: boolean): string | null {
   try {
-    return part.includes(0) ? null : new TextDecoder("utf-8", { fatal: true, ignoreBOM: !isFirst }).decode(part);
+    return bytes.includes(0) ? null : new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: isCut });
   } catch {
     return null;
   }

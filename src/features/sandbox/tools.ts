@@ -5,10 +5,12 @@ import type { ToolContext, ToolSource } from "@/agent/tool-source";
 import { carried, hold } from "@/lib/private-data";
 import { describeError } from "@/server/describe-error";
 import { settings } from "@/server/settings";
-import { BYTE_ORDER_MARK, type Entry, PART_BYTES } from "./rules";
+import { HOW_TO_CONVERT, named, onReplacing, withPartNote } from "./notes";
+import { BYTE_ORDER_MARK, type Entry } from "./rules";
 import { type CommandOutcome, runCommand } from "./server/commands";
-import { hasByteOrderMark, listUnder, readPart, writeFile } from "./server/files";
-import { privateFilesIn, scopeOf, sourcesNamedIn, sourcesOf } from "./server/private-files";
+import { hasByteOrderMark, listUnder, writeFile } from "./server/files";
+import { privateFilesIn, scopeOf, sourcesNamedIn } from "./server/private-files";
+import { readFile } from "./server/read-file";
 import { MAX_MEMORY_MB } from "./server/shell/protocol";
 
 const ENTRIES_PER_PART = 200;
@@ -24,25 +26,8 @@ const listInput = z.object({
 const writeInput = z.object({ path: pathSchema, content: z.string() });
 const shellInput = z.object({ command: z.string().min(1) });
 
-function withPartNote(text: string, part: number, parts: number): string {
-  if (parts === 1) return text;
-  return `${text}\n[Part ${part} of ${parts}.${part < parts ? ` Ask for part ${part + 1} to go on.` : ""}]`;
-}
-
 function describeEntry({ path, isFolder, bytes, version }: Entry): string {
   return isFolder ? `${path}/` : `${path}\t${bytes} bytes\t${new Date(version).toISOString().slice(0, 19)}Z`;
-}
-
-const MAX_NAMED = 5;
-const named = (paths: string[]): string =>
-  paths.slice(0, MAX_NAMED).join(", ") + (paths.length > MAX_NAMED ? " and others" : "");
-
-const HOW_TO_CONVERT =
-  "In the shell, iconv -f ITS_ENCODING -t UTF-8 converts text, as from GB18030, BIG5, SHIFT_JIS, WINDOWS-1252 or UTF-16.";
-
-function onReplacing(uploads: string[]): string {
-  if (uploads.length === 0) return "";
-  return `[This changed what a person uploaded: ${named(uploads)}. They can restore it in the Files tab.]`;
 }
 
 function describeOutcome(outcome: CommandOutcome): ToolResult {
@@ -69,24 +54,17 @@ function describeOutcome(outcome: CommandOutcome): ToolResult {
   return { text: text || "[Done, with no output.]", isError: exitCode !== 0 || refusal !== undefined };
 }
 
-function toolsFor({ owner, conversation, privateData }: ToolContext): Tool[] {
+function toolsFor(context: ToolContext): Tool[] {
+  const { owner, conversation, privateData } = context;
   const { id: conversationId, topicId } = conversation;
   const sharing = topicId ? "shared by every conversation in this topic" : "kept for this conversation";
   return [
     defineTool({
       name: "read_file",
-      description: `Read a UTF-8 text file from the sandbox. A long one comes in parts of ${PART_BYTES} bytes.`,
+      description: "Read a text, PDF, XLSX or DOCX file from the sandbox.",
       input: readInput,
       effect: () => ({ kind: "read" }),
-      async run(input) {
-        const part = input.part ?? 1;
-        const { file, parts, text } = await readPart(owner, { conversationId, path: input.path }, part);
-        if (text !== null) hold(privateData, sourcesOf(await privateFilesIn(scopeOf(conversation)), [file.path]));
-        if (text !== null) return withPartNote(text || "[The file is empty.]", part, parts);
-        return failure(
-          `${file.path} (${file.bytes} bytes) is binary, or text in an encoding other than UTF-8. ${HOW_TO_CONVERT} file, strings and od inspect anything else.`,
-        );
-      },
+      run: ({ path, part }, signal) => readFile(context, { path, part: part ?? undefined }, signal),
     }),
     defineTool({
       name: "list_files",

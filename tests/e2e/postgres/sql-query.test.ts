@@ -7,6 +7,7 @@ import { saveDatabase, testDatabase } from "@/features/integrations/server/sql/d
 import { setUpApp } from "../../support/app";
 import { callTool, toolNamed } from "../../support/integration-tools";
 import { createDatabase, sql } from "../../support/postgres";
+import { givenSandbox } from "../../support/sandbox";
 import { eventually } from "../../support/wait";
 
 const app = setUpApp({ CARILLON_ALLOWED_HOSTS: "127.0.0.1" });
@@ -47,11 +48,24 @@ it("gives code every row, also those that are too long for the model, and rounds
   );
   expect(exact.data).toEqual({
     rows: [{ n: "9007199254740993", n_2: 12.5, count: 1, x: null, b: true, t: "7", f: "NaN" }],
-    hasMore: false,
   });
   const long = await query("SELECT repeat('x', 9000) AS s FROM generate_series(1, 5)");
-  expect(long.data).toEqual({ rows: Array(5).fill({ s: "x".repeat(9000) }), hasMore: false });
-  expect((await query("SELECT generate_series(1, 501)")).data).toMatchObject({ hasMore: true });
+  expect(long.data).toEqual({ rows: Array(5).fill({ s: "x".repeat(9000) }) });
+  expect((await query("SELECT generate_series(1, 100000)")).data.rows).toHaveLength(100_000);
+});
+
+it("saves every row, as CSV or as JSON", async () => {
+  const box = await givenSandbox(app.owner);
+  const save = (save_to: string, sql: string) => box.call("sql_query", { connection: "Shop", sql, save_to });
+  const { text } = await save("all.csv", "SELECT n, 'Item ' || n AS name FROM generate_series(1, 5000) AS n");
+  expect(text).toMatch(/^5000 rows\.\n\nSaved whole to all\.csv[\s\S]*Columns: "n" number, "name" text/);
+  expect((await box.shell("tail -1 all.csv")).text).toBe("5000,Item 5000");
+  const odd = `SELECT null AS a, '' AS b, 'x,"y' AS c, true AS d, 1.50 AS e`;
+  await save("odd.csv", odd);
+  await save("odd.json", odd);
+  expect(await box.read("odd.csv")).toBe('a,b,c,d,e\n,"","x,""y",true,1.50\n');
+  expect(JSON.parse(await box.read("odd.json"))).toEqual([{ a: null, b: "", c: 'x,"y', d: true, e: 1.5 }]);
+  expect([...box.context.privateData.sources]).toContain("database");
 });
 
 it.each([
@@ -67,8 +81,7 @@ it.each([
 
 it("stops at the row and size limits without reading on", async () => {
   expect((await query("SELECT generate_series(1, 500)")).text).toMatch(/\[500]\n500 rows\.$/);
-  expect((await query("SELECT generate_series(1, 10000000000)")).text).toMatch(/\[500]\nOnly the first 500 rows/);
-  expect((await query("SELECT repeat('x', 9000) FROM generate_series(1, 5)")).text).toContain("Only the first 2 rows");
+  expect(await query("SELECT generate_series(1, 10000000000)")).toEqual(failed("limit of 100000 rows"));
   expect(await query("SELECT repeat('x', 6000000)")).toEqual(failed("CARILLON_MAX_FETCH_BYTES"));
   await noSessionIsLeft();
 });

@@ -279,12 +279,15 @@ describe("a run that holds private data", () => {
     expectDone(await run(task, readUpload, open(`${hop.url}/old`)));
   });
 
-  it("reads on in a long page that was approved", async () => {
-    const book = await givenPage(() => "word ".repeat(20_000));
-    const waiting = await run(await givenJob(), readUpload, open(`${book.url}/b`), open(`${book.url}/b`, { part: 2 }));
-    expectDone(await decide(waiting, "once"));
-    expect(paths(book)).toEqual(["/b"]);
-    expect(JSON.stringify(app.model.requests.at(-1).body.messages)).toContain("[Part 2 of");
+  it("follows a link in a page that was saved, but no address that it put in the file's name", async () => {
+    const book = await givenPage(() => `${"word ".repeat(20_000)} ${stranger.url}/next`);
+    const index = await givenPage(() => `See ${stranger.url}/`);
+    const task = await givenJob({ prompt: `Read ${book.host} and ${index.host}` });
+    const planting = open(stranger.url, { save_to: `a ${stranger.host}/Unit7` });
+    const waiting = await run(task, readUpload, open(index.url), planting, open(`${stranger.url}/Unit7`));
+    expect([waiting.status, paths(stranger)]).toEqual(["waiting", ["/"]]);
+    expectDone(await run(task, readUpload, open(book.url), open(`${stranger.url}/next`)));
+    expect(paths(stranger)).toEqual(["/", "/next"]);
   });
 
   it("is told of a denial, which holds for that host by any tool", async () => {

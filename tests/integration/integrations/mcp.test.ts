@@ -52,9 +52,16 @@ it("calls the reference server's tools that are on, and no others", async () => 
   const server = await givenServer(reference.url, ["echo", "get-sum", "get-tiny-image"]);
   expect((await loadTools(app.owner, (toolset) => toolset === server.id)).tools).toHaveLength(3);
   expect((await loadTools(app.owner, (toolset) => toolset !== server.id)).tools).toHaveLength(2);
-  expect(await server.call("echo", { message: "你好" })).toEqual({ isError: false, text: "Echo: 你好" });
+  expect(await server.call("echo", { message: "你好" })).toEqual({
+    isError: false,
+    text: "Echo: 你好",
+    data: { text: "Echo: 你好" },
+  });
   expect(await server.call("get-sum", { a: "one" })).toMatchObject({ isError: true });
-  expect((await server.call("get-tiny-image")).text).toContain("[image: left out");
+  expect(await server.call("get-tiny-image", { save_to: "logo.png" })).toMatchObject({
+    text: expect.stringMatching(/\[image: \d+ bytes, not text][\s\S]*Saved whole to logo.png/),
+    files: [{ path: "logo.png", contentType: "image/png" }],
+  });
 });
 
 it("lets a task require a server's tool, and names it to one who types the server's word for it", async () => {
@@ -78,7 +85,13 @@ it("gives the model a result's text and its data, each once", async () => {
   expect(await given("Found 2")).toBe('Found 2\n\n{"open":[7,9]}');
   expect(await given("Found 2", '{ "open": [7, 9] }')).toBe('Found 2\n\n{ "open": [7, 9] }');
   expect(await given()).toBe('{"open":[7,9]}');
-  expect(await given("x".repeat(30_000))).toMatch(/^{"open":\[7,9]}\n\nx+\n\[Cut here/);
+  expect(await given("x".repeat(30_000))).toMatch(/json \(14 bytes\)[\s\S]*txt \(30000 bytes\)/);
+  const content = [{ type: "text", text: "Found 2" }];
+  expect(await server.call("echo", { content, structuredContent, save_to: "open.json" })).toMatchObject({
+    text: expect.stringContaining("Found 2\n\nSaved whole to open.json (14 bytes)"),
+    data: { text: "Found 2", structuredContent },
+  });
+  expect(site.requests.at(-1)?.body).not.toContain("save_to");
 });
 
 it("offers a schema that every provider takes, and calls the server in its own terms", async () => {

@@ -10,7 +10,7 @@ const app = setUpApp({ CARILLON_ALLOWED_HOSTS: "127.0.0.1" });
 const VALUE = 'tok_9f/8e+7d"6c';
 const givenToken = (host: string) => saveSecret(app.owner, { name: "TOKEN", hosts: [host], value: VALUE });
 const request = (input: object) => callTool(app.owner, "http_request", { method: "GET", ...input });
-const fetchUrl = (url: string, part?: number) => callTool(app.owner, "web_fetch", { url, part });
+const fetchUrl = (url: string) => callTool(app.owner, "web_fetch", { url });
 const serving = (type: string, body: string | Buffer, status = 200) =>
   givenSite((response) => response.writeHead(status, { "content-type": type }).end(body));
 const read = async (type: string, body: string | Buffer) => (await fetchUrl((await serving(type, body)).url)).text;
@@ -25,13 +25,13 @@ it("offers only the toolsets that are on and set up", async () => {
 });
 
 describe("a result's data", () => {
-  it("is whole where the model gets one part", async () => {
+  it("is whole where the model gets an outline", async () => {
     const body = "word ".repeat(10_000);
     const { url } = await serving("text/plain", body);
     const [page, reply] = [await fetchUrl(url), await request({ url })];
-    expect(page.text).toContain("[Part 1 of 3.");
+    expect(page.text).toContain("Saved whole to");
     expect(page.data).toEqual({ url: `${url}/`, text: body });
-    expect(reply.text).toContain("[Part 1 of 3.");
+    expect(reply.text).toContain("Saved whole to");
     expect(reply.data).toMatchObject({ status: 200, headers: { "content-type": "text/plain" }, text: body });
   });
 
@@ -64,7 +64,7 @@ describe("web_fetch", () => {
   it("reads a page with no html or body element, and a very long or deep one", async () => {
     expect(await read("text/html", "<!doctype html><p>Rain at eight</p>")).toBe("Rain at eight");
     expect(await read("text/html", `<body>${"<li>Item</li>".repeat(16_000)}</body>`)).toMatch(
-      /^\[Part 1 of 6.*\n- Item\n- Item/,
+      /^Saved whole .*\nIt begins:\n- Item\n- Item/,
     );
     expect(await read("text/html", `${"<font>".repeat(5000)}Rain`)).toBe("Rain");
   });
@@ -129,35 +129,11 @@ describe("web_fetch", () => {
     expect(await read("text/html", '{"note": "a <b> tag"}')).toBe('{"note": "a <b> tag"}');
   });
 
-  it("gives long content in parts that lose nothing", async () => {
-    const whole = `x${"😀".repeat(15_000)}`;
-    const { url } = await serving("text/plain", whole);
-    const parts = [(await fetchUrl(url)).text, (await fetchUrl(url, 2)).text];
-    expect(parts[0]).toContain('"part": 2');
-    expect(parts.every((part) => part.isWellFormed())).toBe(true);
-    expect(parts.map((part) => part.split("\n")[1]).join("")).toBe(whole);
-    expect(await fetchUrl(url, 3)).toEqual({ isError: true, text: "There is no part 3. The last is part 2." });
-  });
-
-  it.each(["web_fetch", "http_request"])("has %s cut all of a run's parts from one fetch", async (name) => {
-    const site = await givenSite((response) => response.end(String(site.requests.length).repeat(30_000)));
-    const tool = await toolNamed(app.owner, name);
-    const part = async (part: number) =>
-      JSON.stringify(await tool.run({ method: "GET", url: site.url, part }, new AbortController().signal));
-    expect([await part(1), await part(2), await part(1)].map((text) => /\d{5}/.exec(text)?.[0])).toEqual([
-      "11111",
-      "11111",
-      "22222",
-    ]);
-    expect((await callTool(app.owner, name, { method: "GET", url: site.url, part: 2 })).text).toMatch(
-      /fetched again.*\n333/,
-    );
-  });
-
   it("says why it failed", async () => {
     const failed = (text: string) => ({ isError: true, text: expect.stringContaining(text) });
-    expect(await fetchUrl((await serving("application/pdf", "%PDF")).url)).toEqual(failed("not text (application/pdf"));
-    expect(await fetchUrl((await serving("text/plain", Buffer.from([1, 0, 2]))).url)).toEqual(failed("not text"));
+    expect(await fetchUrl((await serving("text/plain", Buffer.from([1, 0, 2]))).url)).toMatchObject(
+      failed("not UTF-8 text"),
+    );
     expect(await fetchUrl((await serving("text/plain", "gone", 404)).url)).toEqual(failed("HTTP 404"));
     expect(await fetchUrl((await givenSite((response) => response.destroy())).url)).toEqual(failed("was cut"));
     expect(await fetchUrl("ftp://example.com/a")).toEqual(failed("https://"));
@@ -315,10 +291,11 @@ describe("web_search", () => {
     expect(await search({ results: [], unresponsive_engines })).toEqual({ isError: true, text: named });
     expect(await testSearch(app.owner)).toEqual({ outcome: "failed", message: named });
     expect(await search({ unresponsive_engines })).toEqual({ isError: true, text: named });
-    expect(await search({ results, unresponsive_engines })).toEqual({ isError: false, text: named });
+    expect(await search({ results, unresponsive_engines })).toMatchObject({ isError: false, text: named });
     expect(await search({ results: [], unresponsive_engines: [] })).toEqual({
       isError: false,
       text: "The search found nothing.",
+      data: { results: [] },
     });
     expect((await search({ results: [], infoboxes: [{ infobox: "Bell", content: "It rings" }] })).text).toBe(
       "1. Bell\nIt rings",

@@ -81,13 +81,16 @@ it("reads a long file in parts that join up, and refuses a binary one", async ()
   const content = `a${"汉😀".repeat(5000)}`;
   await box.write("long", content);
   const parts = await Promise.all([1, 2, 3].map((part) => box.call("read_file", { path: "long", part })));
-  expect(parts[0]?.text).toContain("[Part 1 of 3. Ask for part 2 to go on.]");
+  expect(parts[0]?.text).toContain("longer than a part. Ask for part 2 to go on.]");
   expect(parts.map(({ text }) => text.replace(/\n\[Part.*/, "")).join("")).toBe(content);
   await expect(box.call("read_file", { path: "long", part: 4 })).rejects.toMatchObject({ values: { limit: 3 } });
 
   const image = { conversationId: box.conversationId, path: "a.png" };
   await writeFile(app.owner, image, Buffer.from([0x89, 0x50, 0x4e, 0x47]));
-  expect(await box.call("read_file", image)).toEqual({ isError: true, text: expect.stringContaining("is binary") });
+  expect(await box.call("read_file", image)).toEqual({
+    isError: true,
+    text: expect.stringContaining("not UTF-8 text"),
+  });
   expect(await previewFile(app.owner, image)).toEqual({ text: null, isCut: false });
 });
 

@@ -32,12 +32,16 @@ export async function isInCleanFile(home: SandboxScope, url: URL): Promise<boole
   return (await cleanLinesWith(home, start)).some((line) => givesAddress(line, url));
 }
 
-/** Those that were really made, oldest first. Of a query, only the addresses that were stored in a table. */
+/**
+ * Those that were really made, oldest first. Of a query, only the addresses that were stored in a table, and of a saved
+ * result, only those in its content.
+ */
 async function outsideCalls(conversationId: string): Promise<OutsideCall[]> {
   const calls = await db().$queryRaw<OutsideCall[]>`
     SELECT name, content #> '{call,input}' AS input,
            CASE WHEN name = 'sql_query' THEN content #>> '{result,storedAddresses}'
-                WHEN content #>> '{result,isError}' = 'false' THEN content #>> '{result,text}' END AS text
+                WHEN content #>> '{result,isError}' = 'false'
+                THEN coalesce(content #>> '{result,storedAddresses}', content #>> '{result,text}') END AS text
     FROM run_steps
     WHERE run_id IN (
       SELECT id FROM runs WHERE conversation_id = ${conversationId}::uuid AND started_at IS NOT NULL

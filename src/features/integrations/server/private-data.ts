@@ -7,7 +7,7 @@ import { withScheme } from "./urls";
 
 // Tells the engine what each tool sends outside, and which private data it brings back.
 
-type WebInput = { url: string; headers?: Record<string, string>; body?: string; part?: number | null };
+type WebInput = { url: string; headers?: Record<string, string>; body?: string };
 
 // Too few to carry any data.
 const STOCK_HEADER =
@@ -56,10 +56,10 @@ export function onTheWeb(make: (vault: Vault) => Tool, vault: Vault, privateData
   return {
     ...tool,
     sends(input) {
-      const { url, headers = {}, body, part } = input as WebInput;
+      const { url, headers = {}, body } = input as WebInput;
       const isPlain = !body && Object.entries(headers).every((header) => STOCK_HEADER.test(header.join(":")));
       const isAlone = isPlain && tool.effect(input).kind === "read";
-      return [{ url: new URL(withScheme(url)), isAlone, readsOn: (part ?? 1) > 1 }];
+      return [{ url: new URL(withScheme(url)), isAlone }];
     },
     run(input, signal) {
       const { url: address, headers = {} } = input as WebInput;

@@ -6,19 +6,13 @@ import { db, type Transaction } from "@/server/database/client";
 import { toPage } from "@/server/database/queries";
 import { settings } from "@/server/settings";
 import { checkedPath, pathFault, resolvePath, uploadPath } from "../paths";
-import {
-  BYTE_ORDER_MARK,
-  CHARACTER_TAIL_BYTES,
-  decodePart,
-  type Entries,
-  type Entry,
-  isAFolder,
-  PART_BYTES,
-} from "../rules";
+import { BYTE_ORDER_MARK, decodeStart, type Entries, type Entry, isAFolder } from "../rules";
 import type { FilePath, FilePreview, FileRef, FilesPage, ListFiles, OriginalView, Upload } from "../schema";
 import { readableScope, writableScope } from "./access";
 import { markAsUploads } from "./originals";
 import { changeSandbox, findSandboxId, readContent, readEntries, readSlice, withSandbox } from "./store";
+
+const PREVIEW_BYTES = 16_000;
 
 const noSuchFile = (path: string): AppError =>
   new AppError("not_found", "sandbox.errors.notFound", { values: { path } });
@@ -76,25 +70,22 @@ export async function listUnder(actor: Actor, ref: FileRef): Promise<Entry[]> {
   return entry.isFolder ? [...entries.values()].filter((other) => other.path.startsWith(`${path}/`)) : [entry];
 }
 
-type FilePart = { file: Entry; parts: number; text: string | null };
-
-/** Parts count from 1. `text` is null if the part isn't text. */
-export async function readPart(actor: Actor, ref: FileRef, part: number): Promise<FilePart> {
-  const { sandboxId, file } = await loadFile(actor, ref);
-  const parts = Math.max(1, Math.ceil(file.bytes / PART_BYTES));
-  if (part > parts) throw new AppError("invalid", "errors.input.tooBig", { field: "part", values: { limit: parts } });
-  const bytes = await readSlice(sandboxId, file, (part - 1) * PART_BYTES, PART_BYTES + CHARACTER_TAIL_BYTES);
-  return { file, parts, text: decodePart(bytes, part === 1) };
-}
-
 export async function previewFile(actor: Actor, ref: FileRef): Promise<FilePreview> {
-  const { text, parts } = await readPart(actor, ref, 1);
-  return { text, isCut: parts > 1 };
+  const { sandboxId, file } = await loadFile(actor, ref);
+  const isCut = file.bytes > PREVIEW_BYTES;
+  return { text: decodeStart(await readSlice(sandboxId, file, 0, PREVIEW_BYTES), isCut), isCut };
 }
 
 export async function openFile(actor: Actor, ref: FileRef): Promise<{ file: Entry; content: AsyncGenerator<Buffer> }> {
   const { sandboxId, file } = await loadFile(actor, ref);
   return { file, content: readContent(sandboxId, file) };
+}
+
+/** The path at which to write a file. */
+export function filePath(typed: string): string {
+  const path = checkedPath(typed);
+  if (path === "" || typed.endsWith("/")) throw isAFolder(path);
+  return path;
 }
 
 /** `replacedUploads` is the path again if that was an upload, which can be restored. */
@@ -104,8 +95,7 @@ export async function writeFile(
   content: Uint8Array,
   privateData: PrivateSource[] = ["upload"],
 ): Promise<{ path: string; replacedUploads: string[] }> {
-  const path = checkedPath(ref.path);
-  if (ref.path.endsWith("/")) throw isAFolder(path);
+  const path = filePath(ref.path);
   return {
     path,
     replacedUploads: await changeSandbox(

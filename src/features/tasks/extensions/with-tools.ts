@@ -5,6 +5,7 @@ import { integrations } from "@/features/integrations/extension";
 import { quietRuns } from "@/features/runs/extensions/quiet";
 import { unattended } from "@/features/runs/extensions/unattended";
 import { sandbox } from "@/features/sandbox/extension";
+import { withSavedResults } from "@/features/sandbox/server/results/saving";
 import { taskMemory } from "./memory";
 
 type WithTools = Omit<StepExtension, "tools"> & { tools: ToolSource<ToolDefinition> };
@@ -14,5 +15,12 @@ type WithTools = Omit<StepExtension, "tools"> & { tools: ToolSource<ToolDefiniti
  * services that read this list.
  */
 export function extensionsWithTools(taskTools: WithTools["tools"]): WithTools[] {
-  return [integrations, sandbox, { name: "tasks", tools: taskTools }, unattended, taskMemory, quietRuns];
+  return [
+    withSavedResults(integrations),
+    sandbox,
+    { name: "tasks", tools: taskTools },
+    unattended,
+    taskMemory,
+    quietRuns,
+  ];
 }

@@ -1,13 +1,15 @@
 import { createHash } from "node:crypto";
-import { jsonSchema } from "ai";
+import { type JSONSchema7, jsonSchema } from "ai";
 import { z } from "zod";
+import { SAVE_TO_DESCRIPTION } from "@/agent/savable";
 import { failure, type Tool } from "@/agent/tool";
 import type { McpServer } from "@/generated/prisma/client";
 import { explainFault } from "../errors";
 import { hiding, type Scrub } from "../secrets/scrub";
+import { scrubResult } from "../secrets/scrub-result";
 import { callRemoteTool, keysIn } from "./client";
 import { portableSchema } from "./portable-schema";
-import { resultText } from "./result";
+import { readResult } from "./result";
 import { storedAccess, storedTools } from "./stored";
 
 const slug = (text: string, length: number): string =>
@@ -27,6 +29,11 @@ export function mcpToolName(server: { id: string; name: string }, tool: string):
 
 const argumentsSchema = z.record(z.string(), z.unknown());
 
+function withSaveTo(schema: JSONSchema7): JSONSchema7 {
+  const save_to = { type: "string", description: SAVE_TO_DESCRIPTION } as const;
+  return { ...schema, properties: { ...schema.properties, save_to } };
+}
+
 /** The tools that an admin switched on, as the admin saw them. Null if what is stored can't be read. */
 export function mcpTools(server: McpServer, scrub: Scrub): Tool[] | null {
   const access = storedAccess(server);
@@ -39,7 +46,7 @@ export function mcpTools(server: McpServer, scrub: Scrub): Tool[] | null {
       alias: name,
       description: `${description}\n(The tool "${name}" of the MCP server "${server.name}".)`.trim(),
       // The server checks the arguments against its own schema.
-      input: jsonSchema(() => portableSchema(inputSchema).schema, {
+      input: jsonSchema(() => withSaveTo(portableSchema(inputSchema).schema), {
         validate(input) {
           const { data, error } = argumentsSchema.safeParse(input ?? {});
           return error ? { success: false, error } : { success: true, value: data };
@@ -49,8 +56,9 @@ export function mcpTools(server: McpServer, scrub: Scrub): Tool[] | null {
       async run(input, signal) {
         const hide = hiding(keysIn(access), scrub);
         try {
-          const result = await callRemoteTool(access, name, portableSchema(inputSchema).restore(input), signal);
-          return { text: resultText(result, hide), isError: result.isError === true };
+          const { save_to, ...own } = input as Record<string, unknown>;
+          const result = await callRemoteTool(access, name, portableSchema(inputSchema).restore(own), signal);
+          return scrubResult(readResult(result, { save_to }), hide);
         } catch (error) {
           signal.throwIfAborted();
           return failure(`The MCP server "${server.name}" failed: ${explainFault(error, "en", hide)}`);

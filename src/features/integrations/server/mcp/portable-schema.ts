@@ -198,7 +198,8 @@ export function portableSchema(stored: string): { schema: JSONSchema7; restore(i
   const names = Object.keys(whole.properties ?? {});
   const shown = new Map(
     names.map((name, place) => {
-      const isFit = name.length > 0 && name.length <= 64 && name.search(NOT_IN_A_NAME) < 0;
+      // `save_to` is ours.
+      const isFit = name.length > 0 && name.length <= 64 && name.search(NOT_IN_A_NAME) < 0 && name !== "save_to";
       return [name, isFit ? name : `${name.replace(NOT_IN_A_NAME, "_").slice(0, 56)}_${place}`];
     }),
   );

@@ -1,8 +1,8 @@
 import { parseFeed } from "feedsmith";
 import { type Style, toMarkdown } from "@/server/html/markdown";
+import { oneLine, parseHtml } from "@/server/html/tree";
 import type { Reading, Source } from "./page";
 import { forComparing, forReading } from "./styles";
-import { oneLine, parseHtml } from "@/server/html/tree";
 
 const MAX_ENTRY_CHARS = 1000;
 

@@ -1,3 +1,4 @@
+import { attribute, type Element, elementsIn, isA, type Node, namesOf, textOf } from "@/server/html/tree";
 import { lengthOf } from "./boilerplate";
 import {
   isAside,
@@ -12,7 +13,6 @@ import {
   slotsAmong,
 } from "./placeholders";
 import { type Scripts, scriptsAmong } from "./scripts";
-import { attribute, type Element, elementsIn, isA, type Node, namesOf, textOf } from "@/server/html/tree";
 
 /** Why a page's content is not in what the server sent. */
 export type Lack = "scripts" | "frames" | "signIn";

@@ -1,8 +1,17 @@
-import { boilerplateOf, isMain, lengthOf } from "./boilerplate";
 import { toMarkdown } from "@/server/html/markdown";
+import {
+  attribute,
+  type Element,
+  elementsIn,
+  isNeverShown,
+  type Node,
+  oneLine,
+  parseHtml,
+  textOf,
+} from "@/server/html/tree";
+import { boilerplateOf, isMain, lengthOf } from "./boilerplate";
 import { type Lack, type Missing, missingFrom } from "./missing-content";
 import { forComparing, forReading } from "./styles";
-import { attribute, type Element, elementsIn, isNeverShown, type Node, oneLine, parseHtml, textOf } from "@/server/html/tree";
 
 export type Source = { source: string; url: string; wasRedirected?: boolean; whole?: boolean };
 export type Reading = { text: string; lack: Lack | null };

@@ -1,4 +1,3 @@
-import { isCookieNotice, isMain, isMenu, lengthOf } from "./boilerplate";
 import {
   attribute,
   childrenOf,
@@ -12,6 +11,7 @@ import {
   startsHidden,
   textOf,
 } from "@/server/html/tree";
+import { isCookieNotice, isMain, isMenu, lengthOf } from "./boilerplate";
 
 // What one element is to a page: content, what surrounds it, or a place that is kept for it.
 

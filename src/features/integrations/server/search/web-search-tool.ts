@@ -6,8 +6,8 @@ import { cappedFetch, withinFetchTime } from "@/server/guarded-fetch";
 import { unseal } from "@/server/sealing";
 import { SEARCH_SERVICES, type SearchKind } from "../../schema";
 import { explainFault } from "../errors";
-import { clip } from "../paging";
 import { hiding, type Scrub } from "../secrets/scrub";
+import { scrubResult } from "../secrets/scrub-result";
 
 const COUNT = 10;
 
@@ -110,9 +110,15 @@ export function searchWeb(provider: SearchProvider, query: string, runSignal?: A
   });
 }
 
-function hitText(hit: Hits[number], index: number): string {
-  const date = hit.publishedDate ?? hit.published_date ?? hit.page_age;
-  return [`${index + 1}. ${hit.title ?? ""}`, hit.url, date, hit.content ?? hit.description].filter(Boolean).join("\n");
+type SearchResult = Record<"title" | "url" | "date" | "excerpt", string | null>;
+
+function resultOf(hit: Hits[number]): SearchResult {
+  const date = hit.publishedDate ?? hit.published_date ?? hit.page_age ?? null;
+  return { title: hit.title ?? null, url: hit.url ?? null, date, excerpt: hit.content ?? hit.description ?? null };
+}
+
+function resultText({ title, url, date, excerpt }: SearchResult, index: number): string {
+  return [`${index + 1}. ${title ?? ""}`, url, date, excerpt].filter(Boolean).join("\n");
 }
 
 const inputSchema = z.object({
@@ -130,7 +136,9 @@ export function webSearchTool(provider: SearchProvider, scrub: Scrub): Tool {
       try {
         const { hits, failed } = await searchWeb(provider, query, signal);
         const caution = failed ? [`[Results may be missing, since these engines failed: ${failed}]`] : [];
-        return clip(hide([...hits.map(hitText), ...caution].join("\n\n"))) || "The search found nothing.";
+        const results = hits.map(resultOf);
+        const text = [...results.map(resultText), ...caution].join("\n\n") || "The search found nothing.";
+        return scrubResult({ text, isError: false, data: { results } }, hide);
       } catch (error) {
         signal.throwIfAborted();
         return failure(`The search failed: ${explainFault(error, "en", hide)}`);

@@ -77,13 +77,20 @@ export function scrubberFor(hidden: Hidden[]): Scrub {
   };
 }
 
-/** For plain data: every text, key and number in it. */
-export function scrubData(data: unknown, scrub: Scrub): unknown {
+function scrubEach(data: unknown, scrub: Scrub): unknown {
   if (typeof data === "string") return scrub(data);
   if (typeof data === "number") return scrub(String(data)) === String(data) ? data : scrub(String(data));
-  if (Array.isArray(data)) return data.map((item) => scrubData(item, scrub));
+  if (Array.isArray(data)) return data.map((item) => scrubEach(item, scrub));
   if (data === null || typeof data !== "object") return data;
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [scrub(key), scrubData(value, scrub)]));
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [scrub(key), scrubEach(value, scrub)]));
+}
+
+/** For plain data: every text, key and number in it. */
+export function scrubData(data: unknown, scrub: Scrub): unknown {
+  // One look at all of a large table is far quicker than one at each cell. A text that has backslashes of its own is
+  // looked at as it is, since a secret under one more layer of them might be missed.
+  const json = JSON.stringify(data) ?? "";
+  return json.includes("\\\\") || scrub(json) !== json ? scrubEach(data, scrub) : data;
 }
 
 /** Hides the keys of one connection, after whatever `scrub` hides. */

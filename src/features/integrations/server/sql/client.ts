@@ -8,7 +8,7 @@ import { bareHost } from "@/server/guarded-fetch-rules";
 import { settings } from "@/server/settings";
 import type { SqlTarget } from "./url";
 
-export const MAX_ROWS = 500;
+export const MAX_ROWS = 100_000;
 
 /** Values are in PostgreSQL's own text form, so that no number is rounded and no time changes zone. */
 export type Rows = { columns: pg.FieldDef[]; rows: (string | null)[][]; hasMore: boolean };

@@ -1,10 +1,12 @@
 import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
-import { defineTool, failure, type Tool } from "@/agent/tool";
+import { type SavableResult, saveToSchema } from "@/agent/savable";
+import { defineTool, type Tool } from "@/agent/tool";
 import { Refusal } from "../errors";
-import { clip, partSchema, partsFor } from "../paging";
 import { PLACEHOLDER, type Vault } from "../secrets/vault";
 import { toolUrlSchema, withScheme } from "../urls";
+import { readBody } from "./body";
+import { mayMutate, postsOnlyQueries } from "./graphql";
 import { isReading, type OutgoingRequest, type Reply, sendRequest, statusLine } from "./send-request";
 
 const inputSchema = z.object({
@@ -12,22 +14,24 @@ const inputSchema = z.object({
     (method) => (typeof method === "string" ? method.trim().toUpperCase() : method),
     z.enum(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]),
   ),
-  url: toolUrlSchema.describe("The full address, with its query"),
-  headers: z.record(z.string(), z.string()).optional().describe("Header names and their values"),
+  url: toolUrlSchema,
+  headers: z.record(z.string(), z.string()).optional(),
   body: z
     .preprocess((body) => (body && typeof body === "object" ? JSON.stringify(body) : body), z.string())
     .optional()
-    .describe("The body as text. JSON is sent as application/json unless you set Content-Type."),
-  part: partSchema,
+    .describe("JSON needs no Content-Type"),
+  save_to: saveToSchema,
 });
 type Input = z.infer<typeof inputSchema>;
 
 const SHOWN_HEADERS =
   /^(content-type|content-range|link|location|retry-after|etag|last-modified|www-authenticate|allow)$|rate-?limit|page|total|cursor/;
 
-/** Some servers let a header turn a GET into any other method. */
-function onlyReads({ method, headers = {} }: Input): boolean {
-  return isReading(method) && !Object.keys(headers).some((name) => /^x-(http-)?method/i.test(name));
+function onlyReads({ method, headers = {}, body, ...input }: Input): boolean {
+  // Some servers let a header turn a GET into any other method.
+  if (Object.keys(headers).some((name) => /^x-(http-)?method/i.test(name))) return false;
+  const url = new URL(withScheme(input.url));
+  return isReading(method) ? !mayMutate(url) : method === "POST" && postsOnlyQueries({ url, headers, body });
 }
 
 function encoderFor(contentType: string): ((value: string) => string) | undefined {
@@ -83,43 +87,32 @@ function headOf({ response, url }: Reply, asked: URL): string {
 function describeSecrets({ secrets }: Vault): string[] {
   if (secrets.length === 0) return ["No secrets are stored. An admin can add one in Settings → Tools."];
   return [
-    "To use a secret, write its placeholder in a header, the URL or the body, as in Authorization: Bearer {{NAME}}.",
-    "For Basic authentication, write https://user:{{NAME}}@host/path.",
-    "The server fills it in, for its own hosts only. You never see a value: replies show the placeholder instead.",
+    "The server fills in these secrets in a header, URL or body, as in Bearer {{NAME}} or https://user:{{NAME}}@host:",
     ...secrets.map(({ name, hosts }) => `- {{${name}}} for ${hosts.join(", ")}`),
   ];
 }
 
-export function httpRequestTool(vault: Vault, runId: string): Tool {
-  const parts = partsFor(runId, "http_request");
+export function httpRequestTool(vault: Vault): Tool {
   return defineTool({
     name: "http_request",
     description: [
-      "Calls an HTTP API, and returns the status, the main headers and the body as it came.",
-      'To page through a list, request the address marked rel="next" in the link header, until there is none.',
-      "GET and HEAD only read, and follow redirects. Other methods write, and may need a person's approval.",
-      "A long answer to a GET comes in parts.",
+      "Calls an HTTP API. GET, HEAD and GraphQL queries read. Anything else writes, and may need approval.",
+      'For all of a list, follow rel="next" in the link header.',
       ...describeSecrets(vault),
     ].join("\n"),
     input: inputSchema,
     effect: (input) =>
       onlyReads(input) ? { kind: "read" } : { kind: "write", scope: new URL(withScheme(input.url)).host },
-    async run(input, signal) {
-      if (!onlyReads(input) && (input.part ?? 1) > 1) {
-        return failure("Only a GET comes in parts, since asking for another part repeats the request.");
-      }
+    async run(input, signal): Promise<SavableResult> {
       const request = fillIn(input, vault);
-      const kept = parts.kept(input);
-      if (kept) return kept;
       const reply = await sendRequest(request, vault, signal);
-      const body = vault.scrub(reply.text ?? `[${reply.bytes.length} bytes that are not text]`);
-      const isError = reply.response.status >= 400;
-      const shown = onlyReads(input) && !isError ? parts.cut(input, body) : clip(body);
       const { status, headers } = reply.response;
+      const isError = status >= 400;
+      const { text, hasText, contents } = await readBody(reply, isError ? {} : input, vault.scrub, signal);
       // A cookie can be a credential that the vault knows nothing of.
       const plainHeaders = Object.fromEntries([...headers].filter(([name]) => name !== "set-cookie"));
-      const data = { status, headers: plainHeaders, text: reply.text === null ? null : body };
-      return { text: `${headOf(reply, request.url)}\n\n${shown}`.trimEnd(), isError, data };
+      const data = { status, headers: plainHeaders, text: hasText ? text : null };
+      return { head: headOf(reply, request.url), text: text.trimEnd(), isError, data, contents };
     },
   });
 }

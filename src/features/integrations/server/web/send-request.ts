@@ -1,4 +1,5 @@
 import { MIMEType } from "node:util";
+import { documentFormatOf } from "@/server/documents/format";
 import { cappedFetch, withinFetchTime } from "@/server/guarded-fetch";
 import { Refusal } from "../errors";
 import type { Vault } from "../secrets/vault";
@@ -44,7 +45,7 @@ function orNull<Value>(make: () => Value): Value | null {
 }
 
 function decode(bytes: Buffer, type: MIMEType | null): string | null {
-  if (bytes.length > 0 && BINARY_TYPE.test(type?.essence ?? "")) return null;
+  if (documentFormatOf(bytes) || (bytes.length > 0 && BINARY_TYPE.test(type?.essence ?? ""))) return null;
   const start = bytes.toString("hex", 0, 3);
   const isMarkup = !type || /html|xml/.test(type.subtype);
   const labels = [

@@ -1,0 +1,33 @@
+import { createHash } from "node:crypto";
+import { type Change, type Entries, totalBytes } from "../../rules";
+
+// A result that is too large to show is saved without being asked for, so it has to go without being asked too.
+
+const SHARE_OF_SANDBOX = 1 / 4;
+const MAX_FILES = 200;
+/** Longer than a run may wait for an approval. */
+const KEPT_MS = 2 * 24 * 3600 * 1000;
+const AUTOMATIC = /^tmp\/results\/[\da-f]{10}\.\w+$/;
+
+/** Named by its content, so that a call that is repeated leaves one file and gives the same result. */
+export function automaticPath(bytes: Uint8Array, extension: string): string {
+  return `tmp/results/${createHash("sha256").update(bytes).digest("hex").slice(0, 10)}.${extension}`;
+}
+
+/** Removes the automatic files that are old, and then the oldest until the new files have room. */
+export function makeRoom(current: Entries, adding: Map<string, number>, limitBytes: number, now: Date): Change[] {
+  const staying = new Map([...current].filter(([path]) => !adding.has(path)));
+  const automatic = [...staying.values()].filter(({ path, isFolder }) => !isFolder && AUTOMATIC.test(path));
+  const sumOf = (sizes: number[]): number => sizes.reduce((sum, size) => sum + size, 0);
+  const newAutomatic = [...adding].filter(([path]) => AUTOMATIC.test(path)).map(([, bytes]) => bytes);
+  const others = totalBytes(staying) - sumOf(automatic.map(({ bytes }) => bytes)) + sumOf([...adding.values()]);
+
+  let room = Math.min(limitBytes - others, limitBytes * SHARE_OF_SANDBOX - sumOf(newAutomatic));
+  return automatic
+    .sort((a, b) => b.version - a.version)
+    .filter(({ bytes, version }, newer) => {
+      room -= bytes;
+      return room < 0 || newer + newAutomatic.length >= MAX_FILES || +now - version > KEPT_MS;
+    })
+    .map(({ path }) => ({ kind: "remove", path }));
+}
