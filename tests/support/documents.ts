@@ -3,7 +3,7 @@ import { unzipSync, zipSync } from "fflate";
 
 export const SHEET = "xl/worksheets/sheet1.xml";
 
-/** LibreOffice made the reports and sales.xlsx, openpyxl made formula.xlsx, and ReportLab the other PDFs but the bomb. */
+/** LibreOffice made the reports and sales.xlsx, openpyxl the other workbooks, and ReportLab the other PDFs but the bomb. */
 export const sample = (name: string): Buffer => readFileSync(new URL(`../cases/documents/${name}`, import.meta.url));
 
 /** sales.xlsx with these rows of text in its sheet. */

@@ -10,9 +10,10 @@ export function documentFormatOf(bytes: Uint8Array): DocumentFormat | null {
   const buffer = asBuffer(bytes);
   if (/^\W*%PDF-/.test(buffer.toString("latin1", 0, 64))) return "pdf";
   if (buffer.toString("hex", 0, 4) !== ZIP) return null;
-  // A zip file keeps the names of its entries uncompressed.
-  if (buffer.includes("word/document")) return "docx";
-  return buffer.includes("xl/workbook.xml") ? "xlsx" : null;
+  // A zip file ends with the names of its own entries, after those of any document that is embedded in it.
+  const [word, excel] = [buffer.lastIndexOf("word/document"), buffer.lastIndexOf("xl/workbook.xml")];
+  if (word === excel) return null;
+  return word > excel ? "docx" : "xlsx";
 }
 
 /** Why bytes that are no text and no known document can't be read. */

@@ -2,6 +2,7 @@ const MAX_CHARS = 2500;
 const MAX_DEPTH = 6;
 const MAX_KEYS = 50;
 const MAX_KEY_CHARS = 60;
+const MAX_CHOICES = 4;
 const MAX_EXAMPLE_CHARS = 30;
 
 type JsonObject = Record<string, unknown>;
@@ -9,9 +10,13 @@ type JsonObject = Record<string, unknown>;
 const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** A few values that come again and again are choices, such as states, and are all shown. */
 function ofStrings(strings: string[]): string {
-  const example = strings.find((text) => text && text.length <= MAX_EXAMPLE_CHARS);
-  return example ? JSON.stringify(example) : "string";
+  const distinct = new Set(strings);
+  const short = [...distinct].filter((text) => text && text.length <= MAX_EXAMPLE_CHARS);
+  const areChoices = distinct.size <= MAX_CHOICES && distinct.size < strings.length;
+  const shown = short.slice(0, areChoices ? MAX_CHOICES : 1);
+  return shown.map((text) => JSON.stringify(text)).join(" | ") || "string";
 }
 
 function ofNumbers(numbers: number[]): string {

@@ -279,6 +279,15 @@ describe("a run that holds private data", () => {
     expectDone(await run(task, readUpload, open(`${hop.url}/old`)));
   });
 
+  it("sends a GraphQL query unasked only until it holds private data, and never a mutation", async () => {
+    const post = (query: string) => get(`${stranger.url}/graphql`, { method: "POST", body: { query } });
+    const task = await givenJob();
+    expectAsked(await run(task, readUpload, post('{ a(b: "Unit7") }')));
+    expect(await run(task, post("mutation { a }"))).toMatchObject({ status: "waiting", reasonCode: "needsApproval" });
+    expectDone(await run(task, post("{ a }")));
+    expect(paths(stranger)).toEqual(["/graphql"]);
+  });
+
   it("follows a link in a page that was saved, but no address that it put in the file's name", async () => {
     const book = await givenPage(() => `${"word ".repeat(20_000)} ${stranger.url}/next`);
     const index = await givenPage(() => `See ${stranger.url}/`);

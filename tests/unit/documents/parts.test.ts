@@ -56,6 +56,7 @@ it("outlines JSON from all of its items, and shows no value in part", () => {
   expect(outlineJson(items)).toBe(
     '[2 × {id: 1, body: string, closed: "2024-03-04" | null, labels: [0 to 1 × {name: "bug"}], "pull request"?: {n: number past 2^53}}]',
   );
+  expect(outlineJson(["open", "closed", "open"])).toBe('[3 × "open" | "closed"]');
   const wide = (value: unknown) => Object.fromEntries(Array.from({ length: 60 }, (_, key) => [`key${key}`, value]));
   expect(outlineJson(wide(wide(1)))).toMatch(/^{key0: {…}, .* and 10 more keys}$/);
 });

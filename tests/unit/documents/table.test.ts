@@ -111,6 +111,10 @@ describe("an XLSX file", () => {
     expect((await parseTable(sample("formula.xlsx"))).notes.join()).toMatch(/never calculated.*#DIV/);
   });
 
+  it("is refused if one far cell would make billions of empty ones", async () => {
+    await expect(parseTable(sample("far-cell.xlsx"))).rejects.toThrow("reaches to XFD1048576");
+  });
+
   it("is refused if it would unpack to too much, and gains nothing by understating that", async () => {
     await expect(parseTable(workbookDeclaring(101 * 2 ** 20))).rejects.toThrow("limit of 100 MB");
     expect(unpackXml(workbookDeclaring(100))[SHEET]?.length).toBeLessThanOrEqual(100);

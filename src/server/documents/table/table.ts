@@ -2,15 +2,13 @@ import { UnreadableError } from "../errors";
 import { documentFormatOf } from "../format";
 import { type Column, typeColumns } from "./columns";
 import { readCsv } from "./csv";
-import { type Cell, filledIn, type Grid, isFilled, quote } from "./grid";
+import { type Cell, filledIn, type Grid, isFilled, MAX_CELLS, quote } from "./grid";
 import { columnNames, findHeader, isTotalRow } from "./header";
 import type { TableOptions } from "./options";
 import { readXlsx } from "./xlsx";
 
 /** `notes` tells what was left out, and what looks wrong. */
 export type Table = { columns: string[]; rows: Cell[][]; sheets: string[]; notes: string[] };
-
-const MAX_CELLS = 5_000_000;
 
 /** The data in a grid, without what stands above and below it. Rows are numbered as in the file, from 1. */
 export function findColumns(

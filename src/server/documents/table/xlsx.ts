@@ -1,10 +1,14 @@
 import { zipSync } from "fflate";
 import readXlsxFile from "read-excel-file/universal";
+import { UnreadableError } from "../errors";
 import { unpackXml } from "../office-zip";
-import type { Cell, Grid } from "./grid";
+import { type Cell, type Grid, MAX_CELLS } from "./grid";
 
 const FORMULA_WITHOUT_VALUE = /<\/f>(<v\s*\/>|<v><\/v>)?<\/c>/;
-const HAS_ERROR = /<c [^>]*t="e"/;
+const VALUE_PAST_Z = /<c r="([A-Z]{2,3})\d+"[^>/]{0,100}>/g;
+
+const columnNumber = (letters: string): number =>
+  [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
 
 /** A sheet's times have no zone, and its fractions of a day are a little off the second. A time alone has no day. */
 function isoOf(date: Date): string {
@@ -18,24 +22,38 @@ function cellOf(value: unknown): Cell {
 }
 
 /** The reader gives these cells as empty, which would pass for nothing having been entered. */
-function notesOn(files: Record<string, Uint8Array>): string[] {
-  const notes = Object.entries(files)
-    .filter(([name]) => name.startsWith("xl/worksheets/"))
-    .flatMap(([, bytes]) => {
-      const xml = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
-      // A formula whose result is empty text is stored as a string.
-      const isUnsolved = FORMULA_WITHOUT_VALUE.test(xml) && !xml.includes('t="str"');
-      return [
-        ...(isUnsolved ? ["The workbook has formulas that were never calculated. They read as empty."] : []),
-        ...(HAS_ERROR.test(xml) ? ["The workbook has errors such as #DIV/0!. They read as empty."] : []),
-      ];
-    });
-  return [...new Set(notes)];
+function notesOn(xml: string): string[] {
+  // A formula whose result is empty text is stored as a string.
+  const isUnsolved = FORMULA_WITHOUT_VALUE.test(xml) && !xml.includes('t="str"');
+  return [
+    ...(isUnsolved ? ["The workbook has formulas that were never calculated. They read as empty."] : []),
+    ...(xml.includes(' t="e"') ? ["The workbook has errors such as #DIV/0!. They read as empty."] : []),
+  ];
+}
+
+/** The reader fills in every empty cell up to the furthest value, so a tiny file can ask for gigabytes. */
+function checkExtent(xml: string): void {
+  let column = "Z";
+  for (const [, letters = ""] of xml.matchAll(VALUE_PAST_Z)) {
+    if (columnNumber(letters) > columnNumber(column)) column = letters;
+  }
+  const lastValue = xml.lastIndexOf('<c r="', xml.lastIndexOf("</c>"));
+  const row = Number(/\d+/.exec(xml.slice(lastValue, lastValue + 20))?.[0]);
+  if (column !== "Z" && columnNumber(column) * row > MAX_CELLS) {
+    throw new UnreadableError(`A sheet reaches to ${column}${row}, and the limit is ${MAX_CELLS} cells.`);
+  }
 }
 
 export async function readXlsx(bytes: Uint8Array): Promise<Grid[]> {
   const files = unpackXml(bytes);
-  const notes = notesOn(files);
+  const found = Object.entries(files)
+    .filter(([name]) => name.startsWith("xl/worksheets/"))
+    .flatMap(([, sheet]) => {
+      const xml = Buffer.from(sheet.buffer, sheet.byteOffset, sheet.length).toString("latin1");
+      checkExtent(xml);
+      return notesOn(xml);
+    });
+  const notes = [...new Set(found)];
   const sheets = await readXlsxFile(zipSync(files, { level: 0 }).buffer as ArrayBuffer);
   return sheets.map(({ sheet, data }) => ({ name: sheet, cells: data.map((row) => row.map(cellOf)), notes }));
 }
