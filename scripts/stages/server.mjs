@@ -1,4 +1,5 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { justBashFile, patchJustBash } from "../just-bash/plugin.mjs";
 import { fail } from "./command.mjs";
 import { dependencies, fromRoot, root } from "./project.mjs";
@@ -18,6 +19,20 @@ const leaveOut = {
     build.onLoad({ filter: /./, namespace: "left-out" }, ({ path }) => ({
       contents: `throw new Error("${path} is not part of Carillon");`,
     }));
+  },
+};
+
+// pdf.js reads these from a folder, which an installed copy lacks. Each becomes a chunk that is loaded when needed.
+const characterMaps = {
+  name: "character maps",
+  setup(build) {
+    build.onResolve({ filter: /^pdf-character-maps$/ }, ({ path }) => ({ path, namespace: "generated" }));
+    build.onLoad({ filter: /./, namespace: "generated" }, () => {
+      const resolveDir = fileURLToPath(new URL("cmaps", import.meta.resolve("pdfjs-dist/package.json")));
+      const names = readdirSync(resolveDir).filter((name) => name.endsWith(".bcmap"));
+      const entries = names.map((name) => `["${name}", () => import("./${name}")]`);
+      return { contents: `export default new Map([${entries}]);`, resolveDir };
+    });
   },
 };
 
@@ -42,7 +57,7 @@ export const serverOptions = () => ({
   splitting: true,
   external: dependencies,
   loader: { ".bcmap": "binary" },
-  plugins: [leaveOut, patchJustBash],
+  plugins: [leaveOut, characterMaps, patchJustBash],
   // Bundled CommonJS packages still `require` Node's own modules.
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   platform: "node",

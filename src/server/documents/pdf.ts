@@ -1,3 +1,4 @@
+import characterMaps from "pdf-character-maps";
 import { getDocumentProxy } from "unpdf";
 import { UnreadableError } from "./errors";
 
@@ -6,9 +7,9 @@ const MAX_PAGES = 2000;
 /** A Chinese, Japanese or Korean PDF that embeds no font reads as empty without these maps. */
 class CharacterMaps {
   async fetch({ filename }: { filename: string }): Promise<Uint8Array> {
-    const name = filename.replace(/\.bcmap$/, "");
-    // esbuild makes a module of each file that this pattern matches, and no other can be loaded.
-    return (await import(`../../../node_modules/pdfjs-dist/cmaps/${name}.bcmap`)).default;
+    const load = characterMaps.get(filename);
+    if (!load) throw new Error(`There is no character map ${filename}.`);
+    return (await load()).default;
   }
 }
 
