@@ -3,7 +3,7 @@ const FEATURE_RANKS = [
   ["schedules", "agents", "sandbox", "integrations"],
   ["accounts", "channels", "approvals"],
   ["runs", "alerts"],
-  ["plans", "inbox", "usage"],
+  ["plans", "inbox", "usage", "scripts"],
   ["tasks"],
   ["conversations", "calendar", "heartbeat", "workdays"],
   ["team", "bots", "import", "search"],

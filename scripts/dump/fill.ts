@@ -150,6 +150,10 @@ async function runToEveryEnd(owner: Caller, model: MockModel) {
   await api("POST", `/tasks/${writer.id}/grants`, { grants: [{ tool: "resume_task" }] });
   model.script = () => call("pause_task", { id: digest.id });
   await run(writer);
+
+  const code = `await tools.list_tasks(); await tools.pause_task({ id: "${digest.id}" })`;
+  model.script = () => call("run_script", { code });
+  await run(await addTask("A script awaiting approval"));
 }
 
 async function chatAndPlan(owner: Caller, model: MockModel) {

@@ -45,6 +45,7 @@ export const serverOptions = () => ({
     "model-thread": "src/agent/thread/thread.ts",
     "reading-worker": "src/features/integrations/server/reading/worker.ts",
     "document-worker": "src/server/documents/worker.ts",
+    "script-thread": "src/features/scripts/server/thread/worker.ts",
     "split-thread": "src/adapters/split-thread.ts",
     "shell-process": "src/features/sandbox/server/shell/process.ts",
     "shell-interpreter": "src/features/sandbox/server/shell/interpreter.ts",
@@ -56,7 +57,7 @@ export const serverOptions = () => ({
   // A command of the CLI then loads only the code that it uses.
   splitting: true,
   external: dependencies,
-  loader: { ".bcmap": "binary" },
+  loader: { ".bcmap": "binary", ".wasm": "binary" },
   plugins: [leaveOut, characterMaps, patchJustBash],
   // Bundled CommonJS packages still `require` Node's own modules.
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },

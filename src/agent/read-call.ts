@@ -29,7 +29,7 @@ export async function readCall(call: ToolCall, tools: Readable[]): Promise<ToolC
 }
 
 /** The call's arguments as the tool wants them, or a result that tells the model what is wrong with them. */
-export async function checkInput(tool: Omit<Readable, "name">, call: ToolCall): Promise<Checked> {
+export async function checkInput(tool: Omit<Readable, "name">, call: ToolCall, isStrict = false): Promise<Checked> {
   const { read, value, problems } = await readInput(tool, call.input);
   const refusal = (causes: string[]): ToolResult =>
     failure(["The arguments are not valid.", ...causes.slice(0, MOST_PROBLEMS)].join("\n"));
@@ -43,7 +43,7 @@ export async function checkInput(tool: Omit<Readable, "name">, call: ToolCall): 
   const known = Object.keys((await schemaOf(tool).jsonSchema).properties ?? {}).join(", ") || "none";
   const cause = `This tool does not take ${unknown.join(", ")}. Its arguments are: ${known}.`;
   // To go ahead without `append` or `dry_run` would do what the model did not ask for.
-  if (tool.effect && tool.effect(value).kind !== "read") return refusal([cause]);
+  if (isStrict || (tool.effect && tool.effect(value).kind !== "read")) return refusal([cause]);
   return { input: value, note: `[${cause} The rest was ignored.]` };
 }
 

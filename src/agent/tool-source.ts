@@ -11,6 +11,8 @@ export type ToolContext = {
   agent: { id: string };
   privateData: PrivateData;
   conversation: { id: string; topicId: string | null };
+  /** The call is a script's, which gets the result's `data`. No model reads its text. */
+  isInScript?: boolean;
   /** Whether the agent has this built-in toolset, or the MCP server with this id, switched on. */
   has(toolset: string): boolean;
 };

@@ -47,6 +47,8 @@ export async function finish(tx: Transaction, endings: Ending[], now: Date): Pro
     ), touched AS (
       UPDATE conversations SET last_message_at = ended.finished_at
       FROM ended WHERE conversations.id = ended.conversation_id AND ended.message IS NOT NULL
+    ), replayed_no_more AS (
+      DELETE FROM step_replies WHERE run_id = ANY(ARRAY(SELECT id FROM ended))
     ), ${PUBLISH}
     SELECT ${REPORTED_COLUMNS},
            deliver_to IS NOT NULL AND (${HAS_RESULT} OR origin = 'chat' AND "answersChat" IS TRUE) AS "isSent"

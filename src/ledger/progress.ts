@@ -24,8 +24,11 @@ export type Progress = Partial<
   /** The time that the step took, or null to start the run's timeout afresh. */
   activeMs: number | null;
   /** With none, the run is about to `finish`. */
-  transition?: Transition;
+  transition?: Transition | typeof KEEP_LEASE;
 };
+
+/** After an inner step, its parent goes on under the same lease. */
+export const KEEP_LEASE = { next: "keepLease" } as const;
 
 /** Whether the lease still holds. If so, it does until the transaction ends. */
 export async function holdLease(tx: Transaction, { runId, token }: Lease): Promise<boolean> {
@@ -57,10 +60,12 @@ export async function recordProgress(
   return run ?? null;
 }
 
-function stateAfter(transition: Transition, now: Date): Prisma.RunUpdateManyMutationInput {
+function stateAfter(transition: Transition | typeof KEEP_LEASE, now: Date): Prisma.RunUpdateManyMutationInput {
   const released = { leaseToken: null, draft: null };
   const afresh = { ...released, stepRetries: 0, stepCrashes: 0 };
   switch (transition.next) {
+    case "keepLease":
+      return { stepCrashes: 0 };
     case "continue":
       return { ...afresh, availableAt: now, reason: transition.reason ?? Prisma.DbNull };
     case "retry": {
@@ -80,11 +85,12 @@ function stateAfter(transition: Transition, now: Date): Prisma.RunUpdateManyMuta
 /** Written before a tool is called, so that after a crash it is known that the call may have had its effect. */
 export async function markBegun(
   { runId, token }: Lease,
-  { index, name, content, startedAt }: ToolStep,
+  { index, parentIndex = null, name, content, startedAt }: ToolStep,
 ): Promise<boolean> {
   const written = await db().$executeRaw`
-    INSERT INTO run_steps (run_id, index, kind, name, content, started_at)
-    SELECT id, ${index}, 'tool', ${name}, ${JSON.stringify(content)}::jsonb, ${startedAt}
-    FROM runs WHERE id = ${runId}::uuid AND lease_token = ${token}::uuid FOR NO KEY UPDATE`;
+    INSERT INTO run_steps (run_id, index, parent_index, kind, name, content, started_at)
+    SELECT id, ${index}, ${parentIndex}::int, 'tool', ${name}, ${JSON.stringify(content)}::jsonb, ${startedAt}
+    FROM runs WHERE id = ${runId}::uuid AND lease_token = ${token}::uuid FOR NO KEY UPDATE
+    ON CONFLICT (run_id, index) DO UPDATE SET content = excluded.content, started_at = excluded.started_at`;
   return written > 0;
 }

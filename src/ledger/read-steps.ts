@@ -4,11 +4,16 @@ import type { ModelStep, Step, ToolStep } from "./steps";
 
 export type TurnSteps = { step: ModelStep; results: ToolStep[] };
 
+export const isInner = ({ parentIndex }: Step): boolean => typeof parentIndex === "number";
+
+/** Whether it is a tool call that the model wrote. */
+export const isOuterCall = (step: Step): step is ToolStep => step.kind === "tool" && !isInner(step);
+
 export function turnsOf(steps: Step[]): TurnSteps[] {
   const turns: TurnSteps[] = [];
   for (const step of steps) {
     if (step.kind === "model") turns.push({ step, results: [] });
-    if (step.kind === "tool") turns.at(-1)?.results.push(step);
+    if (isOuterCall(step)) turns.at(-1)?.results.push(step);
   }
   return turns;
 }
@@ -22,17 +27,20 @@ export function describeTurn({ step, results }: TurnSteps): string[] {
   return step.content.text ? [`You said: ${step.content.text}`, ...calls] : calls;
 }
 
-/** The steps up to and with one that is about to be recorded. */
-export const withStep = (steps: Step[], step?: Step): Step[] => (step ? [...steps.slice(0, step.index), step] : steps);
+/** The steps with one that is about to be recorded. */
+export const withStep = (steps: Step[], step?: Step): Step[] => (step ? steps.toSpliced(step.index, 1, step) : steps);
 
 export const resetsLimits = (step: Step): boolean => step.kind === "tool" && step.content.resetsLimits === true;
 
 export const sinceLimitsReset = (steps: Step[]): Step[] => steps.slice(steps.findLastIndex(resetsLimits) + 1);
 
-/** The names of the calls that follow the one at step `index` in its model turn. */
+/** The names of the calls that follow the one at step `index` in its model turn. For an inner step, its parent. */
 export function laterCalls(steps: Step[], index: number): string[] {
   const turn = steps.findLast((step) => step.kind === "model");
-  return turn?.content.toolCalls.slice(index - turn.index).map(({ name }) => name) ?? [];
+  if (!turn) return [];
+  const begun = steps.slice(turn.index, index + 1).filter(isOuterCall);
+  const isAnother = index >= steps.length && begun.every(({ content }) => content.result);
+  return turn.content.toolCalls.slice(begun.length + Number(isAnother)).map(({ name }) => name);
 }
 
 /** The calls to the tool that did not fail. People type its name in any letter case. */

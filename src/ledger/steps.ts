@@ -3,7 +3,14 @@ import type { ToolCall, ToolResult } from "@/agent/tool";
 
 // What a run's steps hold. These shapes are part of the stored format.
 
-export type StepFields = { index: number; name: string; startedAt: Date; finishedAt: Date | null } & Usage;
+export type StepFields = Usage & {
+  index: number;
+  /** Set on an inner step: one that another step took, as a script does. No model is shown it. */
+  parentIndex?: number | null;
+  name: string;
+  startedAt: Date;
+  finishedAt: Date | null;
+};
 export type ModelStep = StepFields & {
   kind: "model";
   content: {
@@ -22,7 +29,23 @@ export type ModelStep = StepFields & {
 /** `writes` is whether the call was made, and is one that changes things. Steps stored by 0.1.0 don't say. */
 export type ToolStep = StepFields & {
   kind: "tool";
-  content: { call: ToolCall; result?: StoredResult; writes?: boolean; resetsLimits?: boolean };
+  content: {
+    call: ToolCall;
+    result?: StoredResult;
+    writes?: boolean;
+    resetsLimits?: boolean;
+    /** On the step of a `ParentTool`: what it keeps for itself and for the trace. */
+    memo?: Record<string, unknown>;
+    inner?: InnerFacts;
+  };
+};
+export type InnerFacts = {
+  /** Of what was asked, by which a replay that asks for something else is noticed. */
+  fingerprint: string;
+  /** It has no result because it was told to wait, not because it was cut off. */
+  isWaiting?: boolean;
+  argumentBytes: number;
+  replyBytes: number;
 };
 /** With `throughStep` it stands for this run's steps up to that one. Without, it summed up the conversation. */
 type SummaryStep = StepFields & { kind: "summary"; content: { text: string; throughStep?: number } };

@@ -100,6 +100,7 @@ const settingsSchema = z.object({
   CARILLON_MAX_FETCH_SECONDS: wholeNumber(30, 1, 3600),
   CARILLON_MAX_SANDBOX_BYTES: wholeNumber(100 * 1024 * 1024),
   CARILLON_MAX_COMMAND_SECONDS: wholeNumber(60, 1, 3600),
+  CARILLON_MAX_SCRIPT_SECONDS: wholeNumber(30, 1, 3600),
   CARILLON_MAX_UPLOAD_BYTES: wholeNumber(10 * 1024 * 1024),
 
   CARILLON_PING_URL: webUrl,

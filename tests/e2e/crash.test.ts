@@ -113,3 +113,32 @@ it("repeats neither of two tool calls for a kill between them, and keeps the sec
   await eventually(async () => expect((await server.api("GET", `/runs/${run.id}`)).body.output).toBe("Both done"));
   expect([posts, agent.requests.length]).toEqual([["/first", "/second"], 2]);
 });
+
+it("carries a script on after kill -9, and repeats none of its finished calls", async () => {
+  const seen: string[] = [];
+  const service = await serveOnLoopback(({ url }, response) => {
+    if (seen.push(url) !== 2) response.end(`Reply ${seen.length}`);
+  });
+  const code = `const send = (method, path) => tools.http_request({ method, url: "${service.url}" + path });
+    const mark = Math.random() + "-" + Date.now();
+    const first = await send("POST", "/write?" + mark);
+    const second = await send("GET", "/read?" + mark);
+    return first.text + ", " + second.text`;
+  const agent = await startMockModel(inTurn(call("run_script", { code }), ([result]) => result));
+  onTestFinished(async () => void (await Promise.all([service.stop(), agent.stop()])));
+  const settings = { CARILLON_ALLOWED_HOSTS: "127.0.0.1", CARILLON_LEASE_SECONDS: "5" };
+  const env = { ...(await freshStorage()), ...initEnv, ...agent.env, ...settings };
+
+  const first = await start(env);
+  const { body: task } = await first.api("POST", "/tasks", { name: "Job", prompt: "Run it", schedule: yearly });
+  const grants = [{ tool: "http_request", scope: new URL(service.url).host }];
+  await first.api("POST", `/tasks/${task.id}/grants`, { grants });
+  const { body: run } = await first.api("POST", `/tasks/${task.id}/run`);
+  await eventually(() => expect(seen).toHaveLength(2));
+  await first.kill();
+
+  const { api } = await start(env);
+  await eventually(async () => expect((await api("GET", `/runs/${run.id}`)).body.output).toBe("Reply 1, Reply 3"));
+  const read = seen[0].replace("write", "read");
+  expect([seen.slice(1), agent.requests.length]).toEqual([[read, read], 2]);
+});

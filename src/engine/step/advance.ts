@@ -3,6 +3,7 @@ import { can } from "@/access/roles";
 import type { StepContext } from "@/agent/extension";
 import type { Run } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
+import { withInnerSteps } from "@/ledger/inner-steps";
 import { type Lease, takeLease } from "@/ledger/leases";
 import type { Step } from "@/ledger/steps";
 import type { PrivateSource } from "@/lib/private-data";
@@ -49,7 +50,11 @@ export async function advanceRun(
 const findLeasedRun = inBatches(async (leases: readonly Lease[]) => {
   const runs = await db().run.findMany({
     where: { id: { in: leases.map(({ runId }) => runId) } },
-    include: { steps: { orderBy: { index: "asc" } }, conversation: true, messages: { where: { role: "user" } } },
+    include: {
+      steps: { where: { parentIndex: null }, orderBy: { index: "asc" } },
+      conversation: true,
+      messages: { where: { role: "user" } },
+    },
   });
   return leases.map(({ token }) => runs.find(({ leaseToken }) => leaseToken === token));
 });
@@ -74,7 +79,7 @@ async function takeStep(worker: Pick<StepContext, "lease" | "clock" | "extension
 
   const context: StepContext = {
     ...{ ...worker, run, owner, agent, conversation, prompt },
-    steps: run.steps as unknown as Step[],
+    steps: await withInnerSteps(run.id, run.steps as unknown as Step[]),
     privateData: { sources: new Set([...run.privateData, ...conversation.privateData] as PrivateSource[]) },
     has: (toolset) => !agent.disabledToolsets.includes(toolset),
     callModel: (prepare) => callModel(context, prepare),

@@ -4,7 +4,7 @@ import type { Reason } from "@/i18n/reasons";
 import { type Ending, finish } from "@/ledger/finish";
 import type { Lease } from "@/ledger/leases";
 import { withQueue } from "@/ledger/lock";
-import { holdLease, recordProgress, type Transition } from "@/ledger/progress";
+import { holdLease, KEEP_LEASE, recordProgress, type Transition } from "@/ledger/progress";
 import { resetsLimits } from "@/ledger/read-steps";
 import { storable } from "@/ledger/storable";
 import { announceAfterCommit } from "@/server/changes";
@@ -15,6 +15,8 @@ export type TakenStep = Outcome &
   Partial<Pick<Run, "missingTools" | "privateData">> & {
     /** What the run says of itself while nothing else is the matter. */
     warning?: Reason;
+    /** For an inner step, which leaves the run as it is. */
+    keepsLease?: boolean;
   };
 
 /** Commits a step with the run's new state, and returns what was recorded. Null if the lease was lost. */
@@ -35,7 +37,7 @@ export async function recordOutcome(lease: Lease, taken: TakenStep, now: Date): 
 async function write(tx: Transaction, lease: Lease, outcome: TakenStep, now: Date): Promise<Outcome | null> {
   const { step, totals, missingTools, privateData, afterWrite = [] } = outcome;
   const activeMs = step && resetsLimits(step) ? null : (outcome.activeMs ?? 0);
-  const transition = transitionOf(outcome);
+  const transition = outcome.keepsLease ? KEEP_LEASE : transitionOf(outcome);
   const run = await recordProgress(
     tx,
     lease,

@@ -32,7 +32,8 @@ export async function callTool(
   const tools = offer.tools.filter((tool) => "run" in tool);
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) return wasCutOff ? UNKNOWN_OUTCOME : { result: noSuchTool(call.name, tools) };
-  const read = await checkInput(tool, call);
+  // A script would never read a note about the arguments that were ignored, so for it they are an error.
+  const read = await checkInput(tool, call, context.isInScript);
   if (!("input" in read)) return { result: read };
   const { input, note } = read;
   const checked: CheckedCall = { ...pending, tool, input, effect: tool.effect(input) };

@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StepContext } from "@/agent/extension";
 import type { CallResult, Outcome, Verdict } from "@/agent/outcome";
+import type { ParentTool } from "@/agent/parent-tool";
 import type { LockedTx } from "@/ledger/lock";
-import { markBegun } from "@/ledger/progress";
-import { withStep } from "@/ledger/read-steps";
-import { type Step, type ToolStep, toStoredResult } from "@/ledger/steps";
+import { isOuterCall, withStep } from "@/ledger/read-steps";
+import type { Step, ToolStep } from "@/ledger/steps";
 import { asQuote } from "@/lib/quote";
-import { announceChange } from "@/server/changes";
+import { beginStep, closeStep, openStep } from "./call-step";
 import { afterStep } from "./hooks";
 import type { NextCall } from "./next-call";
+import { callParentTool } from "./parent-call";
 import { callTool } from "./tool-call";
 import type { Offer } from "./tools";
 
@@ -16,32 +17,17 @@ const LOOP_CALLS = 5;
 
 /** One of the model's tool calls, as a step of the run. */
 export async function takeToolStep(context: StepContext, offer: Offer, next: NextCall): Promise<Outcome> {
-  const { run, steps, lease, clock } = context;
-  const { index, call, wasCutOff } = next;
-  const begun: ToolStep = {
-    kind: "tool",
-    index,
-    name: call.name,
-    content: steps[index]?.kind === "tool" ? steps[index].content : { call, writes: false },
-    startedAt: steps[index]?.startedAt ?? clock(),
-    finishedAt: null,
-    inputTokens: null,
-    outputTokens: null,
-  };
-  function finished({ result, resetsLimits }: CallResult): ToolStep {
-    return {
-      ...begun,
-      content: { ...begun.content, result: toStoredResult(result), resetsLimits },
-      finishedAt: clock(),
-    };
-  }
+  const { steps } = context;
+  const begun = openStep(context, next);
+  const finished = (result: CallResult): ToolStep => closeStep(context, begun, result);
 
-  const outcome = await callTool(context, offer, next, async (effect) => {
-    begun.content.writes = effect.kind !== "read";
-    if (!wasCutOff && !(await markBegun(lease, begun))) return false;
-    announceChange(run.workspaceId);
-    return true;
-  });
+  const parent = offer.tools.find((tool): tool is ParentTool => tool.name === next.call.name && "runSteps" in tool);
+  const outcome = parent
+    ? await callParentTool(context, parent, next, begun)
+    : await callTool(context, offer, next, async (effect) => {
+        begun.content.writes = effect.kind !== "read";
+        return next.wasCutOff || beginStep(context, begun);
+      });
   if ("next" in outcome) return outcome;
   const { activeMs, beforeWrite = [], afterWrite } = outcome;
   if ("result" in outcome) {
@@ -59,7 +45,7 @@ export async function takeToolStep(context: StepContext, offer: Offer, next: Nex
 /** Fails a run whose last few calls were all the same, with the same result. Polling something that changes is no loop. */
 function verdictOnCall(steps: Step[], step: ToolStep): Verdict {
   const latest = withStep(steps, step)
-    .filter((made) => made.kind === "tool")
+    .filter(isOuterCall)
     .slice(-LOOP_CALLS)
     .map(({ content: { call, result } }) => [call.name, call.input, result?.text]);
   if (latest.length < LOOP_CALLS || !latest.every((call) => isDeepStrictEqual(call, latest[0])))

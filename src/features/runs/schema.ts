@@ -89,6 +89,7 @@ const stepViewSchema = named(
   "Step",
   z.object({
     index: z.int(),
+    parentIndex: z.int().nullable().describe("The step of the script that made this call, if one did."),
     kind: z.enum(["model", "tool", "summary", "precheck", "check"]).describe("Any model call that failed is `model`."),
     name: z.string().describe("The model's or the tool's."),
     preview: z.string().describe("The start of what the model said, or of the tool's arguments."),
@@ -124,8 +125,12 @@ export const stepContentSchema = z.object({
   text: z.string().nullable(),
   calls: z.array(z.object({ name: z.string(), input: z.unknown() })),
   result: z.string().nullable(),
+  script: z.object({ code: z.string(), log: z.string(), errorLine: z.int().nullable() }).optional(),
 });
 export type StepContent = z.infer<typeof stepContentSchema>;
+
+/** What a script's step stores for the trace. `outcome` is what it returned, or its error. */
+export type ScriptMemo = { log?: string; outcome?: string; errorLine?: number };
 
 const outcomeBucketSchema = z.object({ start: instant, counts: z.partialRecord(runStatusSchema, z.int()) });
 export type OutcomeBucket = z.infer<typeof outcomeBucketSchema>;

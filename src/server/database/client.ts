@@ -4,7 +4,7 @@ import { processWide } from "../process-wide";
 import { SequentialAdapter } from "./adapter";
 
 type Reads = "findUnique" | "findUniqueOrThrow" | "findFirst" | "findFirstOrThrow" | "findMany" | "count" | "groupBy";
-type LedgerTables = "run" | "runStep";
+type LedgerTables = "run" | "runStep" | "stepReply";
 
 /** What queries go through, inside a transaction or outside one. Only the ledger writes runs. */
 export type Database = Omit<Prisma.TransactionClient, "$transaction" | LedgerTables> & {

@@ -5,8 +5,8 @@ import { root } from "../../support/programs";
 
 // The type of `db()` stops a plain Prisma write. This finds the ways round it.
 const WRITES = [
-  /\b(?:insert\s+into|update|delete\s+from|merge\s+into|truncate)\s+(?:only\s+)?(?:public\.)?"?(?:runs|run_steps)\b"?\s*(?:\w+\s+)?(?:set\b|\(|where\b|using\b|select\b|`)/i,
-  /\b(?:run|runStep)\.(?:create|update|upsert|delete)\w*\(/,
+  /\b(?:insert\s+into|update|delete\s+from|merge\s+into|truncate)\s+(?:only\s+)?(?:public\.)?"?(?:runs|run_steps|step_replies)\b"?\s*(?:\w+\s+)?(?:set\b|\(|where\b|using\b|select\b|`)/i,
+  /\b(?:run|runStep|stepReply)\.(?:create|update|upsert|delete)\w*\(/,
   /\b(?:runs?|steps):\s*\{\s*(?:create|update|upsert|delete|set|connect|disconnect)\w*:/,
 ];
 const writes = (code: string) => WRITES.some((pattern) => pattern.test(code));

@@ -30,7 +30,7 @@ export async function listMessages(actor: Actor, { id, limit, cursor }: ListMess
   return { items: items.map((message) => toMessageView(message, callsAfter(message), actor.locale)), nextCursor };
 }
 
-/** Leaves the results in the database, since each can be a whole web page. */
+/** Leaves the results in the database, since each can be a whole web page. Of a script's calls, only the writes. */
 export async function toolCallsOf(runIds: string[]): Promise<(ToolCallView & { runId: string })[]> {
   if (runIds.length === 0) return [];
   return db().$queryRaw`
@@ -38,7 +38,9 @@ export async function toolCallsOf(runIds: string[]): Promise<(ToolCallView & { r
            CASE content #>> '{result,isError}' WHEN 'true' THEN 'failed' WHEN 'false' THEN 'done' ELSE 'open' END AS state,
            coalesce((content ->> 'writes')::boolean, content #>> '{result,isError}' IS DISTINCT FROM 'true') AS writes,
            content #>> '{result,taskId}' AS "taskId"
-    FROM run_steps WHERE run_id = ANY(${runIds}::uuid[]) AND kind = 'tool' ORDER BY index`;
+    FROM run_steps WHERE run_id = ANY(${runIds}::uuid[]) AND kind = 'tool'
+      AND (parent_index IS NULL OR (content ->> 'writes')::boolean)
+    ORDER BY index`;
 }
 
 function toMessageView(

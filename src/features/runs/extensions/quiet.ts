@@ -5,7 +5,7 @@ import type { Verdict } from "@/agent/outcome";
 import { isRecord } from "@/agent/schema-forms";
 import { defineTool } from "@/agent/tool";
 import type { ToolContext } from "@/agent/tool-source";
-import { laterCalls, turnsOf, withStep } from "@/ledger/read-steps";
+import { isInner, laterCalls, withStep } from "@/ledger/read-steps";
 import type { ModelStep, Step } from "@/ledger/steps";
 import { asQuote } from "@/lib/quote";
 import { rulesOf } from "../run-rules";
@@ -29,7 +29,8 @@ export const quietRuns = {
   }),
 
   afterStep({ run, steps }, step, verdict) {
-    if (!rulesOf(run).quiet) return undefined;
+    // A script that calls it is let finish.
+    if (!rulesOf(run).quiet || isInner(step)) return undefined;
     const isQuiet = step.kind === "model" ? answersNoNews(step, verdict) : endsQuietly(withStep(steps, step));
     return isQuiet ? { next: "succeed", answer: null } : undefined;
   },
@@ -46,7 +47,11 @@ function answersNoNews({ content: { text, markup } }: ModelStep, verdict: Verdic
 
 /** Whether this turn has called `nothing_to_report`. Notes or a failure that follow it in the turn are heard first. */
 function endsQuietly(steps: Step[]): boolean {
-  const made = turnsOf(steps).at(-1)?.results ?? [];
+  const made = steps
+    .slice(steps.findLastIndex(({ kind }) => kind === "model") + 1)
+    .filter((step) => step.kind === "tool")
+    // In the order in which they ended: a script after its own calls.
+    .sort((a, b) => (a.parentIndex ?? a.index + 0.5) - (b.parentIndex ?? b.index + 0.5));
   const since = made.findIndex(({ name, content }) => name === NOTHING_TO_REPORT && !content.result?.isError);
   if (since < 0 || made.slice(since).some(({ name, content }) => name === REPORT_FAILURE || content.result?.isError))
     return false;

@@ -2,11 +2,12 @@
 
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useFormatter, useTranslations } from "next-intl";
-import type { ComponentProps, ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 import { CodeBlock } from "@/components/code-block";
 import { Fact, Facts } from "@/components/facts";
 import { QueryFallback } from "@/components/query-states";
 import { DateTime } from "@/components/time";
+import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { Approvals } from "@/features/approvals/ui/approvals";
 import { Deliveries } from "@/features/channels/ui/deliveries";
@@ -18,12 +19,65 @@ import { Answer } from "@/features/sandbox/ui/answer";
 import { POLL_MS, pollWhileFound, useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 
+const CALLS_AT_EACH_END = 3;
 const COST_FORMAT = { style: "currency", currency: "USD", maximumSignificantDigits: 3 } as const;
 
 function Tokens({ inputTokens, outputTokens }: Pick<StepView, "inputTokens" | "outputTokens">): ReactNode {
   const t = useTranslations("runs.details");
   if (inputTokens === null || outputTokens === null) return t("tokensUnknown");
   return t("tokenCounts", { input: inputTokens, output: outputTokens });
+}
+
+function TimedStep({ run, step }: { run: RunDetail; step: StepView }): ReactNode {
+  const t = useTranslations("runs.step");
+  const isWaiting = run.status === "waiting" && step.state === "open" && step.parentIndex !== null;
+  return (
+    <StepCard runId={run.id} step={step}>
+      <span className="flex shrink-0 gap-2 text-muted-foreground tabular-nums">
+        {isWaiting && <span className="font-medium text-warning">{t("needsApproval")}</span>}
+        {step.inputTokens !== null && (
+          <span>
+            <Tokens {...step} />
+          </span>
+        )}
+        {step.finishedAt && (
+          <span>
+            <Took from={step.startedAt} to={step.finishedAt} />
+          </span>
+        )}
+      </span>
+    </StepCard>
+  );
+}
+
+/** A script's calls. The middle of a long list is folded away. */
+function InnerSteps({ run, parent }: { run: RunDetail; parent: StepView }): ReactNode {
+  const t = useTranslations("runs.step");
+  const [showsAll, setShowsAll] = useState(false);
+  const steps = run.steps.filter(({ parentIndex }) => parentIndex === parent.index);
+  if (steps.length === 0) return null;
+  const folded =
+    showsAll || steps.length <= 3 * CALLS_AT_EACH_END ? [] : steps.slice(CALLS_AT_EACH_END, -CALLS_AT_EACH_END);
+  const failed = folded.filter(({ state }) => state === "failed").length;
+  const rows = (some: StepView[]): ReactNode[] =>
+    some.map((step) => (
+      <li key={step.index}>
+        <TimedStep run={run} step={step} />
+      </li>
+    ));
+  return (
+    <ol aria-label={t("innerCalls")} className="ml-4 space-y-1.5 border-l pl-2.5">
+      {rows(steps.slice(0, CALLS_AT_EACH_END))}
+      {folded.length > 0 && (
+        <li>
+          <Button variant="ghost" size="sm" className="text-primary text-xs" onClick={() => setShowsAll(true)}>
+            {t("moreCalls", { count: folded.length, failed })}
+          </Button>
+        </li>
+      )}
+      {rows(steps.slice(CALLS_AT_EACH_END + folded.length))}
+    </ol>
+  );
 }
 
 /** The run's model and tool calls in order. */
@@ -36,24 +90,14 @@ export function RunTimeline({ run }: { run: RunDetail }): ReactNode {
       {run.triggerBody && <CodeBlock label={t("triggerBody")} value={run.triggerBody} />}
       <h3 className="text-muted-foreground">{t("steps")}</h3>
       <ol className="space-y-1.5">
-        {run.steps.map((step) => (
-          <li key={step.index}>
-            <StepCard runId={run.id} step={step}>
-              <span className="flex shrink-0 gap-2 text-muted-foreground tabular-nums">
-                {step.inputTokens !== null && (
-                  <span>
-                    <Tokens {...step} />
-                  </span>
-                )}
-                {step.finishedAt && (
-                  <span>
-                    <Took from={step.startedAt} to={step.finishedAt} />
-                  </span>
-                )}
-              </span>
-            </StepCard>
-          </li>
-        ))}
+        {run.steps
+          .filter(({ parentIndex }) => parentIndex === null)
+          .map((step) => (
+            <li key={step.index} className="space-y-1.5">
+              <TimedStep run={run} step={step} />
+              <InnerSteps run={run} parent={step} />
+            </li>
+          ))}
       </ol>
     </section>
   );

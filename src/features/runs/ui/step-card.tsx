@@ -5,6 +5,7 @@ import {
   BadgeCheckIcon,
   ChevronRightIcon,
   CircleXIcon,
+  CodeIcon,
   FoldVerticalIcon,
   RadarIcon,
   SparklesIcon,
@@ -16,6 +17,8 @@ import { CodeBlock } from "@/components/code-block";
 import { QueryFallback } from "@/components/query-states";
 import { Collapsible, CollapsibleContent, CollapsibleTrigger } from "@/components/ui/collapsible";
 import type { StepView } from "@/features/runs/schema";
+import { RUN_SCRIPT } from "@/features/runs/tool-names";
+import { ScriptCode } from "@/features/runs/ui/script-code";
 import { useTRPC } from "@/lib/trpc";
 import { cn } from "@/lib/utils";
 
@@ -39,7 +42,7 @@ function StepBody({ runId, step: { index, kind, state } }: StepCardProps): React
   const trpc = useTRPC();
   const query = useQuery(trpc.runs.step.queryOptions({ id: runId, index }));
   if (!query.data) return <QueryFallback query={query} />;
-  const { text, calls, result } = query.data;
+  const { text, calls, result, script } = query.data;
   return (
     <div className="space-y-2 border-t p-2.5">
       {text && <CodeBlock label={t(kind === "model" || kind === "tool" ? "said" : kind)} value={text} />}
@@ -47,6 +50,8 @@ function StepBody({ runId, step: { index, kind, state } }: StepCardProps): React
         // biome-ignore lint/suspicious/noArrayIndexKey: a step's calls never change
         <CodeBlock key={place} label={kind === "tool" ? t("arguments") : t("called", { name })} value={input} />
       ))}
+      {script && <ScriptCode label={t("code")} code={script.code} errorLine={script.errorLine} />}
+      {script?.log && <CodeBlock label={t("log")} value={script.log} />}
       {result !== null && <CodeBlock label={t(state === "failed" ? "error" : "result")} value={result} />}
       {state === "open" && <p className="text-muted-foreground">{t("noResult")}</p>}
     </div>
@@ -57,7 +62,8 @@ function StepBody({ runId, step: { index, kind, state } }: StepCardProps): React
 export function StepCard({ runId, step, children }: StepCardProps): ReactNode {
   const t = useTranslations("runs.step");
   const failed = step.state === "failed";
-  const Icon = failed ? CircleXIcon : ICONS[step.kind];
+  const usualIcon = step.kind === "tool" && step.name === RUN_SCRIPT ? CodeIcon : ICONS[step.kind];
+  const Icon = failed ? CircleXIcon : usualIcon;
   return (
     <Collapsible className="rounded-lg border bg-background text-xs">
       <CollapsibleTrigger className="touch-size group flex h-8 w-full items-center gap-2 rounded-lg px-2.5 text-left -outline-offset-2 hover:bg-accent/60">

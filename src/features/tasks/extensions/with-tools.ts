@@ -6,6 +6,7 @@ import { quietRuns } from "@/features/runs/extensions/quiet";
 import { unattended } from "@/features/runs/extensions/unattended";
 import { sandbox } from "@/features/sandbox/extension";
 import { withSavedResults } from "@/features/sandbox/server/results/saving";
+import { scripts } from "@/features/scripts/extension";
 import { taskMemory } from "./memory";
 
 type WithTools = Omit<StepExtension, "tools"> & { tools: ToolSource<ToolDefinition> };
@@ -18,6 +19,7 @@ export function extensionsWithTools(taskTools: WithTools["tools"]): WithTools[] 
   return [
     withSavedResults(integrations),
     sandbox,
+    scripts,
     { name: "tasks", tools: taskTools },
     unattended,
     taskMemory,

@@ -90,6 +90,7 @@ export function savingResults(tool: Tool, context: ToolContext): Tool {
       if (context.privateData.sources.size > 0) {
         result.meta = { storedAddresses: addressesIn(paragraphs(head, result.text)), ...result.meta };
       }
+      if (context.isInScript && !saveTo) return { ...result, text: saying(result.text) };
       if (!context.has("sandbox")) return { ...result, text: saying(unsaved(result.text, SANDBOX_OFF)) };
       try {
         const { text, files } = await save(

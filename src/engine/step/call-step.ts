@@ -1,0 +1,32 @@
+import type { StepContext } from "@/agent/extension";
+import type { CallResult } from "@/agent/outcome";
+import { markBegun } from "@/ledger/progress";
+import { type ToolStep, toStoredResult } from "@/ledger/steps";
+import { announceChange } from "@/server/changes";
+import type { NextCall } from "./next-call";
+
+// The step that records a tool call, before and after it is made.
+
+export function openStep({ steps, clock }: StepContext, { index, call, wasCutOff }: NextCall): ToolStep {
+  const stored = steps[index];
+  if (wasCutOff && stored?.kind === "tool") return stored;
+  return {
+    ...{ kind: "tool", index, name: call.name },
+    content: { call, writes: false },
+    startedAt: clock(),
+    finishedAt: null,
+    inputTokens: null,
+    outputTokens: null,
+  };
+}
+
+/** Records that the call is about to act, and says whether the lease still holds. */
+export async function beginStep({ run, lease }: StepContext, step: ToolStep): Promise<boolean> {
+  const isHeld = await markBegun(lease, step);
+  if (isHeld) announceChange(run.workspaceId);
+  return isHeld;
+}
+
+export function closeStep({ clock }: StepContext, step: ToolStep, { result, resetsLimits }: CallResult): ToolStep {
+  return { ...step, content: { ...step.content, result: toStoredResult(result), resetsLimits }, finishedAt: clock() };
+}

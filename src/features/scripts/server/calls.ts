@@ -1,0 +1,66 @@
+import mime from "mime";
+import { z } from "zod";
+import type { StepContext } from "@/agent/extension";
+import type { InnerCall } from "@/agent/parent-tool";
+import { trimToTokens } from "@/agent/tokens";
+import { defineTool, failure, type Tool, type ToolResult } from "@/agent/tool";
+import { openFile, writeFile } from "@/features/sandbox/server/files";
+import { privateFilesIn, scopeOf, sourcesOf } from "@/features/sandbox/server/private-files";
+import { carried, hold } from "@/lib/private-data";
+import { MAX_RESULT_MB, MAX_TABLE_FILE_MB } from "../limits";
+import type { Asking } from "./thread/protocol";
+
+// What a script asks for, as calls to the run's tools.
+
+const ERROR_TOKENS = 1000;
+
+const pathInput = z.object({ path: z.string() });
+
+/** The content stays out of the call's arguments, which every later step would load. */
+function writeBytes({ owner, conversation, privateData }: StepContext, content: Uint8Array): Tool {
+  return defineTool({
+    name: "write_file",
+    description: "Writes a script's bytes.",
+    input: pathInput,
+    // So that it is repeated after a crash, which does no harm: a replay writes the same again.
+    effect: () => ({ kind: "read" }),
+    async run(input) {
+      const ref = { conversationId: conversation.id, ...input };
+      const { path } = await writeFile(owner, ref, content, carried(privateData.sources));
+      const file = { path, contentType: mime.getType(path) ?? "text/plain", bytes: content.length };
+      return { text: `Wrote ${file.bytes} bytes to ${path}.`, isError: false, data: file, files: [file] };
+    },
+  });
+}
+
+function readBytes({ owner, conversation, privateData }: StepContext): Tool {
+  return defineTool({
+    name: "read_file",
+    description: "Gives a script a file's bytes.",
+    input: pathInput,
+    effect: () => ({ kind: "read" }),
+    async run({ path }) {
+      const { file, content } = await openFile(owner, { conversationId: conversation.id, path });
+      if (file.bytes > MAX_TABLE_FILE_MB * 2 ** 20)
+        return failure(`${file.path} has ${file.bytes} bytes, and a table's file may have ${MAX_TABLE_FILE_MB} MB.`);
+      hold(privateData, sourcesOf(await privateFilesIn(scopeOf(conversation)), [file.path]));
+      const slices: Buffer[] = [];
+      for await (const slice of content) slices.push(slice);
+      const data = Buffer.concat(slices).toString("base64");
+      return { text: `Read ${file.bytes} bytes from ${file.path}.`, isError: false, data };
+    },
+  });
+}
+
+function toJson({ text, isError, data }: ToolResult): string {
+  const json = JSON.stringify(isError ? { error: trimToTokens(text, ERROR_TOKENS), data } : { value: data ?? text });
+  if (Buffer.byteLength(json) <= MAX_RESULT_MB * 2 ** 20) return json;
+  return JSON.stringify({ error: `The call was made, but a script can take at most ${MAX_RESULT_MB} MB from one.` });
+}
+
+export function toInnerCall({ request, fingerprint }: Asking): InnerCall {
+  if (request.kind === "tool") return { name: request.name, input: request.input, fingerprint, toJson };
+  const call = { input: { path: request.path }, fingerprint, toJson };
+  if (request.kind === "readBytes") return { ...call, name: "read_file", replacement: readBytes };
+  return { ...call, name: "write_file", replacement: (context) => writeBytes(context, request.content) };
+}

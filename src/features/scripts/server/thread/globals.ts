@@ -1,0 +1,128 @@
+import type { Script } from "./protocol";
+
+type Row = Record<string, unknown> | unknown[];
+type Table = { columns: string[]; rows: unknown[][]; sheets: string[]; notes: string[] };
+type Waiter = { resolve(value: unknown): void; reject(error: Error): void; error: Error };
+
+/**
+ * Gives a script its globals and starts it. Returns the function that settles its oldest request. This runs inside
+ * QuickJS, from its own source text, so it may use nothing from around it, and nothing that it sends out is trusted.
+ */
+export function installGlobals(
+  callHost: (json: string) => string,
+  given: string,
+  main: () => Promise<unknown>,
+): (json: string) => void {
+  const { run, seed } = JSON.parse(given) as Pick<Script, "run" | "seed">;
+  const host = (...values: unknown[]): unknown => JSON.parse(callHost(JSON.stringify(values)));
+
+  const waiters: Waiter[] = [];
+  function request<Value>(...values: unknown[]): Promise<Value> {
+    // Made now, while the script's own line is on the stack.
+    const error = new Error();
+    return new Promise((resolve, reject) => {
+      host("request", ...values);
+      waiters.push({ resolve: resolve as Waiter["resolve"], reject, error });
+    });
+  }
+  function settle(json: string): void {
+    const { resolve, reject, error } = waiters.shift() as Waiter;
+    const reply = JSON.parse(json);
+    if ("error" in reply) reject(Object.assign(error, reply.data, { message: reply.error }));
+    else resolve(reply.value);
+  }
+
+  /** JSON alone would show each of these as `{}` or `null`, or throw. */
+  function readable(_key: string, value: unknown): unknown {
+    if (value instanceof Map) return Object.fromEntries(value);
+    if (value instanceof Set) return [...value];
+    if (value instanceof Promise) return "[a promise that was not awaited]";
+    const isLost = typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value));
+    return isLost || value instanceof Error ? String(value) : value;
+  }
+  function show(value: unknown): string {
+    return typeof value !== "object" || value instanceof Error ? String(value) : JSON.stringify(value, readable);
+  }
+  const log = (...values: unknown[]): void => void host("log", values.map(show).join(" "));
+
+  function toCell(value: unknown): unknown {
+    if (typeof value === "string" || typeof value === "boolean" || Number.isFinite(value)) return value;
+    if (value instanceof Date) return Number.isNaN(+value) ? String(value) : { date: +value };
+    return value === null || value === undefined ? null : show(value);
+  }
+  /** Objects get a first row of their keys. */
+  function toGrid(rows: Row[]): unknown[][] {
+    if (!Array.isArray(rows) || rows.some((row) => typeof row !== "object" || row === null))
+      throw new TypeError("Rows must be an array of objects, or of arrays.");
+    if (rows.every(Array.isArray)) return rows.map((row) => row.map(toCell));
+    const keys = new Set<string>();
+    for (const row of rows) for (const key in row) keys.add(key);
+    const columns = [...keys];
+    return [columns, ...rows.map((row) => columns.map((key) => toCell((row as Record<string, unknown>)[key])))];
+  }
+  function toObjects({ columns, rows, sheets, notes }: Table): Row[] {
+    for (const note of notes) log(`[${note}]`);
+    const objects = rows as Row[];
+    // In place, so that a large table is not held twice.
+    rows.forEach((row, place) => {
+      const object: Record<string, unknown> = {};
+      for (let column = 0; column < columns.length; column++) object[columns[column] as string] = row[column] ?? null;
+      objects[place] = object;
+    });
+    return Object.assign(objects, { columns, sheets });
+  }
+
+  // The generator sfc32.
+  let [a = 0, b = 0, c = 0, count = 0] = seed;
+  Math.random = () => {
+    const next = (a + b + count) | 0;
+    count = (count + 1) | 0;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + next) | 0;
+    return (next >>> 0) / 2 ** 32;
+  };
+
+  // QuickJS's own ignore their locale and zone.
+  for (const method of ["toLocaleString", "toLocaleDateString", "toLocaleTimeString"] as const) {
+    Date.prototype[method] = function (this: Date, locale?: unknown, options?: unknown) {
+      return host("localDate", method, +this, locale, options) as string;
+    };
+  }
+  Number.prototype.toLocaleString = function (this: number, locale?: unknown, options?: unknown) {
+    return host("localNumber", String(this), locale, options) as string;
+  };
+
+  const dateHelper = (name: string) => (when: unknown, how: unknown, zone?: unknown) => host(name, when, how, zone);
+  Object.assign(globalThis, {
+    run,
+    console: { log, info: log, warn: log, error: log, debug: log },
+    tools: new Proxy({}, { get: (_tools, name) => (input?: unknown) => request("tool", name, input ?? {}) }),
+    files: {
+      read: (path: string) => request<{ text: string }>("tool", "read_file", { path }).then(({ text }) => text),
+      write: (path: string, text: string) => request("write", path, text),
+      readTable: (path: string, options = {}) => request<Table>("readTable", path, options).then(toObjects),
+      writeTable(path: string, content: Row[] | Record<string, Row[]>) {
+        const sheets = Object.entries(Array.isArray(content) ? { Sheet1: content } : content);
+        return request(
+          "writeTable",
+          path,
+          sheets.map(([name, rows]) => ({ name, rows: toGrid(rows) })),
+        );
+      },
+    },
+    csv: {
+      parse: (text: string, options = {}) => request<Table>("parseCsv", text, options).then(toObjects),
+      stringify: (rows: Row[]) => host("toCsv", toGrid(rows)),
+    },
+    dates: Object.fromEntries(["format", "parse", "add", "startOf"].map((name) => [name, dateHelper(name)])),
+  });
+
+  main()
+    .then((value) => host("returned", value === undefined || value === null ? null : show(value)))
+    .catch((thrown) => {
+      const { name, message, stack } = thrown instanceof Error ? thrown : new Error(show(thrown));
+      host("threw", { name, message, stack });
+    });
+  return settle;
+}

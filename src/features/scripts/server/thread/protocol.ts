@@ -1,0 +1,35 @@
+export type Script = {
+  code: string;
+  /** The script's `run`. */
+  run: { dueAt: string; timezone: string; input: string | null };
+  /** Four 32-bit numbers, from which `Math.random` follows. */
+  seed: number[];
+  /** What its clock says until its first call returns. */
+  startedAt: number;
+};
+
+/** Something that a script has asked for and can't do by itself. */
+export type Request =
+  | { kind: "tool"; name: string; input: unknown }
+  | { kind: "readBytes"; path: string }
+  | { kind: "write"; path: string; content: Uint8Array };
+
+/** `fingerprint` is the same whenever a script asks for the same. */
+export type Asking = { request: Request; fingerprint: string };
+
+/** `json` is `{value}` or `{error, data}`. The script's clock moves on to `settledAt`. */
+export type Reply = { json: string; settledAt: number };
+
+export type Limit = "time" | "memory" | "stack" | "log" | "calls";
+
+/** `returned` is text as it is, anything else as JSON, and null for nothing. */
+export type Ending = { returned: string | null } | { error: string; line?: number } | { limit: Limit; line?: number };
+
+export type Allowance = { ms: number; memoryMb: number };
+
+export type Job = { id: number } & ({ script: Script; allowance: Allowance } | { reply: Reply });
+export type ToThread = Job | { drop: number };
+
+/** What a script did until it had to wait or ended. `usedMs` is its time so far. */
+export type Progress = { log: string; usedMs: number; next: Asking | Ending };
+export type FromThread = "ready" | Progress;

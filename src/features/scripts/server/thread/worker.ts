@@ -1,0 +1,23 @@
+// The thread that script-thread.ts starts. It holds any number of scripts, and answers its jobs in order.
+import { parentPort } from "node:worker_threads";
+import { type Interpreter, startInterpreter } from "./interpreter";
+import type { FromThread, Job, ToThread } from "./protocol";
+
+const running = new Map<number, Interpreter>();
+const send = (message: FromThread): void => parentPort?.postMessage(message);
+
+async function take(job: Job): Promise<void> {
+  if ("script" in job) running.set(job.id, await startInterpreter(job.script, job.allowance));
+  send(await (running.get(job.id) as Interpreter).advance("reply" in job ? job.reply : undefined));
+}
+
+function drop(id: number): void {
+  running.get(id)?.drop();
+  running.delete(id);
+}
+
+let queue: Promise<unknown> = Promise.resolve();
+parentPort?.on("message", (message: ToThread) => {
+  queue = queue.then(() => ("drop" in message ? drop(message.drop) : take(message)));
+});
+send("ready");
