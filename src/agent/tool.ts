@@ -12,8 +12,6 @@ export type Outbound = {
   url: URL;
   /** Nothing else that the model wrote goes with it, such as a header or a body. */
   isAlone: boolean;
-  /** It asks for a later part of a long reply. */
-  readsOn?: boolean;
 };
 
 export type Tool<Input = unknown> = {

@@ -72,8 +72,9 @@ it.each([
 
 it("summarises mid-run for six large pages, and every request fits and holds the prompt", async () => {
   app.configure({ CARILLON_MODEL_CONTEXT_TOKENS: "16000" });
+  // Each is just short of the size at which it would be saved to a file instead.
   const site = await serveOnLoopback((request, response) =>
-    response.setHeader("content-type", "text/plain").end(`${request.url} `.repeat(9000)),
+    response.setHeader("content-type", "text/plain").end(`${request.url} `.repeat(2400)),
   );
   let pages = 0;
   app.model.script = (request) => {
