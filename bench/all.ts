@@ -9,6 +9,7 @@ import { lists } from "./lists";
 import { type Finding, printFindings } from "./report";
 import { type Lab, openLab } from "./rig";
 import { soak } from "./soak";
+import { tokens } from "./tokens";
 
 const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   lateness,
@@ -19,6 +20,7 @@ const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   streams,
   lists,
   footprint,
+  tokens,
   limits,
   soak,
 };

@@ -81,6 +81,8 @@ export type Adapter<Config = unknown> = {
   removesDuplicates: boolean;
   /** A program needs no rendering, and can take the results of several tasks at once. */
   isReadByProgram?: boolean;
+  /** Elsewhere a table becomes a line for each row, and the model is told so. */
+  drawsTables?: boolean;
   /** The least time between two sends to one address. */
   gapMs(to: Address): number;
   /** Renders the message as ordered parts that each fit. The same message always gives the same parts. */

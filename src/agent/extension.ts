@@ -62,18 +62,26 @@ export function oncePerStep<State>(load: (context: StepContext) => State): (cont
 
 type Paragraphs = (string | false | null | undefined)[];
 
-/** The sections of a turn's prompt, in the order in which the model reads them. Empty paragraphs are left out. */
+/**
+ * The sections of a turn's prompt, in the order in which the model reads them. Empty paragraphs are left out.
+ *
+ * The first two are in the system prompt, so they must be the same at every turn and run, or the provider's cache is
+ * lost. The rest are the briefing, which follows the request. A paragraph of it that changes part-way through a run is
+ * told again at the end, and is known by its place in its list.
+ */
 export type PromptParts = {
-  /** In the system prompt: why the run is taking place, and what is asked of it. */
-  situation?: Paragraphs;
-  /** In the system prompt: where its answer goes. */
+  /** How to write the answer. */
   answer?: Paragraphs;
-  /** In the system prompt: what to do next. */
+  /** How to work. */
   guidance?: Paragraphs;
-  /** What models wrote earlier. It can carry whatever a fetched page said, so it goes as the user's words. */
+  /** What holds for every run of the task: who reads it, and what it may and must do. */
+  situation?: Paragraphs;
+  /** What models wrote earlier. */
   memory?: Paragraphs;
-  /** Outside data for the request, also as the user's words. */
+  /** Outside data for the request. Pass each piece through `markUntrusted`. */
   input?: Paragraphs;
+  /** What differs from run to run, or from turn to turn. */
+  status?: Paragraphs;
 };
 
 export type ModelChoice = { model: ModelConfig; hasFallback: boolean };

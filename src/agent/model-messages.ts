@@ -1,11 +1,12 @@
 import type { ModelMessage, ToolCallPart } from "ai";
+import { asCalled } from "./call-tool";
 import type { ToolCall, ToolResult } from "./tool";
 
 type Said = { text: string; toolCalls: ToolCall[]; replay?: string };
 
 /** A turn as it goes back to a model. */
 export function assistantMessage({ text, toolCalls, replay }: Said): ModelMessage {
-  const calls = toolCalls.map(
+  const calls = toolCalls.map(asCalled).map(
     ({ id, name, input, providerMetadata }): ToolCallPart => ({
       type: "tool-call",
       toolCallId: id,
@@ -24,5 +25,6 @@ export function assistantMessage({ text, toolCalls, replay }: Said): ModelMessag
 
 export function toolMessage(call: ToolCall, { text, isError }: ToolResult): ModelMessage {
   const output = { type: isError ? "error-text" : "text", value: text } as const;
-  return { role: "tool", content: [{ type: "tool-result", toolCallId: call.id, toolName: call.name, output }] };
+  const { id: toolCallId, name: toolName } = asCalled(call);
+  return { role: "tool", content: [{ type: "tool-result", toolCallId, toolName, output }] };
 }

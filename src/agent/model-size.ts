@@ -1,6 +1,6 @@
 import type { Prompt } from "./model";
 import { estimateTokens } from "./tokens";
-import { schemaOf, type ToolDefinition } from "./tool";
+import { sentSchemaOf, type ToolDefinition } from "./tool";
 
 // Tokenizers merge runs of small letters. Digits, capitals and punctuation can each be a token.
 const PIECE = / ?[A-Z]?[a-z]{1,3}| ?\S|\s/g;
@@ -22,7 +22,7 @@ export async function toolTokens(tools: ToolDefinition[], by: keyof typeof MEASU
   const [measure, known] = [MEASURES[by], schemaSizes[by]];
   let total = 0;
   for (const tool of tools) {
-    const size = known.get(tool.input) ?? measure(JSON.stringify(await schemaOf(tool).jsonSchema));
+    const size = known.get(tool.input) ?? measure(JSON.stringify(await sentSchemaOf(tool)));
     known.set(tool.input, size);
     total += size + measure(`${tool.name} ${tool.description}`);
   }

@@ -19,7 +19,7 @@ export type Heard = {
   reasoningDetails: Record<string, unknown>[];
   finishReason?: string;
   upstreamFinishReason?: string;
-  usage?: { prompt_tokens?: number; completion_tokens?: number };
+  usage?: { prompt_tokens?: number; completion_tokens?: number; cached_tokens?: number };
   error?: unknown;
   isOllama?: boolean;
 };

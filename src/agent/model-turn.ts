@@ -1,7 +1,9 @@
 import { APICallError, type LanguageModelUsage, streamText, type ToolSet } from "ai";
+import { markedSystem, withCacheMarks } from "./cache-marks";
+import { CALL_TOOL, CALL_TOOL_TEXT_INPUT } from "./call-tool";
 import { draftOf, type Ending, judgeTurn } from "./judge";
 import { parseLooseJson } from "./loose-json";
-import type { ModelConfig, Prompt, Usage } from "./model";
+import type { CacheUsage, ModelConfig, Prompt, Usage } from "./model";
 import { alternating, fitHistory } from "./model-history";
 import { providerSettings } from "./model-providers";
 import { type Sending, toReplay, withReplays } from "./model-replay";
@@ -13,6 +15,8 @@ import { schemaOf, type ToolCall } from "./tool";
 
 export type TurnRequest = Prompt & {
   model: ModelConfig;
+  /** Of the tools in the index, so that a call to one that is written as text is known for what it is. */
+  indexedNames?: string[];
   /** Left out, the model may write as much as its provider allows. */
   maxOutputTokens?: number;
   signal: AbortSignal;
@@ -27,8 +31,15 @@ type Call = Omit<TurnRequest, "onText"> & {
   onDraft?(read: () => string): void;
 };
 
-/** `replay` is what the provider wants back with the turn, such as its reasoning. */
-export type Turn = { text: string; toolCalls: ToolCall[]; ending: Ending; usage: Usage; replay?: string };
+export type Turn = {
+  text: string;
+  toolCalls: ToolCall[];
+  ending: Ending;
+  usage: Usage;
+  cache: CacheUsage;
+  /** What the provider wants back with the turn, such as its reasoning. */
+  replay?: string;
+};
 
 // The SDK would print advice about settings to the console, outside the log.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -65,12 +76,17 @@ const unopenedTurns = new Map<string, number>();
 
 async function streamTurn(call: Call, { alternates, hasNewerLimit, reasoning }: Allowances): Promise<Turn> {
   const { model, system, tools, maxOutputTokens, signal } = call;
-  const toolNames = tools.map(({ name }) => name);
+  const toolNames = [...tools.map(({ name }) => name), ...(call.indexedNames ?? [])];
   const offersTools = tools.length > 0;
   const fitted = fitHistory(call.messages, model, offersTools);
   const preamble = model.provider === "anthropic" ? await preambleOf(call) : "";
   const sending = { model, preamble, offersTools, reasoning };
   const { messages, boundTo } = withReplays(alternates ? alternating(fitted) : fitted, sending);
+  // A call with no tools is a summary or a check, which nothing follows, and writing to the cache costs extra.
+  const marksCache = model.provider === "anthropic" && offersTools;
+  // Only the turns of this run have parts.
+  const historyLength =
+    fitted.findLastIndex(({ role, content }) => role === "assistant" && typeof content === "string") + 1;
 
   const heard: Heard = { parts: [], reasoningDetails: [] };
   const modelKey = `${model.baseUrl} ${model.name}`;
@@ -88,8 +104,8 @@ async function streamTurn(call: Call, { alternates, hasNewerLimit, reasoning }: 
     ...provider,
     ...(maxOutputTokens && limit),
     model: listening(provider.model, heard, () => call.onDraft?.(readDraft)),
-    system,
-    messages,
+    system: marksCache && system ? markedSystem(system) : system,
+    messages: marksCache ? withCacheMarks(messages, historyLength) : messages,
     tools: await toolSetOf(call),
     abortSignal: signal,
     maxRetries: 0,
@@ -120,7 +136,8 @@ async function streamTurn(call: Call, { alternates, hasNewerLimit, reasoning }: 
 
     const shown = ending.kind === "markup" ? `${text}\n${ending.markup}` : text;
     const replay = offersTools ? toReplay(heard, shown, model, boundTo) : undefined;
-    return { text, toolCalls, ending, usage: usageOf(part.totalUsage, heard), replay };
+    const usage = usageOf(part.totalUsage, heard);
+    return { text, toolCalls, ending, usage, cache: cacheUsageOf(part.totalUsage, heard, usage), replay };
   }
   throw new Error("The stream ended before the answer was complete.");
 }
@@ -129,7 +146,8 @@ async function toolSetOf({ model, tools }: Call): Promise<ToolSet> {
   // OpenAI's default is strict, which turns every optional argument into a required one.
   const strict = model.provider === "openai" ? false : undefined;
   const entries = tools.map(async (tool) => {
-    const inputSchema = model.provider === "compatible" ? await withoutLargeLimits(schemaOf(tool)) : schemaOf(tool);
+    const schema = model.provider === "google" && tool.name === CALL_TOOL ? CALL_TOOL_TEXT_INPUT : schemaOf(tool);
+    const inputSchema = model.provider === "compatible" ? await withoutLargeLimits(schema) : schema;
     return [tool.name, { description: tool.description, inputSchema, strict }];
   });
   return Object.fromEntries(await Promise.all(entries));
@@ -160,6 +178,14 @@ function usageOf({ inputTokens, outputTokens }: LanguageModelUsage, { usage }: H
   return input
     ? { inputTokens: tokenCount(input), outputTokens: tokenCount(output) }
     : { inputTokens: null, outputTokens: null };
+}
+
+/** Both counts are parts of the input, whatever a server claims. */
+function cacheUsageOf({ inputTokenDetails }: LanguageModelUsage, { usage }: Heard, { inputTokens }: Usage): CacheUsage {
+  const read = inputTokenDetails.cacheReadTokens || usage?.cached_tokens;
+  const readTokens = Math.min(tokenCount(read) ?? 0, inputTokens ?? 0);
+  const writtenTokens = Math.min(tokenCount(inputTokenDetails.cacheWriteTokens) ?? 0, (inputTokens ?? 0) - readTokens);
+  return { readTokens, writtenTokens };
 }
 
 /** A count that no real call could have is treated as not reported. */

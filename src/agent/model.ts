@@ -18,8 +18,11 @@ export type ModelConfig = {
   contextTokens: number;
   /** The cap on calls in flight. */
   maxCalls: number;
-  usdPerMillionTokens: { input: number; output: number } | null;
+  usdPerMillionTokens: Prices | null;
 };
+
+/** The last two are for input that is read from the provider's cache, or written to it. Left out, they are `input`. */
+export type Prices = { input: number; output: number; cacheRead?: number; cacheWrite?: number };
 
 /** All that a model reads in one call. */
 export type Prompt = { system: string; messages: ModelMessage[]; tools: ToolDefinition[] };
@@ -34,12 +37,19 @@ export const MAX_TURN_CALLS = 200;
 /** Null where the provider reported nothing, which is not the same as 0. */
 export type Usage = { inputTokens: number | null; outputTokens: number | null };
 
-export function costOf(
-  { inputTokens, outputTokens }: Usage,
-  { usdPerMillionTokens: price }: ModelConfig,
-): number | null {
-  if (!price || inputTokens === null || outputTokens === null) return null;
-  return (inputTokens * price.input + outputTokens * price.output) / 1_000_000;
+/** The parts of a call's input that its provider read from its cache, and wrote to it. */
+export type CacheUsage = { readTokens: number; writtenTokens: number };
+
+export type Cost = { usd: number; cacheSavingUsd: number };
+
+/** The saving is below zero for a call that paid to write more to the cache than it saved by reading. */
+export function costOf(inputTokens: number, outputTokens: number, prices: Prices, cache?: CacheUsage): Cost {
+  const { input, output, cacheRead = input, cacheWrite = input } = prices;
+  const saving = cache ? cache.readTokens * (input - cacheRead) + cache.writtenTokens * (input - cacheWrite) : 0;
+  return {
+    usd: (inputTokens * input + outputTokens * output - saving) / 1_000_000,
+    cacheSavingUsd: saving / 1_000_000,
+  };
 }
 
 export const cutShort = (model: string, cause: "length" | "content-filter"): Reason => ({

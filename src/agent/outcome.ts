@@ -1,7 +1,7 @@
 import type { Run } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import type { LockedTx } from "@/ledger/lock";
-import type { Transition } from "@/ledger/progress";
+import type { RunTotals, Transition } from "@/ledger/progress";
 import type { Step } from "@/ledger/steps";
 import type { Transaction } from "@/server/database/client";
 import type { ToolResult } from "./tool";
@@ -36,7 +36,7 @@ export type Outcome = Verdict &
     step?: Step;
     /** What the model said in a turn that doesn't end the run. A chat keeps it. */
     remark?: string;
-    totals?: Pick<Run, "inputTokens" | "outputTokens" | "costUsd">;
+    totals?: RunTotals;
     /** The conversation's new summary. `replaces` is where its context began when the summary was asked for. */
     summary?: { text: string; replaces: bigint; throughPosition: bigint };
   };

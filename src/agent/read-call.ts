@@ -1,9 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { translate } from "@/i18n/messages";
+import { CALL_TOOL, unwrapCall } from "./call-tool";
 import { type Blanks, isBlank, readArguments } from "./read-arguments";
 import { folded, isRecord, nameAmong } from "./schema-forms";
-import { failure, schemaOf, type Tool, type ToolCall, type ToolResult } from "./tool";
+import {
+  describeTool,
+  failure,
+  schemaOf,
+  type Tool,
+  type ToolCall,
+  type ToolDefinition,
+  type ToolResult,
+} from "./tool";
 
 // The one reader of the names and arguments that a model writes, for every tool.
 
@@ -22,6 +31,8 @@ const MOST_PROBLEMS = 20;
 export async function readCall(call: ToolCall, tools: Readable[]): Promise<ToolCall> {
   const tool = toolMeant(call.name, tools);
   if (!tool) return call;
+  const inner = tool.name === CALL_TOOL && !call.isIndirect && unwrapCall(call);
+  if (inner) return readCall(inner, tools);
   const { read } = await readInput(tool, call.input);
   const asRead = { ...call, name: tool.name, input: read };
   // The call is read once more when it is made, and that must change nothing that its approver has seen.
@@ -29,10 +40,13 @@ export async function readCall(call: ToolCall, tools: Readable[]): Promise<ToolC
 }
 
 /** The call's arguments as the tool wants them, or a result that tells the model what is wrong with them. */
-export async function checkInput(tool: Omit<Readable, "name">, call: ToolCall, isStrict = false): Promise<Checked> {
+export async function checkInput(tool: Readable & ToolDefinition, call: ToolCall, isStrict = false): Promise<Checked> {
   const { read, value, problems } = await readInput(tool, call.input);
-  const refusal = (causes: string[]): ToolResult =>
-    failure(["The arguments are not valid.", ...causes.slice(0, MOST_PROBLEMS)].join("\n"));
+  async function refusal(causes: string[]): Promise<ToolResult> {
+    // The model may have seen only the tool's line in the index, and this saves it the turn of asking for more.
+    const definition = call.isIndirect ? [await describeTool(tool)] : [];
+    return failure(["The arguments are not valid.", ...causes.slice(0, MOST_PROBLEMS), ...definition].join("\n"));
+  }
   if (problems.length > 0) return refusal(problems);
 
   const unknown = Object.entries(read as object)

@@ -13,7 +13,7 @@ export type ToolContext = {
   conversation: { id: string; topicId: string | null };
   /** The call is a script's, which gets the result's `data`. No model reads its text. */
   isInScript?: boolean;
-  /** Whether the agent has this built-in toolset, or the MCP server with this id, switched on. */
+  /** Whether the agent and the task have this built-in toolset, or the MCP server with this id, switched on. */
   has(toolset: string): boolean;
 };
 

@@ -1,4 +1,4 @@
-import { asSchema, type FlexibleSchema, type Schema } from "ai";
+import { asSchema, type FlexibleSchema, type JSONSchema7, type Schema } from "ai";
 
 /**
  * - `read` changes nothing, so it may be repeated after a crash. It needs approval only if it `sends` private data.
@@ -14,14 +14,21 @@ export type Outbound = {
   isAlone: boolean;
 };
 
+/** Tools that can come in hundreds have a `group`, and are then listed more briefly. */
+export type Listing = { summary: string; group?: string };
+
 export type Tool<Input = unknown> = {
   name: string;
   /** Another name that a model may call it by, if no other tool has it. */
   alias?: string;
   description: string;
+  /** For a tool that is rarely used. The model gets a line of the index, and its definition only if it asks. */
+  listing?: Listing;
   /** A zod schema, or the AI SDK's `jsonSchema(…)`. Build it once if you can: what is worked out from it is cached. */
   input: FlexibleSchema<Input>;
   effect(input: Input): Effect;
+  /** Its results are Carillon's own words. Any other tool's reach the model marked as untrusted. */
+  isTrusted?: boolean;
   /** For a tool that reaches addresses of the model's choosing, by which private data could leave. */
   sends?(input: NoInfer<Input>): Outbound[];
   /** Whatever it throws is told to the model, so no message may hold a secret. */
@@ -29,15 +36,22 @@ export type Tool<Input = unknown> = {
 };
 
 /** As much of a tool as a model needs to call it. */
-export type ToolDefinition = Pick<Tool, "name" | "alias" | "description" | "input">;
+export type ToolDefinition = Pick<Tool, "name" | "alias" | "description" | "listing" | "input">;
 
 /** Infers a tool's input from its schema, and lets it sit in a list with others. */
 export function defineTool<Input>(tool: Tool<Input>): Tool {
   return tool as Tool;
 }
 
-/** `providerMetadata` goes back with the call, since some providers sign their calls. */
-export type ToolCall = { id: string; name: string; input: unknown; providerMetadata?: Record<string, unknown> };
+export type ToolCall = {
+  id: string;
+  name: string;
+  input: unknown;
+  /** The model made it through `call_tool`. */
+  isIndirect?: boolean;
+  /** It goes back with the call, since some providers sign their calls. */
+  providerMetadata?: Record<string, unknown>;
+};
 
 /** A file in the run's sandbox. */
 type ToolFile = { path: string; contentType: string; bytes: number };
@@ -63,4 +77,29 @@ export function schemaOf({ input }: Pick<Tool, "input">): Schema<unknown> {
   const schema = converted.get(input) ?? asSchema(input);
   converted.set(input, schema);
   return schema;
+}
+
+const SAYS_NOTHING = new Set([
+  `maximum ${Number.MAX_SAFE_INTEGER}`,
+  `minimum ${Number.MIN_SAFE_INTEGER}`,
+  "minLength 1",
+]);
+const shortened = new WeakMap<object, JSONSchema7>();
+
+/** As a model is sent it, without the keywords that cost tokens and tell it nothing. A call is still checked in full. */
+export async function sentSchemaOf(tool: Pick<Tool, "input">): Promise<JSONSchema7> {
+  const known = shortened.get(tool.input);
+  if (known) return known;
+  const { $schema: _, ...whole } = await schemaOf(tool).jsonSchema;
+  if (whole.additionalProperties === false) delete whole.additionalProperties;
+  const isNoise = (key: string, value: unknown): boolean =>
+    typeof value === "number" && SAYS_NOTHING.has(`${key} ${value}`);
+  const schema = JSON.parse(JSON.stringify(whole, (key, value) => (isNoise(key, value) ? undefined : value)));
+  shortened.set(tool.input, schema);
+  return schema;
+}
+
+/** A definition as text, for a model that was not sent it. */
+export async function describeTool(tool: ToolDefinition): Promise<string> {
+  return `${tool.name}: ${tool.description}\nIts arguments: ${JSON.stringify(await sentSchemaOf(tool))}`;
 }

@@ -48,7 +48,9 @@ export async function postTexts(tx: LockedTx, fires: TextFire[], now: Date): Pro
     quiet: sql`false`,
     input_tokens: sql`0`,
     output_tokens: sql`0`,
+    cached_input_tokens: sql`0`,
     cost_usd: sql`0`,
+    cache_saving_usd: sql`0`,
     // A success is news only after trouble: an open incident, or a run that may yet open one.
     reviewed: sql`(SELECT min(finished_at) FROM runs WHERE NOT reviewed AND task_id IS NOT NULL AND finished_at IS NOT NULL) IS NULL
                   AND NOT EXISTS (SELECT FROM incidents WHERE task_id = task.id)`,

@@ -17,9 +17,9 @@ export type Transition =
   /** It gives up its conversation until then, or until `wake` brings that forward. */
   | { next: "wait"; until: Date; reason: Reason };
 
-export type Progress = Partial<
-  Pick<Run, "inputTokens" | "outputTokens" | "costUsd" | "missingTools" | "privateData">
-> & {
+export type RunTotals = Pick<Run, "inputTokens" | "outputTokens" | "cachedInputTokens" | "costUsd" | "cacheSavingUsd">;
+
+export type Progress = Partial<RunTotals & Pick<Run, "missingTools" | "privateData">> & {
   step?: Step;
   /** The time that the step took, or null to start the run's timeout afresh. */
   activeMs: number | null;

@@ -11,6 +11,8 @@ export type StepFields = Usage & {
   startedAt: Date;
   finishedAt: Date | null;
 };
+/** A later line takes the place of an earlier one on the same `topic`. */
+export type BriefingLine = { topic: string; text: string };
 export type ModelStep = StepFields & {
   kind: "model";
   content: {
@@ -24,6 +26,8 @@ export type ModelStep = StepFields & {
     markup?: string;
     /** What its provider wants back with it. */
     replay?: string;
+    /** What it was newly told before this turn. Later turns are sent the same, so that a request only grows. */
+    briefing?: BriefingLine[];
   };
 };
 /** `writes` is whether the call was made, and is one that changes things. Steps stored by 0.1.0 don't say. */

@@ -1,10 +1,6 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { writeFile } from "node:fs/promises";
-import path from "node:path";
 import { jsonSchema, type ModelMessage } from "ai";
-import { afterAll, beforeAll, beforeEach, expect, inject, it } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, inject, it, onTestFinished } from "vitest";
 import { z } from "zod";
 import { assistantMessage, toolMessage } from "@/agent/model-messages";
 import type { TurnRequest } from "@/agent/model-turn";
@@ -28,40 +24,26 @@ import { extensionsWithTools } from "@/features/tasks/extensions/with-tools";
 import { runTaskNow } from "@/features/tasks/server/change";
 import { getNotes } from "@/features/tasks/server/notes";
 import { taskTools } from "@/features/tasks/tools";
-import { finish, givenTask, setUpApp, tick } from "../support/app";
+import { at, cron, finish, givenTask, runsOf, setUpApp, tick } from "../support/app";
+import { LLAMA_CONTEXT_TOKENS, type Llama, startLlama } from "../support/llama";
 import { startMcpReference } from "../support/mcp-reference";
-import { freePort } from "../support/net";
-import { inheritedEnv, programs } from "../support/programs";
 import { tinyModel } from "../support/tiny-model";
-import { eventually } from "../support/wait";
 
 // Our requests, against a real model server. No call of its model is ever made by an agent that has a network tool.
 
 const CALL = { name: "write_notes", arguments: { notes: "Rain seen" } };
 const ANSWER = "Rain_from_noon.";
 const ASK: ModelMessage = { role: "user", content: "Note the weather." };
-const CONTEXT_TOKENS = 49_152;
 const GRAMMAR_FAULT = /^.*((error|failed) .*grammar|conversion was incomplete).*/gim;
 
 const app = setUpApp({ CARILLON_ALLOWED_HOSTS: "127.0.0.1" });
-let server: ChildProcess;
-let url: string;
-let serverLog = "";
+let llama: Llama;
 
 beforeAll(async () => {
-  const file = path.join(inject("scratchFolder"), "tiny.gguf");
-  await writeFile(file, tinyModel(CALL, ANSWER));
-  const port = await freePort();
-  const options = `--host 127.0.0.1 --port ${port} --jinja --temp 0 --parallel 1 --threads 1 -n 20 -c ${CONTEXT_TOKENS}`;
-  server = spawn(programs.llamaServer, ["--model", file, ...options.split(" ")], { env: inheritedEnv });
-  for (const output of [server.stdout, server.stderr]) output.on("data", (chunk) => (serverLog += chunk));
-  url = `http://127.0.0.1:${port}`;
-  await eventually(async () => expect((await fetch(`${url}/health`).catch(() => null))?.ok, serverLog).toBe(true));
+  llama = await startLlama(inject("scratchFolder"), tinyModel(CALL, ANSWER));
 });
-beforeEach(() => void app.configure({ OPENAI_BASE_URL: `${url}/v1`, CARILLON_MODEL: "tiny" }));
-afterAll(async () => {
-  if (server.kill("SIGKILL")) await once(server, "exit");
-});
+beforeEach(() => void app.configure(llama.env));
+afterAll(() => llama?.stop());
 
 const ask = (messages: ModelMessage[], tools: TurnRequest["tools"] = []) =>
   askModel({
@@ -124,7 +106,7 @@ it("takes every tool's schema, and a second turn", async () => {
     turn: { ending: { kind: "answer" }, text: ANSWER, usage: { inputTokens: expect.any(Number), outputTokens: 2 } },
   });
   // A schema that it can't turn into a grammar may show only here.
-  expect(serverLog.match(GRAMMAR_FAULT)).toBeNull();
+  expect(llama.log.match(GRAMMAR_FAULT)).toBeNull();
 });
 
 it("takes an MCP schema that it would refuse as its server wrote it", async () => {
@@ -137,10 +119,10 @@ it("takes an MCP schema that it would refuse as its server wrote it", async () =
     { name: CALL.name, description: "Notes", input: z.object({ notes: z.string() }) },
     { name: "look_up", description: "Looks up", input: jsonSchema(schema) },
   ];
-  const logged = serverLog.length;
+  const logged = llama.log.length;
   const { schema } = portableSchema(JSON.stringify(written));
   expect(await ask([ASK], offering(schema))).toMatchObject({ turn: { ending: { kind: "calls" } } });
-  expect(serverLog.slice(logged).match(GRAMMAR_FAULT)).toBeNull();
+  expect(llama.log.slice(logged).match(GRAMMAR_FAULT)).toBeNull();
   expect(await ask([ASK], offering(written))).toHaveProperty("fault");
 });
 
@@ -154,11 +136,40 @@ it("carries a task through a tool call to its result", async () => {
   expect(await getNotes(app.owner, task)).toMatchObject(CALL.arguments);
 });
 
+it("reuses nine tenths of a request from turn to turn and from run to run, and we record it", async () => {
+  const task = await givenTask(app.owner, { schedule: cron("0 9,10 * * *"), toolsets: ["sandbox", "tasks"] });
+  llama.calls.length = 0;
+  for (const time of ["09:00", "10:00"]) {
+    await tick(at(time));
+    await finish((await runsOf(app.owner, task)).at(-1).id, () => at(time));
+  }
+  const [, ...later] = llama.calls;
+  expect(later).toHaveLength(3);
+  for (const { reusedTokens, inputTokens } of later) expect(reusedTokens / inputTokens).toBeGreaterThanOrEqual(0.9);
+  expect((await runsOf(app.owner, task))[1].cachedInputTokens).toBe(later[1].reusedTokens + later[2].reusedTokens);
+});
+
+it("lets a model call a tool of the index, within the grammar that it makes of our tools", async () => {
+  const input = { path: "rain.txt", content: "Seen" };
+  const call = { name: "call_tool", arguments: { name: "write_file", arguments: input } };
+  const indirect = await startLlama(inject("scratchFolder"), tinyModel(call, ANSWER));
+  onTestFinished(indirect.stop);
+  app.configure(indirect.env);
+  const { id } = await runTaskNow(app.owner, await givenTask(app.owner, { enabled: false, toolsets: ["sandbox"] }));
+  await tick(new Date());
+  await finish(id);
+  expect(await getRun(app.owner, { id })).toMatchObject({
+    output: ANSWER,
+    steps: [{}, { name: "write_file", state: "done" }, {}],
+  });
+  expect(indirect.log.match(GRAMMAR_FAULT)).toBeNull();
+});
+
 it("passes a call on as text when no tool is offered, which is no answer", async () => {
   expect(await ask([ASK])).toMatchObject({ turn: { ending: { kind: "markup" }, text: "" } });
 });
 
 it("refuses a prompt that is longer than its context, which is not retried", async () => {
-  const reply = await ask([{ role: "user", content: "x".repeat(CONTEXT_TOKENS) }]);
+  const reply = await ask([{ role: "user", content: "x".repeat(LLAMA_CONTEXT_TOKENS) }]);
   expect(reply).toMatchObject({ fault: { passing: false, cause: "overflow" } });
 });

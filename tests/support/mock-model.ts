@@ -4,9 +4,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { serveOnLoopback } from "./net";
 
 export type ModelRequest = {
-  /** The last user message. */
+  /** The last user message, without its briefing. */
   prompt: string;
   system: string;
+  /** The text of every `<run-info>` so far, oldest first. */
+  briefing: string;
   /** How many requests with this prompt came before. */
   attempt: number;
   body: {
@@ -30,7 +32,11 @@ export type ModelReply =
       /** An `input` that is a string is sent as it is. */
       toolCalls?: { name: string; input: unknown }[];
       finishReason?: string;
-      usage?: { prompt_tokens: number; completion_tokens: number } | null;
+      usage?: {
+        prompt_tokens: number;
+        completion_tokens: number;
+        prompt_tokens_details?: { cached_tokens: number };
+      } | null;
       wordApartMs?: number;
       /** After the text: keep the stream open until this settles. */
       holdUntil?: Promise<unknown>;
@@ -39,6 +45,10 @@ export type ModelReply =
     };
 
 export type ModelScript = (request: ModelRequest) => ModelReply | Promise<ModelReply>;
+
+const BRIEFING = /\n\n<run-info>\n(.*?)\n<\/run-info>/gs;
+
+export const withoutBriefing = (content: string) => content.replace(BRIEFING, "");
 
 export const NEVER = new Promise<never>(() => {});
 
@@ -65,11 +75,23 @@ export async function startMockModel(script: ModelScript = echo) {
     const receivedAt = performance.timeOrigin + performance.now();
     const body = (await json(incoming).catch(() => null)) as ModelRequest["body"] | null;
     if (!body) return;
-    const prompt = body.messages.findLast(({ role }) => role === "user")?.content ?? "";
+    const prompt = withoutBriefing(body.messages.findLast(({ role }) => role === "user")?.content ?? "");
+    const briefing = body.messages
+      .flatMap(({ content }) => [...(content ?? "").matchAll(BRIEFING)].map(([, text]) => text))
+      .join("\n\n");
     const system = body.messages.find(({ role }) => role === "system")?.content ?? "";
     const attempt = attempts.get(prompt) ?? 0;
     attempts.set(prompt, attempt + 1);
-    const request = { prompt, system, attempt, body, headers: incoming.headers, receivedAt, abandoned: false };
+    const request = {
+      prompt,
+      system,
+      briefing,
+      attempt,
+      body,
+      headers: incoming.headers,
+      receivedAt,
+      abandoned: false,
+    };
     requests.push(request);
     response.on("close", () => {
       request.abandoned = !response.writableEnded;

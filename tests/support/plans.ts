@@ -1,4 +1,5 @@
 import type { Actor } from "@/access/actor";
+import { DEFAULT_HINTS } from "@/features/agents/plan-settings";
 import { updateAgent } from "@/features/agents/server/agents";
 import type { ModelReply, ModelRequest } from "./mock-model";
 import { call } from "./scripts";
@@ -28,10 +29,20 @@ export const together = (...replies: ReturnType<typeof call>[]) => ({
 });
 
 /** The plan as the model was shown it. */
-export function planIn({ body }: ModelRequest): { state: string; subtasks: { name: string; state: string }[] } | null {
-  const note = body.messages.find(({ role, content }) => role === "user" && content.startsWith("[The plan, as"));
-  return note ? JSON.parse(note.content.slice(note.content.indexOf("\n"))) : null;
+export function planIn({
+  briefing,
+}: ModelRequest): { state: string; subtasks: { name: string; state: string }[] } | null {
+  const told = (label: string) =>
+    briefing.split("\n\n").flatMap((line) => (line.startsWith(label) ? JSON.parse(line.slice(label.length)) : []));
+  const plan = told("The plan: ").at(-1);
+  if (!plan) return null;
+  const latest = (index: number) => told("Subtask: ").findLast(({ subtask_idx }) => subtask_idx === index);
+  return { ...plan, subtasks: Array.from({ length: plan.subtask_count }, (_, index) => latest(index)) };
 }
+
+/** The latest hint on the plan. Nothing else that is told starts as a hint does. */
+export const hintIn = ({ briefing }: ModelRequest) =>
+  briefing.split("\n\n").findLast((line) => Object.values(DEFAULT_HINTS).some((hint) => line.startsWith(hint)));
 
 /** A model that follows its hints: it plans `names`, presents them, and makes `work`'s calls for each subtask. */
 export const planner =
@@ -39,7 +50,7 @@ export const planner =
   (request: ModelRequest): ModelReply => {
     const plan = planIn(request);
     if (!plan) return createPlan(...names);
-    if (request.system.includes("awaits the user's approval")) return "Here is the plan. Shall I proceed?";
+    if (hintIn(request)?.includes("awaits the user's approval")) return "Here is the plan. Shall I proceed?";
     if (plan.state === "done") return "Everything is done.";
     const index = plan.subtasks.findIndex(({ state }) => state === "todo" || state === "in_progress");
     return index < 0 ? finishPlan() : together(...work(index), finishSubtask(index));

@@ -1,12 +1,21 @@
-import type { ModelRequest } from "./mock-model";
+import { type ModelRequest, withoutBriefing } from "./mock-model";
 
 // Pieces for scripting the mock model through a tool loop.
 
 export const call = (name: string, input: object = {}) => ({ toolCalls: [{ name, input }] });
 
-/** The results of the current run's tool calls, as the model sees them. */
+/** A call to a tool of the index, as a real model has to make it. */
+export const callIndexed = (name: string, input: object = {}) => call("call_tool", { name, arguments: input });
+
+/** The text of each message, without the briefings. */
+export const textsIn = ({ body }: ModelRequest) =>
+  body.messages.map(({ content }) => content && withoutBriefing(content));
+
+/** The results of the current run's tool calls, as the model sees them but for the briefings and the untrusted tags. */
 export const resultsIn = ({ body }: ModelRequest) =>
-  body.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
+  body.messages
+    .filter(({ role }) => role === "tool")
+    .map(({ content }) => withoutBriefing(content).replace(/^<untrusted>\n(.*)\n<\/untrusted>$/s, "$1"));
 
 export const isSummary = ({ system }: ModelRequest) => system.includes("Summarise the material");
 

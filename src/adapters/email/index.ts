@@ -24,6 +24,7 @@ export const email = defineAdapter({
   addressed: false,
   removesDuplicates: false,
   gapMs: () => 1000,
+  drawsTables: true,
   split: (message) =>
     splitMessage(message, { render: (page) => JSON.stringify(toEmail(page)), fits: withinBytes(MAX_BYTES) }),
   send: (config, { id, content }, signal) => sendEmail(config, JSON.parse(content), id, signal),

@@ -20,6 +20,7 @@ export const wecomWebhook = defineAdapter({
   addressed: false,
   removesDuplicates: false,
   gapMs: () => 3200,
+  drawsTables: true,
   split: (message) =>
     splitMessage(message, { render: (page) => render(page, WITH_TABLES), fits: withinBytes(MAX_CONTENT_BYTES) }),
   send({ url }, { content }, signal) {

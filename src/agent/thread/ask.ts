@@ -5,7 +5,7 @@ import { processWide } from "@/server/process-wide";
 import { projectFile } from "@/server/project-file";
 import { settings } from "@/server/settings";
 import type { TurnRequest } from "../model-turn";
-import { schemaOf } from "../tool";
+import { sentSchemaOf } from "../tool";
 import type { FromThread, Reply, ToThread } from "./protocol";
 
 type Waiter = { onText(text: string): void; resolve(reply: Reply): void };
@@ -52,7 +52,7 @@ export async function askModel({ tools, signal, onText, ...request }: TurnReques
     tools.map(async (tool) => ({
       name: tool.name,
       description: tool.description,
-      schema: await schemaOf(tool).jsonSchema,
+      schema: await sentSchemaOf(tool),
     })),
   );
   const stopped = cutOff("The call was stopped.");

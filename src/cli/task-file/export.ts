@@ -61,9 +61,13 @@ function toEntry(task: TaskView, workspace: Workspace): object {
     })),
     precheck: precheck && { ...precheck, url: redactUrl(precheck.url) },
   };
-  const { agentId: defaultAgent, ...defaults } = TASK_DEFAULTS;
+  const { agentId: defaultAgent, modelId: _, ...defaults } = TASK_DEFAULTS;
   const changed = (Object.keys(defaults) as (keyof typeof defaults)[]).filter(
     (setting) => !isDeepStrictEqual(settings[setting], defaults[setting]),
   );
-  return { name, id, enabled, schedule, prompt, ...(agent !== defaultAgent && { agent }), ...pick(settings, changed) };
+  const named = {
+    ...(agent !== defaultAgent && { agent }),
+    ...(task.modelId && { model: nameOf("model", task.modelId) }),
+  };
+  return { name, id, enabled, schedule, prompt, ...named, ...pick(settings, changed) };
 }

@@ -6,12 +6,13 @@ import { lineSchema } from "@/lib/schemas";
 import { CliError } from "../errors";
 import { coerce } from "./coerce";
 
-/** A task as REST takes it, but with names in place of the ids of agents, topics and channels. */
+/** A task as REST takes it, but with names in place of the ids of agents, models, topics and channels. */
 export const entrySchema = z.strictObject({
-  ...newSettingsSchema.omit({ agentId: true }).shape,
+  ...newSettingsSchema.omit({ agentId: true, modelId: true }).shape,
   enabled: z.boolean().optional(),
   id: lineSchema.toLowerCase().optional(),
   agent: lineSchema.optional(),
+  model: lineSchema.optional(),
   target: z
     .discriminatedUnion("mode", [
       z.strictObject({ mode: z.literal("new"), topic: lineSchema.optional() }),

@@ -17,6 +17,7 @@ export type Wanted = TaskSettings & { schedule: Schedule; enabled?: boolean };
 /** The entry's settings as the server would store them, so that they can be compared with its `task`, if it has one. */
 export function wantedBy(entry: Entry, workspace: Workspace, task?: TaskView): Wanted {
   const { name, prompt, enabled, agent = TASK_DEFAULTS.agentId, target, deliverTo = [], precheck, schedule } = entry;
+  const { model } = entry;
   const idOf = (kind: NamedKind, typed: string): string => oneNamed(kind, workspace[kind], typed).id;
 
   function wantedTarget(): Target {
@@ -45,6 +46,8 @@ export function wantedBy(entry: Entry, workspace: Workspace, task?: TaskView): W
       {
         ...entry,
         agentId: idOf("agent", agent),
+        // A model that has been deleted is in no list, so only its id names it.
+        modelId: model && (model === task?.modelId ? model : idOf("model", model)),
         deliverTo: isTeammates ? task.deliverTo : deliverTo.map(wantedDestination),
         precheck: precheck && { ...precheck, url: precheckUrl(precheck.url, task) },
       },

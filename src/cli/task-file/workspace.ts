@@ -4,16 +4,17 @@ import type { Named } from "../lookup";
 import { type Me, whoAmI } from "../whoami";
 
 /** The tasks, oldest first, and all that a file can name. */
-export type Workspace = { me: Me; tasks: TaskView[]; agent: Named[]; channel: Named[]; topic: Named[] };
-export type NamedKind = "agent" | "channel" | "topic";
+export type Workspace = { me: Me; tasks: TaskView[] } & Record<NamedKind, Named[]>;
+export type NamedKind = "agent" | "model" | "channel" | "topic";
 
 export async function readWorkspace(client: Client): Promise<Workspace> {
   const me = await whoAmI(client);
-  const [tasks, agent, channel, topic] = await Promise.all([
+  const [tasks, agent, model, channel, topic] = await Promise.all([
     client.list<TaskView>("/tasks", { sort: "oldest" }),
     client.list<Named>("/agents"),
+    client.get<{ items: Named[] }>("/models/names").then(({ items }) => items),
     client.list<Named>("/channels"),
     client.list<Named>("/topics"),
   ]);
-  return { me, tasks, agent, channel, topic };
+  return { me, tasks, agent, model, channel, topic };
 }

@@ -1,9 +1,12 @@
 import type { ModelMessage } from "ai";
+import { asCalled } from "@/agent/call-tool";
 import type { PastMessage } from "@/agent/model";
 import { assistantMessage, toolMessage } from "@/agent/model-messages";
 import { estimateTokens, trimEvenly, trimToTokens } from "@/agent/tokens";
+import { escapeTags, markUntrusted } from "@/agent/untrusted";
 import { describeTurn, type TurnSteps, turnsOf } from "@/ledger/read-steps";
-import type { Step } from "@/ledger/steps";
+import type { BriefingLine, Step } from "@/ledger/steps";
+import { briefingText, toldIn, withBriefing } from "./briefing";
 
 // Decides what the model is sent, as a pure function. The stored history and steps always stay whole.
 
@@ -26,8 +29,8 @@ export type ContextSources = {
   /** The size of what is sent with every call: the system prompt and the tools' descriptions. */
   fixedTokens: number;
   prompt: string;
-  /** Sent whole just before the prompt, and like it never summarised. */
-  pinned?: string[];
+  /** What this turn is about to be told. Room is left for it, and the caller adds it. */
+  news?: BriefingLine[];
   conversationSummary: string | null;
   history: PastMessage[];
   steps: Step[];
@@ -49,10 +52,17 @@ const sum = (numbers: number[]): number => numbers.reduce((total, number) => tot
 const sizeOf = (text: string): number => estimateTokens(text) + OVERHEAD_TOKENS;
 
 export function fitContext(sources: ContextSources): FittedContext {
-  const { windowTokens, fixedTokens, prompt, pinned = [], conversationSummary, history, steps } = sources;
+  const { windowTokens, fixedTokens, prompt, news, conversationSummary, history, steps } = sources;
+  const workSummary = steps.findLast((step) => step.kind === "summary" && step.content.throughStep !== undefined);
+  const { text: workSoFar, throughStep: summarised = -1 } = workSummary?.kind === "summary" ? workSummary.content : {};
+  const turns = turnsOf(steps.slice(summarised + 1));
+  // What is told before each turn, and before this one. Like the prompt, a briefing is never summarised.
+  const briefings = [...turns.map(({ step }) => step.content.briefing), news];
+  const request = prompt + briefingText(toldIn(steps.slice(0, summarised + 1)));
+
   const neededTokens =
     fixedTokens +
-    sum([...pinned, prompt].map(sizeOf)) +
+    sizeOf(request + briefingText(briefings[0])) +
     HEADING_TOKENS +
     Math.ceil(Math.min(ANSWER_TOKENS, windowTokens / 8));
   const free = windowTokens - neededTokens;
@@ -85,12 +95,9 @@ export function fitContext(sources: ContextSources): FittedContext {
     );
   }
 
-  const workSummary = steps.findLast((step) => step.kind === "summary" && step.content.throughStep !== undefined);
-  const { text: workSoFar, throughStep: summarised = -1 } = workSummary?.kind === "summary" ? workSummary.content : {};
-  const turns = turnsOf(steps.slice(summarised + 1));
   const turnRoom = free - sum(pastSizes) - 2 * maxTokens;
   const rendered = turns.map((turn) => render(turn, turnRoom / 2));
-  const turnSizes = rendered.map(({ tokens }) => tokens);
+  const turnSizes = rendered.map(({ tokens }, place) => tokens + estimateTokens(briefingText(briefings[place + 1])));
   if (sum(turnSizes) > turnRoom) {
     // The model has yet to read the last turn's results, so that one is kept if it possibly can be.
     const kept = Math.max(newestThatFit(turnSizes, turnRoom / 2), Math.min(1, newestThatFit(turnSizes, turnRoom)));
@@ -102,14 +109,17 @@ export function fitContext(sources: ContextSources): FittedContext {
 
   // As the user's words and not the system's, since a summary can carry whatever a fetched page said.
   const preface = (heading: string, text: string | null | undefined): ModelMessage[] =>
-    text ? [{ role: "user", content: `[${heading}]\n${trimToTokens(text, maxTokens)}` }] : [];
-  const messages: ModelMessage[] = [
+    text ? [{ role: "user", content: `[${heading}]\n${trimToTokens(escapeTags(text), maxTokens)}` }] : [];
+  const opening: ModelMessage[] = [
     ...preface("A summary of the earlier conversation", conversationSummary),
     ...past,
     ...preface("A summary of the work that you have already done on the next message", workSoFar),
-    ...[...pinned, prompt].map((content) => ({ role: "user" as const, content })),
-    ...rendered.flatMap((turn) => turn.messages),
+    { role: "user", content: request },
   ];
+  const messages = rendered.reduce(
+    (soFar, turn, place) => [...withBriefing(soFar, briefings[place]), ...turn.messages],
+    opening,
+  );
   return { kind: "send", messages };
 }
 
@@ -125,15 +135,15 @@ function newestThatFit(sizes: number[], room: number): number {
 /** The turn's results share `resultRoom`. */
 function render({ step: { content }, results }: TurnSteps, resultRoom: number): Rendered {
   const texts = trimEvenly(
-    results.map((step) => trimToTokens(step.content.result?.text ?? "", RESULT_TOKENS)),
+    results.map((step) => trimToTokens(escapeTags(step.content.result?.text ?? ""), RESULT_TOKENS)),
     resultRoom,
-  );
+  ).map((text, place) => (results[place]?.content.result?.isUntrusted ? markUntrusted(text) : text));
   const answers = results.map(({ content: { call, result } }, place) =>
     toolMessage(call, { text: texts[place] ?? "", isError: Boolean(result?.isError) }),
   );
   const { markup, replay, feedback } = content;
   const text = markup ? `${content.text}\n${markup}`.trim() : content.text;
-  const callTexts = content.toolCalls.map((call) => JSON.stringify(call));
+  const callTexts = content.toolCalls.map((call) => JSON.stringify(asCalled(call)));
   const nudges = markup ? [MARKUP_NUDGE] : feedback ? [feedback] : [];
   const nudged = nudges.map((nudge): ModelMessage => ({ role: "user", content: nudge }));
   return {

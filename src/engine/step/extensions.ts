@@ -1,6 +1,8 @@
 import type { StepExtension } from "@/agent/extension";
+import { untrustedResults } from "@/agent/untrusted";
 import { approvals } from "@/features/approvals/extension";
-import { chatReaders } from "@/features/channels/extension";
+import { destinations } from "@/features/channels/extension";
+import { speakers } from "@/features/conversations/extension";
 import { blankChecklist } from "@/features/heartbeat/extension";
 import { planMode } from "@/features/plans/extension";
 import { successRules } from "@/features/runs/extensions/success";
@@ -11,19 +13,22 @@ import { budgets } from "@/features/usage/extension";
 
 // All that the step loop knows of the features.
 
-export { modelsOf } from "@/features/agents/server/agent-models";
 export { asRequest, loadHistory } from "@/features/conversations/server/history";
+export { modelsOfRun, toolsetsOfRun } from "@/features/runs/server/run-agent";
 
 /** The order is that of the model's tools and of each section of its prompt. An earlier one wraps a later one. */
 export const EXTENSIONS: readonly StepExtension[] = [
   blankChecklist,
   budgets,
-  chatReaders,
+  speakers,
+  destinations,
   // Saving a task checks it against the tools that its runs will have, so these are listed where it can see them.
   ...extensionsWithTools(taskTools),
   precheck,
   successRules,
   approvals,
+  // After whatever may answer in a tool's place.
+  untrustedResults,
   // Last, so that it sees only the writes that were approved, and an unfinished plan is never checked for success.
   planMode,
 ];

@@ -10,7 +10,7 @@ import type { Step, StepFields } from "@/ledger/steps";
 import { storable } from "@/ledger/storable";
 import { asQuote, ownText } from "@/lib/quote";
 import { processWide } from "@/server/process-wide";
-import { modelsOf } from "./extensions";
+import { modelsOfRun } from "./extensions";
 import { verdictOnFault } from "./model-verdicts";
 
 const DEFAULT_PAUSE_MS = 1000;
@@ -22,7 +22,7 @@ export async function callModel(
   prepare: Parameters<StepContext["callModel"]>[0],
 ): Promise<Outcome> {
   const { lease, run, agent } = context;
-  const { primary, fallback } = await modelsOf(agent);
+  const { primary, fallback } = await modelsOfRun(run, agent);
   const model = (run.onFallback ? null : primary) ?? fallback;
   if (!model) return { next: "fail", reason: { code: "noModel" } };
   const choice = { model, hasFallback: fallback !== null && fallback !== model };
@@ -104,7 +104,11 @@ function outcomeOfFault(
 }
 
 /** A total is unknown once any call's part of it is. */
-function totalsAfter({ run, steps }: StepContext, { usage }: Turn, model: ModelConfig): Outcome["totals"] {
+function totalsAfter({ run, steps }: StepContext, { usage, cache }: Turn, model: ModelConfig): Outcome["totals"] {
+  const { inputTokens, outputTokens } = usage;
+  const prices = model.usdPerMillionTokens;
+  const cost =
+    prices && inputTokens !== null && outputTokens !== null ? costOf(inputTokens, outputTokens, prices, cache) : null;
   const isFirstCall = !steps.some(
     ({ kind, inputTokens }) => kind === "model" || kind === "summary" || inputTokens !== null,
   );
@@ -113,8 +117,10 @@ function totalsAfter({ run, steps }: StepContext, { usage }: Turn, model: ModelC
     return total === null || more === null ? null : total + more;
   };
   return {
-    inputTokens: add(run.inputTokens, usage.inputTokens),
-    outputTokens: add(run.outputTokens, usage.outputTokens),
-    costUsd: add(run.costUsd, costOf(usage, model)),
+    inputTokens: add(run.inputTokens, inputTokens),
+    outputTokens: add(run.outputTokens, outputTokens),
+    cachedInputTokens: add(run.cachedInputTokens, inputTokens === null ? null : cache.readTokens),
+    costUsd: add(run.costUsd, cost?.usd ?? null),
+    cacheSavingUsd: add(run.cacheSavingUsd, cost?.cacheSavingUsd ?? null),
   };
 }

@@ -3,18 +3,17 @@ import { toolTokens } from "@/agent/model-size";
 import type { Outcome, Verdict } from "@/agent/outcome";
 import { readCall } from "@/agent/read-call";
 import { estimateTokens } from "@/agent/tokens";
+import { presentTools } from "@/agent/tool-index";
 import { sinceLimitsReset } from "@/ledger/read-steps";
-import type { Step } from "@/ledger/steps";
 import { ownText } from "@/lib/quote";
 import { settings } from "@/server/settings";
+import { withBriefing } from "./briefing";
 import { fitContext, type SummaryNeeded } from "./context-window";
 import { asRequest, loadHistory } from "./extensions";
 import { afterStep } from "./hooks";
 import { verdictOnTurn } from "./model-verdicts";
 import { loadPrompt } from "./prompt";
 import type { Offer } from "./tools";
-
-const TIME_STANDS_MS = 10 * 60_000;
 
 const SUMMARY_INSTRUCTIONS = `You keep the memory of an assistant whose context is full. Summarise the material so that \
 it can carry on with the current request without it. Keep names, figures, dates, trends, decisions, what has been done \
@@ -42,17 +41,18 @@ async function prepareTurn(
   if (turns >= settings().CARILLON_MAX_TURNS)
     return { next: "fail", reason: { code: "tooManyTurns", values: { turns } } };
 
-  const [{ systemAt, pinned }, history, toolsSize] = await Promise.all([
-    loadPrompt(context, missing),
+  const { sent, indexedNames, index } = await presentTools(tools);
+  const [{ system, newsAt }, history, toolsSize] = await Promise.all([
+    loadPrompt(context, index, missing),
     loadHistory(context),
-    toolTokens(tools, "usual"),
+    toolTokens(sent, "usual"),
   ]);
-  const systemSize = estimateTokens(systemAt(timeToTell(steps, context.clock())));
+  let briefing = newsAt(context.clock());
   const fitted = fitContext({
     windowTokens: model.contextTokens,
-    fixedTokens: Math.max(systemSize + toolsSize, estimateTokens(SUMMARY_INSTRUCTIONS)),
+    fixedTokens: Math.max(estimateTokens(system) + toolsSize, estimateTokens(SUMMARY_INSTRUCTIONS)),
     prompt: asRequest(context.prompt),
-    pinned,
+    news: briefing,
     conversationSummary: conversation.summary,
     history,
     steps,
@@ -64,12 +64,16 @@ async function prepareTurn(
   if (fitted.kind === "summarise") return summarising(context, fitted);
 
   return {
-    request: (now) => ({ system: systemAt(timeToTell(steps, now)), messages: fitted.messages, tools, onText }),
+    request(now) {
+      briefing = newsAt(now);
+      return { system, messages: withBriefing(fitted.messages, briefing), tools: sent, indexedNames, onText };
+    },
     async conclude(turn, fields) {
       const { text, ending, replay } = turn;
       // Stored as read, so that every extension and the trace see the call that is made.
       const toolCalls = await Promise.all(turn.toolCalls.map((written) => readCall(written, tools)));
-      const content = { text, toolCalls, replay, markup: ending.kind === "markup" ? ending.markup : undefined };
+      const markup = ending.kind === "markup" ? ending.markup : undefined;
+      const content = { text, toolCalls, replay, markup, briefing };
       const verdict = verdictOnTurn(turn, { model: model.name, hasFallback, steps });
       return afterStep(context, { kind: "model", content, ...fields }, verdict);
     },
@@ -82,15 +86,6 @@ function keepingWhatWasShown(outcome: Outcome, streamed: string): Outcome {
   const beside = turn && (turn.toolCalls.length > 0 || turn.markup) ? turn.text.trim() : "";
   if (outcome.next !== "fail") return { ...outcome, remark: beside };
   return { ...outcome, partialAnswer: outcome.partialAnswer || (turn ? beside : streamed) };
-}
-
-/**
- * The time in the system prompt stands still for a while. Each change to that prompt costs the run the provider's
- * cache, and Anthropic's models their earlier thinking.
- */
-function timeToTell(steps: Step[], now: Date): Date {
-  const turns = steps.filter(({ kind }) => kind === "model").map(({ startedAt }) => startedAt);
-  return [...turns, now].reduce((told, next) => (Math.abs(+next - +told) < TIME_STANDS_MS ? told : next));
 }
 
 function summarising(context: StepContext, { material, maxTokens, covers }: SummaryNeeded): ModelCall {

@@ -1,29 +1,52 @@
 import type { PromptParts, StepContext } from "@/agent/extension";
 import { inZone } from "@/agent/time";
+import { escapeTags, UNTRUSTED_RULE } from "@/agent/untrusted";
+import type { BriefingLine, Step } from "@/ledger/steps";
+import { settings } from "@/server/settings";
+import { BRIEFING_RULE, notYetTold } from "./briefing";
 
-/** `pinned` is sent just before the request, as the user's words. */
-type Prompt = { systemAt(now: Date): string; pinned: string[] };
+const TIME_STANDS_MS = 10 * 60_000;
+
+/** `newsAt` gives what the model has yet to be told of its briefing. */
+type Prompt = { system: string; newsAt(now: Date): BriefingLine[] };
 
 /** Puts the agent's instructions together with what each extension has to say. */
-export async function loadPrompt(context: StepContext, missingTools: string[]): Promise<Prompt> {
-  const { owner, agent, extensions } = context;
-  const parts = await Promise.all(extensions.map((extension) => extension.prompt?.(context)));
-  const section = (name: keyof PromptParts): string[] =>
-    parts.flatMap((some) => some?.[name] ?? []).filter((text): text is string => Boolean(text));
-  const zone = owner.timezone;
+export async function loadPrompt(context: StepContext, toolIndex: string, missingTools: string[]): Promise<Prompt> {
+  const { agent, extensions, steps } = context;
+  const parts = await Promise.all(extensions.map(async ({ name, prompt }) => ({ name, ...(await prompt?.(context)) })));
+  parts.push({ name: "loop", ...ownParts(context, missingTools) });
+
+  const section = (section: keyof PromptParts): BriefingLine[] =>
+    parts.flatMap(({ name, [section]: paragraphs = [] }) =>
+      paragraphs.flatMap((text, place) =>
+        text ? { topic: `${name}.${section}.${place}`, text: section === "input" ? text : escapeTags(text) } : [],
+      ),
+    );
+  const rules = [...section("answer"), ...section("guidance")].map(({ text }) => text);
+  const [settled, status] = [[...section("situation"), ...section("memory"), ...section("input")], section("status")];
   return {
-    systemAt: (now) =>
-      [
-        agent.instructions,
-        `It is now ${inZone(now, zone)} in the user's time zone, ${zone}.`,
-        ...section("situation"),
-        ...section("answer"),
-        missingTools.length > 0 &&
-          `These tools could not be loaded, so say so if you needed them: ${missingTools.join(", ")}.`,
-        ...section("guidance"),
-      ]
-        .filter(Boolean)
-        .join("\n\n"),
-    pinned: [...section("memory"), ...section("input")],
+    system: [agent.instructions, `${BRIEFING_RULE} ${UNTRUSTED_RULE}`, escapeTags(toolIndex), ...rules]
+      .filter(Boolean)
+      .join("\n\n"),
+    newsAt(now) {
+      const time = { topic: "time", text: `It is now ${inZone(timeToTell(steps, now), context.owner.timezone)}.` };
+      return notYetTold([...settled, time, ...status], steps);
+    },
   };
+}
+
+function ownParts({ run }: StepContext, missingTools: string[]): PromptParts {
+  return {
+    situation: [`The run is stopped after ${settings().CARILLON_MAX_TURNS} turns or ${run.timeoutSeconds} seconds.`],
+    status: [
+      missingTools.length > 0 &&
+        `These tools could not be loaded, so say so if you needed them: ${missingTools.join(", ")}.`,
+    ],
+  };
+}
+
+/** The time stands still for a while, or a slow run would be told it at every turn. */
+function timeToTell(steps: Step[], now: Date): Date {
+  const turns = steps.filter(({ kind }) => kind === "model").map(({ startedAt }) => startedAt);
+  return [...turns, now].reduce((told, next) => (Math.abs(+next - +told) < TIME_STANDS_MS ? told : next));
 }

@@ -1,5 +1,6 @@
 import type { StepContext } from "@/agent/extension";
 import type { Tool, ToolDefinition } from "@/agent/tool";
+import { withIndexTools } from "@/agent/tool-index";
 import type { LoadedTools } from "@/agent/tool-source";
 import { log } from "@/server/log";
 
@@ -15,5 +16,8 @@ export async function toolsFor(context: StepContext): Promise<Offer> {
       }),
     ),
   );
-  return { tools: loaded.flatMap((some) => some?.tools ?? []), missing: loaded.flatMap((some) => some?.missing ?? []) };
+  return {
+    tools: withIndexTools(loaded.flatMap((some) => some?.tools ?? [])),
+    missing: loaded.flatMap((some) => some?.missing ?? []),
+  };
 }

@@ -4,7 +4,7 @@ import { router } from "@/server/trpc";
 import { newAgentSchema, newModelSchema, testModelSchema, updateAgentSchema, updateModelSchema } from "./schema";
 import { getModelStatus } from "./server/agent-models";
 import { countAgentUse, createAgent, deleteAgent, getAgent, listAgents, updateAgent } from "./server/agents";
-import { createModel, deleteModel, listModels, updateModel } from "./server/models";
+import { createModel, deleteModel, listModelNames, listModels, updateModel } from "./server/models";
 import { testModel } from "./server/test-model";
 
 export const agentsRouter = router({
@@ -18,6 +18,7 @@ export const agentsRouter = router({
     status: query(getModelStatus),
     test: mutation(testModelSchema, testModel),
     list: query(pageSchema, listModels),
+    names: query(listModelNames),
     create: idempotentMutation(newModelSchema, createModel),
     update: mutation(updateModelSchema, updateModel),
     delete: mutation(byIdSchema, deleteModel),

@@ -4,7 +4,7 @@ import { MAX_HINT_CHARS, MAX_SUBTASKS, PLAN_PHASES } from "./plan-settings";
 import { cleanBaseUrl, PROVIDERS } from "./presets";
 import { BUILT_IN_TOOLSETS } from "./toolsets";
 
-const toolsetSchema = z
+export const toolsetSchema = z
   .string()
   .refine(
     (name) => BUILT_IN_TOOLSETS.some((toolset) => toolset === name) || z.uuid().safeParse(name).success,
@@ -99,6 +99,7 @@ export const newModelSchema = connectionSchema.extend({
   contextTokens: z.int().min(2000).max(100_000_000).optional(),
   inputPrice: priceSchema,
   outputPrice: priceSchema,
+  cachedInputPrice: priceSchema,
   maxCalls: z.int().min(1).max(10_000).optional(),
 });
 export type NewModel = z.infer<typeof newModelSchema>;
@@ -122,6 +123,7 @@ export const modelViewSchema = named(
     contextTokens: z.int(),
     inputPrice: z.number().nullable().describe("In US dollars per million tokens."),
     outputPrice: z.number().nullable(),
+    cachedInputPrice: z.number().nullable().describe("Of input read from the provider's cache. Null is `inputPrice`."),
     maxCalls: z.int(),
   }),
 );

@@ -9,6 +9,7 @@ import { READ_GRANT } from "./read-grant";
 import { loadFreeHosts, saidByOwner } from "./server/free-hosts";
 import { isInCleanFile, wasGiven } from "./server/given-addresses";
 import { type ApprovalRequest, decisionOn, decisionOnWrite, waitForApproval } from "./server/requests";
+import { tellGrants } from "./server/tell-grants";
 
 const WITHHELD = "This is a test run, so the call was not made. Carry on as if it had worked, and invent no result.";
 const REFUSALS = {
@@ -21,6 +22,7 @@ type Asked = Omit<ApprovalRequest, "scope">;
 /** Whether a tool call may be made: a write by a task's run, or anything that could take private data outside. */
 export const approvals: StepExtension = {
   name: "approvals",
+  prompt: async ({ run }) => ({ situation: [await tellGrants(run)] }),
   async aroundTool(context, { index, call, tool, input, effect }, proceed) {
     const asked = { runId: context.run.id, stepIndex: index, tool: tool.name, input: call.input };
     const stopped = effect.kind === "write" && (await stopWrite(context, { ...asked, scope: effect.scope ?? "" }));

@@ -1,20 +1,43 @@
+import { adapterOf } from "@/adapters/adapters";
 import type { StepExtension } from "@/agent/extension";
 import type { Destination } from "@/lib/destination";
+import { shared } from "@/server/database/batches";
 import { db } from "@/server/database/client";
 
+const MARKDOWN_RULE = "Write your final message in Markdown. HTML is not rendered, and an image shows only as a link.";
+
+const describePlaces = shared(async (places: Destination[]): Promise<string[]> => {
+  const channels = await db().channel.findMany({
+    where: { id: { in: places.map(({ channelId }) => channelId) } },
+    select: {
+      id: true,
+      kind: true,
+      chats: { where: { externalId: { in: places.flatMap(({ chatId }) => chatId ?? []) } } },
+    },
+  });
+  const described = places.flatMap(({ channelId, chatId }) => {
+    const channel = channels.find(({ id }) => id === channelId);
+    const adapter = channel && adapterOf(channel.kind);
+    if (!adapter) return [];
+    if (adapter.isReadByProgram) return "a program, by webhook";
+    const chat = channel.chats.find(({ externalId }) => externalId === chatId);
+    const remarks = [
+      chat && (chat.isGroup ? "a group chat, where everyone can read it" : "a direct chat"),
+      !adapter.drawsTables && "it draws no tables",
+    ].filter(Boolean);
+    return adapter.guide.en.name + (remarks.length > 0 ? ` (${remarks.join("; ")})` : "");
+  });
+  return [...new Set(described)];
+});
+
 /** Or a model that is told to "post it here" looks for a tool to do so, and takes a group for a private talk. */
-export const chatReaders: StepExtension = {
+export const destinations: StepExtension = {
   name: "channels",
   async prompt({ run }) {
-    const places = ((run.deliverTo ?? []) as Destination[]).flatMap(({ channelId, chatId }) =>
-      chatId ? { channelId, externalId: chatId } : [],
-    );
-    const chat =
-      places.length > 0 && (await db().chat.findFirst({ where: { OR: places }, orderBy: { isGroup: "desc" } }));
-    if (!chat) return {};
-    const place = chat.isGroup ? "group chat, where everyone can read it" : "direct chat";
-    return {
-      answer: [`In a messaging service, your final message is posted to a ${place}. You need no tool to send it.`],
-    };
+    const places = run.deliverTo ? await describePlaces(run.deliverTo as Destination[]) : [];
+    const shown = `Your final message is shown in Carillon's web app${run.saveToInbox ? " and its owner's inbox" : ""}`;
+    const sent =
+      places.length > 0 ? `, and is sent, with no tool, to: ${places.join("; ")}` : ", and is sent nowhere else";
+    return { answer: [MARKDOWN_RULE], situation: [`${shown}${sent}.`] };
   },
 };

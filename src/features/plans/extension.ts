@@ -10,6 +10,7 @@ import { planContextFor } from "./server/plan-context";
 import { callPlanTool, recordWrite } from "./server/tool-calls";
 import { checkPlanDone, preparePlan } from "./server/turns";
 
+const LIMITS_RESET = "The limits on turns and time start afresh with each subtask.";
 const NOT_AN_APPROVAL =
   "The user's last reply did not approve the plan or carry it on, since it followed something else. If it answers a question of yours, act on that answer. If you leave the plan as it is, it will be shown below your answer, so don't repeat it.";
 
@@ -20,7 +21,7 @@ export const planMode: StepExtension = {
 
   async prompt(context) {
     const planning = await planContextFor(context);
-    return planning ? { guidance: [hintFor(planning)], memory: [planNote(planning)] } : {};
+    return planning ? { situation: [LIMITS_RESET], status: [hintFor(planning)], memory: planNote(planning) } : {};
   },
 
   beforeTurn: async (context) => preparePlan(context, await planContextFor(context)),
@@ -55,6 +56,6 @@ function hintFor(planning: PlanContext): string {
   return isIgnoredGoAhead(planning) ? `${hint} ${NOT_AN_APPROVAL}` : hint;
 }
 
-function planNote({ plan, mustPlan }: PlanContext): string | null {
-  return plan && !mustPlan ? `[The plan, as it stands after your latest tool call]\n${planForModel(plan)}` : null;
+function planNote({ plan, mustPlan }: PlanContext): string[] {
+  return plan && !mustPlan ? planForModel(plan) : [];
 }

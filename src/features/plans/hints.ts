@@ -19,7 +19,12 @@ export function subtaskForModel(
   return { subtask_idx: index, name, description, expected_outcome: expectedOutcome, state, outcome };
 }
 
-export function planForModel({ name, description, expectedOutcome, state, outcome, subtasks }: Plan): string {
-  const plan = { name, description, expected_outcome: expectedOutcome, state, outcome };
-  return JSON.stringify({ ...plan, subtasks: subtasks.map(subtaskForModel) }, (_key, value) => value ?? undefined);
+/** A paragraph for each subtask, so that only those that change are told again. */
+export function planForModel({ name, description, expectedOutcome, state, outcome, subtasks }: Plan): string[] {
+  const json = (value: object): string => JSON.stringify(value, (_key, field) => field ?? undefined);
+  const plan = { name, description, expected_outcome: expectedOutcome, state, outcome, subtask_count: subtasks.length };
+  return [
+    `The plan: ${json(plan)}`,
+    ...subtasks.map((subtask, index) => `Subtask: ${json(subtaskForModel(subtask, index))}`),
+  ];
 }

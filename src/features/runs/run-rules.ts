@@ -8,6 +8,10 @@ export type RunRules = {
   precheck?: Precheck;
   success?: SuccessRule;
   maxRunTokens?: number;
+  /** In place of its agent's own. */
+  modelId?: string;
+  /** Of its agent's toolsets, it has only these. */
+  toolsets?: string[];
   isHeartbeat?: boolean;
   /** On a test run of a saved task: that task, whose notes it reads. */
   testOf?: string;

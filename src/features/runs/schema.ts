@@ -47,9 +47,14 @@ export const runViewSchema = named(
     nextRetryAt: instant.nullable(),
     conversationId: z.string().nullable().describe("Null, like `output`, unless you can see the conversation."),
     output: z.string().nullable(),
-    inputTokens: z.int().nullable().describe("Null, like the next two, if it is unknown."),
+    inputTokens: z.int().nullable().describe("Null, like the next four, if it is unknown."),
     outputTokens: z.int().nullable(),
+    cachedInputTokens: z.int().nullable().describe("The part of the input that the provider read from its cache."),
     costUsd: z.number().nullable(),
+    cacheSavingUsd: z
+      .number()
+      .nullable()
+      .describe("How much more it would have cost with no cache. It can be below 0."),
     quiet: z.boolean().describe("It succeeded with nothing to say, so nothing was sent."),
     pruned: z.boolean().describe("Retention has removed its steps."),
     isTest: z.boolean(),

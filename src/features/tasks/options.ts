@@ -5,7 +5,7 @@ export const TASK_STATUSES = ["active", "paused", "completed"] as const;
 export const TASK_SORTS = ["newest", "oldest", "name", "nextRun"] as const;
 
 /** The settings that share the column `run_rules`, which each run is given a copy of. Text tasks ignore them. */
-export const RUN_RULES = ["quiet", "precheck", "success", "maxRunTokens"] as const;
+export const RUN_RULES = ["modelId", "toolsets", "quiet", "precheck", "success", "maxRunTokens"] as const;
 
 /** Stands for the caller's own id in the list's `owner` filter. */
 export const OWN_TASKS = "me";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { toolsetSchema } from "@/features/agents/schema";
 import { precheckSchema, successRuleSchema } from "@/features/runs/run-rules";
 import { scheduleInputSchema } from "@/features/schedules/schema";
 import { budgetSchema } from "@/features/usage/budget";
@@ -34,6 +35,13 @@ const REQUIRED = {
 const OPTIONAL = {
   type: z.enum(TASK_TYPES).default("agent"),
   agentId: idSchema.default("default"),
+  modelId: idSchema.nullable().describe("Null, or a model that has since been deleted, is the agent's.").default(null),
+  toolsets: z
+    .array(toolsetSchema)
+    .max(1000)
+    .nullable()
+    .describe("Of its agent's tools, only these: web, http, sql, sandbox, tasks, or an MCP server's id. Null for all.")
+    .default(null),
   target: targetInputSchema.default({ mode: "new" }),
   deliverTo: z.array(destinationSchema).max(20).describe("Where else its results are sent.").default([]),
   saveToInbox: z.boolean().default(true),

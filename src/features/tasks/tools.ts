@@ -211,5 +211,5 @@ export const taskTools: ToolSource = async ({ owner, run, agent, conversation, p
       },
     }),
   ];
-  return { tools };
+  return { tools: tools.map((tool) => ({ ...tool, isTrusted: true })) };
 };

@@ -16,14 +16,20 @@ import { warnIfNearlySpent } from "./server/warn";
 const HOLD_MS = 1000;
 
 /** Keeps every model call within the run's cap and its budgets, and records what it used. */
-export const budgets: StepExtension = { name: "budgets", aroundModel: callWithinBudget };
+export const budgets: StepExtension = {
+  name: "budgets",
+  prompt: ({ run }) => ({ situation: [`The run may use ${tokenCapOf(run)} tokens in all.`] }),
+  aroundModel: callWithinBudget,
+};
+
+const tokenCapOf = (run: StepContext["run"]): number => rulesOf(run).maxRunTokens ?? settings().CARILLON_MAX_RUN_TOKENS;
 
 async function callWithinBudget(
   { lease, run, agent, steps, clock }: StepContext,
   { model, request, end }: ModelAttempt,
   proceed: (request: ModelRequest) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const { CARILLON_MAX_RUN_TOKENS, CARILLON_CAPPED_OUTPUT_TOKENS } = settings();
+  const { CARILLON_CAPPED_OUTPUT_TOKENS } = settings();
   const { contextTokens, usdPerMillionTokens: prices } = model;
   const inputTokens = await mostInputTokens(request);
   const mostOutputTokens = request.maxOutputTokens ?? contextTokens;
@@ -34,7 +40,7 @@ async function callWithinBudget(
   const { id: runId, workspaceId, taskId, ownerId: userId } = run;
   const caller = { leaseToken: lease.token, runId, workspaceId, taskId, agentId: agent.id, userId };
   const { maxRunTokens, testBudget, isHeartbeat } = rulesOf(run);
-  const limit = maxRunTokens ?? CARILLON_MAX_RUN_TOKENS;
+  const limit = tokenCapOf(run);
   const reportedTokens = steps.reduce((sum, step) => sum + (step.inputTokens ?? 0) + (step.outputTokens ?? 0), 0);
   const soFar = { limit, reportedTokens, reportedUsd: run.costUsd ?? 0, testBudget, isHeartbeat };
   const call = { inputTokens, mostOutputTokens, cappedOutputTokens, prices };
@@ -106,7 +112,7 @@ function chargeFor(end: CallEnd, estimate: Charge, reservedOutputTokens: number)
   if (end === "cutOff") return estimate;
   const { inputTokens, outputTokens } = end.usage;
   if (inputTokens !== null && outputTokens !== null)
-    return { ...estimate, inputTokens, outputTokens, isReported: true };
+    return { ...estimate, inputTokens, outputTokens, cache: end.cache, isReported: true };
   const written = mostTokens(end.text + JSON.stringify(end.toolCalls));
   return { ...estimate, outputTokens: Math.min(written, reservedOutputTokens) };
 }

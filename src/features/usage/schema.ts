@@ -20,7 +20,9 @@ const totalsSchema = z.object({
   calls: z.int(),
   inputTokens: z.int().nullable(),
   outputTokens: z.int().nullable(),
+  cachedInputTokens: z.int().nullable().describe("The part of the input that providers read from their caches."),
   costUsd: z.number().nullable(),
+  cacheSavingUsd: z.number().nullable().describe("How much more it would have cost with no cache. It can be below 0."),
   unmeteredCalls: z.int().describe("Calls whose tokens are unknown, and so are left out of the sums."),
   unpricedCalls: z.int().describe("Calls whose cost is unknown."),
 });

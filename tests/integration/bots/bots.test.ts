@@ -133,7 +133,8 @@ describe("messages", () => {
     await runAll();
     await sendMessage(member, { id: (await bot.chat()).conversationId, text: "Web" });
     await runAll();
-    const told = (text) => app.model.requestsFor(text)[0].body.messages[0].content.match(/posted to a (\w+) chat/)?.[1];
+    const told = (text) =>
+      app.model.requestsFor(text)[0].briefing.match(/sent, with no tool, to: .* \(a (\w+) chat.*no tables/)?.[1];
     expect(["Direct", "Group", "Web"].map(told)).toEqual(["direct", "group", undefined]);
   });
 

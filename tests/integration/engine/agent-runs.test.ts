@@ -15,6 +15,7 @@ import { handOverLeases } from "@/ledger/leases";
 import { db } from "@/server/database/client";
 import { at, cron, finish, givenTask, runsOf, setUpApp, tick } from "../../support/app";
 import { latch, NEVER } from "../../support/mock-model";
+import { resultsIn } from "../../support/scripts";
 import { eventually } from "../../support/wait";
 
 const toolsFor = vi.spyOn(engineTools, "toolsFor");
@@ -31,11 +32,7 @@ const tool = (name: string, run: () => Promise<string>, safeToRepeat = false) =>
   run: vi.fn(run),
 });
 const calls = (...names: string[]) => ({ toolCalls: names.map((name) => ({ name, input: {} })) });
-const toolResults = () =>
-  app.model.requests
-    .at(-1)
-    .body.messages.filter(({ role }) => role === "tool")
-    .map(({ content }) => content);
+const toolResults = () => resultsIn(app.model.requests.at(-1));
 
 async function started(fields = {}) {
   const { id } = await runTaskNow(app.owner, await givenTask(app.owner, { enabled: false, ...fields }));
@@ -159,13 +156,13 @@ describe("a turn's limits", () => {
 });
 
 describe("what the model is told", () => {
-  it("is the same system prompt from turn to turn, until the time in it is ten minutes old", async () => {
+  it("is the same from turn to turn, until the time that it was told is ten minutes old", async () => {
     offer(tool("look", async () => randomUUID()));
     app.model.script = () => calls("look");
     const id = await started();
     const began = Date.now();
     for (const minutes of [1, 1, 4, 4, 12]) await advanceRun(id, () => new Date(began + minutes * 60_000));
-    const [first, second, third] = app.model.requests.map(({ system }) => system);
+    const [first, second, third] = app.model.requests.map(({ briefing }) => briefing);
     expect([second === first, third === first]).toEqual([true, false]);
   });
 
@@ -177,11 +174,10 @@ describe("what the model is told", () => {
       await tick(at(time));
       await finish((await runsOf(app.owner, task)).at(-1).id);
     }
-    const [first, second] = app.model.requests.map((request) => request.system);
-    expect(first).toContain("It has not succeeded before");
-    expect(second).toContain(
-      "It is now Tuesday 2024-03-05 08:00 (UTC+13:00) in the user's time zone, Pacific/Auckland",
-    );
+    const [first, second] = app.model.requests.map(({ system, briefing }) => system + briefing);
+    expect(first).toContain("has not succeeded before");
+    expect(second).toContain("It is now Tuesday 2024-03-05 08:00 (UTC+13:00)");
+    expect(second).toContain("time zone is Pacific/Auckland");
     expect(second).toContain("due Tuesday 2024-03-05 08:00");
     expect(second).toContain("last success was Tuesday 2024-03-05 07:00");
     expect(second).toContain("Nobody is present");
@@ -195,9 +191,10 @@ describe("what the model is told", () => {
     await tick(at("09:00"));
     for (const run of await db().run.findMany()) await finish(run.id);
 
-    const namesIn = ({ body }) => body.tools.map((offered) => offered.function.name);
+    const namesIn = ({ body, system }) =>
+      [...body.tools.map((offered) => offered.function.name), ...system.match(/^\w+(?=\()/gm)].sort();
     const inChat = namesIn(app.model.requestsFor("Chat")[0]);
-    const unattended = [...inChat, "report_failure", "write_notes"];
+    const unattended = [...inChat, "report_failure", "write_notes", "read_last_result"].sort();
     expect(inChat).toEqual(expect.arrayContaining(["web_fetch", "http_request"]));
     expect(app.model.requestsFor("Summarise yesterday").map(namesIn)).toEqual([unattended, unattended]);
     expect(app.model.requestsFor("Chat")[0].system).not.toContain("Nobody is present");
@@ -382,7 +379,7 @@ describe("tools", () => {
       status: "succeeded",
       reason: expect.stringContaining("could not be loaded: Tracker"),
     });
-    expect(app.model.requests[0].system).toContain("Tracker");
+    expect(app.model.requests[0].briefing).toContain("Tracker");
   });
 
   it("stops a model that calls tools for ever", async () => {

@@ -37,7 +37,7 @@ it("gives each of several workspaces' runs its own history, notes and budget", a
 
   for (const name of names.slice(0, -1)) {
     const sent = JSON.stringify(app.model.requestsFor(name)[0].body.messages);
-    expect(sent).toMatch(new RegExp(`Its last success was.*Said ${name}.*Noted ${name}`));
+    expect(sent).toMatch(new RegExp(`Said ${name}.*Noted ${name}.*The last success was`));
     expect(names.filter((other) => sent.includes(other))).toEqual([name]);
   }
   const ends = await Promise.all(tasks.map(async ({ owner, task }) => (await runsOf(owner, task))[0].status));

@@ -6,6 +6,7 @@ import { getRun } from "@/features/runs/server/runs";
 import { runTaskNow, updateTask } from "@/features/tasks/server/change";
 import { db } from "@/server/database/client";
 import { at, cron, finish, givenTask, runsOf, setUpApp, tick } from "../../support/app";
+import { textsIn } from "../../support/scripts";
 
 const app = setUpApp();
 const statuses = async (task: { id: string }) => (await runsOf(app.owner, task)).map((run) => run.status);
@@ -99,8 +100,8 @@ it("queues chat messages in order for as long as it takes", async () => {
   await finish(runId);
   await tick(at("13:00"));
   await finish(second.runId);
-  const sent = app.model.requests.at(-1).body.messages.slice(1);
-  expect(sent.map((message) => message.content)).toEqual(["Hello", "Answer to: Hello", "Second"]);
+  const sent = textsIn(app.model.requests.at(-1)).slice(1);
+  expect(sent).toEqual(["Hello", "Answer to: Hello", "Second"]);
 });
 
 it("gives an edit to a run that has not started, and not to one that has", async () => {

@@ -9,11 +9,11 @@ import { db } from "@/server/database/client";
 import { finish, givenTask, setUpApp, tick } from "../../support/app";
 import { echo, latch } from "../../support/mock-model";
 import { serveOnLoopback } from "../../support/net";
-import { call, isSummary } from "../../support/scripts";
+import { call, isSummary, textsIn } from "../../support/scripts";
 import { eventually } from "../../support/wait";
 
 const app = setUpApp({ CARILLON_ALLOWED_HOSTS: "127.0.0.1" });
-const sent = (request = app.model.requests.at(-1)) => request.body.messages.slice(1).map(({ content }) => content);
+const sent = (request = app.model.requests.at(-1)) => textsIn(request).slice(1);
 
 async function run(task: { id: string }) {
   const { id } = await runTaskNow(app.owner, task);

@@ -12,7 +12,7 @@ import { db } from "@/server/database/client";
 import { finish, givenTask, restAs, setUpApp, tick } from "../../support/app";
 import { NEVER } from "../../support/mock-model";
 import { plansOn } from "../../support/plans";
-import { call, inTurn } from "../../support/scripts";
+import { call, inTurn, textsIn } from "../../support/scripts";
 import { eventually } from "../../support/wait";
 
 const app = setUpApp();
@@ -24,7 +24,7 @@ beforeEach(async () => {
 
 const save = { text: "Sales rose 12%.", ...call("write_file", { path: "sales.md", content: "12%" }) };
 const messages = async () => (await listMessages(app.owner, { id, limit: 50 })).items.toReversed();
-const sent = () => app.model.requests.at(-1).body.messages.map(({ content }) => content);
+const sent = () => textsIn(app.model.requests.at(-1));
 
 const isStreaming = () =>
   eventually(async () => expect(await db().run.count({ where: { draft: "And costs" } })).toBe(1));

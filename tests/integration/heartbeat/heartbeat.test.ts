@@ -53,7 +53,7 @@ describe("a beat", () => {
       const now = new Date(+at("08:00") + beat * 1_800_000);
       await tick(now);
       await finish((await db().run.findFirst({ where: { status: "running" } })).id, () => now);
-      sizes.push(JSON.stringify(app.model.requests.at(-1).body.messages.slice(1)).length);
+      sizes.push(JSON.stringify(app.model.requests.at(-1).body.messages.slice(1)).replace(/Tuesday/g, "Monday").length);
     }
     expect(await db().run.count({ where: { status: "succeeded", quiet: true } })).toBe(48);
     expect(new Set(sizes.slice(2)).size).toBe(1);

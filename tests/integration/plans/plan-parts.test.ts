@@ -30,5 +30,7 @@ it("runs a plan on the manual's example of other storage and hints", async () =>
   expect(items).toMatchObject([{ state: "done" }]);
   expect(await readdir(join(folder, "plans", id))).toEqual([`${items[0].id}.json`]);
   expect(await db().plan.count()).toBe(0);
-  expect(app.model.requests.filter(({ system }) => system.includes("Name your sources"))).toHaveLength(1);
+  expect(
+    app.model.requests.filter(({ briefing }) => briefing.split("\n\n").at(-1).includes("Name your sources")),
+  ).toHaveLength(1);
 });

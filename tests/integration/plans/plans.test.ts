@@ -31,6 +31,7 @@ import {
   createPlan,
   finishPlan,
   finishSubtask,
+  hintIn,
   planIn,
   planner,
   plansOn,
@@ -99,7 +100,7 @@ describe("a plan in chat", () => {
     expect(await plan()).toBeNull();
     expect(await earlier()).toMatchObject([{ state: "done", outcome: "All there", progress: 1 }]);
 
-    const hints = app.model.requests.map(({ system }) => system.split("\n\n").at(-1));
+    const hints = app.model.requests.map(hintIn);
     const { notStarted, inProgress, allClosed, justFinished } = DEFAULT_HINTS;
     expect(hints).toEqual([notStarted, inProgress, allClosed, justFinished]);
     expect(hints[1]).not.toMatch(/approv|confirm/i);
@@ -114,8 +115,8 @@ describe("a plan in chat", () => {
     const withPlansOn = lastRequest();
     await plansOn(app.owner, { enabled: false, auto: true });
     await say("Hello");
-    for (const { system, body } of [withPlansOn, lastRequest()])
-      expect(JSON.stringify([system, body.tools])).not.toMatch(/create_plan|subtask/i);
+    for (const { system, briefing, body } of [withPlansOn, lastRequest()])
+      expect(JSON.stringify([system, briefing, body.tools])).not.toMatch(/create_plan|subtask/i);
 
     for (const text of ["/plan tidy", "/plan"])
       expect(await sendMessage(app.owner, { id, text })).toMatchObject({
@@ -137,7 +138,7 @@ describe("a plan in chat", () => {
 
     app.model.script = planner(["Write"], () => [write()]);
     await say("Build it");
-    expect(app.model.requests[0].system).toContain("Always plan");
+    expect(app.model.requests[0].briefing).toContain("Always plan");
     expect(toolsOffered().filter((name) => /plan|subtask/.test(name))).toHaveLength(10);
     expect(await files()).toEqual(["a.txt"]);
   });
@@ -382,7 +383,7 @@ describe("a bare confirmation", () => {
 
       app.model.script = inTurn(write(), "Very well.");
       const { output } = await sayIn(place, "yes");
-      expect(app.model.requestsFor("yes")[0].system).toContain("did not approve the plan");
+      expect(app.model.requestsFor("yes")[0].briefing).toContain("did not approve the plan");
       expect(output).toMatch(
         /^Very well\.\n\nThe plan is unchanged:\n\nTidy the docs.*2\. Write: Do Write\n\nReply “ok”/s,
       );
@@ -524,7 +525,7 @@ describe("the conversation's gate", () => {
       await plansOn(app.owner, { needUserConfirm });
       await stop("/plan tidy. Execute the plan", 4);
       expect(await works("What have you done so far?")).toBe(false);
-      expect(lastRequest().system).toContain(DEFAULT_HINTS.paused);
+      expect(lastRequest().briefing).toContain(DEFAULT_HINTS.paused);
       expect(await works("yes")).toBe(false);
       app.model.script = inTurn(finishSubtask(1), "Nothing more");
       await say("And what is left?");
@@ -750,7 +751,7 @@ describe("a task's plan", () => {
     const failed = await runNow(task);
     app.model.script = () => giveUp;
     const again = await carryOut((await resumeRun(app.owner, failed)).id);
-    expect(lastRequest().system).not.toContain("only if it calls");
+    expect(lastRequest().briefing).not.toContain("only if it calls");
 
     app.model.script = (request) => (planIn(request) ? planner([])(request) : "PASS");
     expect(await carryOut((await resumeRun(app.owner, again)).id)).toMatchObject({ status: "succeeded" });
@@ -795,7 +796,7 @@ describe("a task's plan", () => {
       app.model.requests.length = 0;
       await tick(due);
       await finish((await runsOf(app.owner, task)).at(-1).id);
-      expect(app.model.requests[0].system).toMatch(new RegExp(`due \\w+ ${day} 09:00`));
+      expect(app.model.requests[0].briefing).toMatch(new RegExp(`due \\w+ ${day} 09:00`));
       expect(planIn(app.model.requests[0]).subtasks).toMatchObject([{ state: "todo" }, { state: "todo" }]);
     }
     expect(await runsOf(app.owner, task)).toMatchObject([{ status: "succeeded" }, { status: "succeeded" }]);

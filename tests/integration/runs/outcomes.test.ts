@@ -264,7 +264,7 @@ describe("notes", () => {
 
     app.model.script = () => "Done";
     await runOnce(task);
-    expect(app.model.requests.at(-1).body.messages.at(-2)).toEqual({
+    expect(app.model.requests.at(-1).body.messages.at(-1)).toEqual({
       role: "user",
       content: expect.stringContaining("Last id: 41"),
     });
@@ -311,7 +311,7 @@ describe("a test run", () => {
       writes: [{ tool: "http_request", scope: expect.stringContaining("127.0.0.1") }],
     });
     expect(site.methods).toEqual(["GET", "GET", "GET"]);
-    expect(JSON.stringify(app.model.requests[0].body.messages)).toMatch(/unattended.*Before.*Unsaved/);
+    expect(JSON.stringify(app.model.requests[0].body.messages)).toMatch(/Unsaved.*unattended.*Before/);
     expect(await getTask(app.owner, task)).toMatchObject({ startedCount: 0, recentRuns: [], version: 1 });
     expect(await db().taskMemory.findMany()).toMatchObject([{ notes: "Before", fingerprint: null }]);
     expect([await results(), (await listRuns(app.owner, { limit: 10 })).items]).toEqual([0, []]);

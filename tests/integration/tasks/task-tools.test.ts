@@ -1,12 +1,14 @@
 import { afterEach, expect, it, vi } from "vitest";
+import { sentSchemaOf } from "@/agent/tool";
 import { advanceRun } from "@/engine/step/advance";
 import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { listMessages } from "@/features/conversations/server/messages";
 import { getTask, listTasks } from "@/features/tasks/server/read";
+import { TASK_TOOLS } from "@/features/tasks/server/tool-specs";
 import { db } from "@/server/database/client";
 import { at, finish, givenOutsider, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../../support/app";
-import { call, inTurn, resultsIn } from "../../support/scripts";
+import { call, inTurn, resultsIn, textsIn } from "../../support/scripts";
 
 const app = setUpApp();
 afterEach(() => vi.useRealTimers());
@@ -123,9 +125,11 @@ it("restores a revision, starts a test run, and applies no part of a change that
 
 it("describes a schedule to the model as one object, and still checks it in full", async () => {
   await chat(create({ kind: "once", everySeconds: 3600 }), create(hourly, { timeoutSeconds: 1e9 }));
-  const offered = app.model.requests[0].body.tools.filter((tool) => /^(create|update)_task$/.test(tool.function.name));
+  const sent = app.model.requests[0].body.tools.find((tool) => tool.function.name === "create_task").function
+    .parameters;
+  const offered = [sent, await sentSchemaOf(TASK_TOOLS.update_task)];
   const kind = { enum: ["cron", "interval", "days", "once"], description: expect.stringContaining("once needs runAt") };
-  expect(offered.map((tool) => tool.function.parameters.properties.schedule)).toMatchObject(
+  expect(offered.map(({ properties }) => properties.schedule)).toMatchObject(
     Array(2).fill({ type: "object", properties: { kind, everySeconds: { minimum: 60 }, runAt: { type: "string" } } }),
   );
   expect(lastResults()).toEqual([expect.stringContaining("schedule.runAt"), expect.stringContaining("timeoutSeconds")]);
@@ -209,7 +213,7 @@ it("tells a retry what the failed run had already done", async () => {
   const { runId } = await sendMessage(app.owner, { id, text: "Please" });
   await tick(new Date());
   await finish(runId);
-  const [, earlier, again] = app.model.requests.at(-1).body.messages.map(({ content }) => content);
+  const [, earlier, again] = textsIn(app.model.requests.at(-1));
   expect([earlier, again]).toEqual([expect.stringMatching(/did not finish \(failed\).*create_task/), "Please"]);
 });
 

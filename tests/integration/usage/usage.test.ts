@@ -233,7 +233,7 @@ describe("a cap", () => {
 
   it("is named when it cuts an answer short", async () => {
     const task = await paused({ budget: daily(50_000) });
-    app.model.script = ({ attempt }) => ({ ...using(attempt ? 1 : 38_000), finishReason: "length" });
+    app.model.script = ({ attempt }) => ({ ...using(attempt ? 1 : 42_000), finishReason: "length" });
     expect((await ran(task)).reason).toMatch(/cut short at 8,000 tokens.*CARILLON_CAPPED_OUTPUT_TOKENS/);
     expect((await ran(task)).reason).toContain("all that was left of the task’s budget");
     expect(app.model.requests[1].body.max_tokens).toBeLessThan(8000);
@@ -284,7 +284,7 @@ describe("a cap", () => {
 
   it("warns the admins when a far larger call is the first to be stopped", async () => {
     const member = await givenTeammate(app.owner);
-    const large = await paused({ prompt: "1, ".repeat(5000) }, member);
+    const large = await paused({ prompt: "1, ".repeat(7000) }, member);
     await setWorkspaceBudget(app.owner, { budget: daily(50_000) });
     app.model.script = () => using(35_000);
     await chatted();
@@ -313,8 +313,8 @@ describe("what can never run", () => {
   const fields = { name: "Digest", prompt: "Sum up", schedule: cron("0 9 * * *") };
 
   it.each([
-    [{ budget: daily(5000) }, "budget", /at least [\d,]+ tokens, and this budget is 5,000/],
-    [{ maxRunTokens: 5000 }, "maxRunTokens", /this cap is 5,000/],
+    [{ budget: daily(2500) }, "budget", /at least [\d,]+ tokens, and this budget is 2,500/],
+    [{ maxRunTokens: 2500 }, "maxRunTokens", /this cap is 2,500/],
     [{ budget: { period: "month", usd: 5 } }, "budget", /no prices.*CARILLON_MODEL_INPUT_PRICE/],
     [{ success: { tools: ["web_fecth"] } }, "success.tools", /no tool “web_fecth”.*nearest are web_fetch,/],
     [{ success: { tools: ["shell", "sql_query"] } }, "success.tools", /no tool “sql_query”/],
@@ -334,17 +334,17 @@ describe("what can never run", () => {
   it("is refused in a heartbeat, in a workspace's budget, and in a task that the workspace can't afford", async () => {
     app.configure(PRICES);
     const rest = await restAs(app.owner);
-    const beat = await rest("PATCH", "/agents/default", { instructions: "New", heartbeat: { budget: daily(5000) } });
+    const beat = await rest("PATCH", "/agents/default", { instructions: "New", heartbeat: { budget: daily(2500) } });
     expect(beat).toMatchObject({ status: 400, body: { field: "heartbeat.budget" } });
     expect((await rest("GET", "/agents/default")).body.instructions).not.toBe("New");
-    for (const budget of [daily(5000), { period: "day", usd: 0.001 }])
+    for (const budget of [daily(2500), { period: "day", usd: 0.001 }])
       expect(await rest("PATCH", "/usage/budget", { budget })).toMatchObject({
         status: 400,
         body: { field: "budget" },
       });
 
     await rest("PATCH", "/usage/budget", { budget: daily(15_000) });
-    const { body } = await rest("POST", "/tasks", { ...fields, prompt: "1, ".repeat(5000) });
+    const { body } = await rest("POST", "/tasks", { ...fields, prompt: "1, ".repeat(7000) });
     expect(body.message).toMatch(/the workspace’s budget is 15,000.*Usage page/);
   });
 
@@ -352,7 +352,7 @@ describe("what can never run", () => {
     const rest = await restAs(app.owner);
     const watcher = await givenTask(app.owner, { success: { tools: ["Web_Fetch"] } });
     await db().agent.updateMany({ data: { disabledToolsets: ["web", "http", "sandbox", "tasks"] } });
-    expect(await ran(await paused({ budget: daily(5000) }))).toMatchObject({ status: "succeeded" });
+    expect(await ran(await paused({ budget: daily(2500) }))).toMatchObject({ status: "succeeded" });
     expect((await rest("POST", "/test-runs", { taskId: watcher.id })).body.field).toBe("success.tools");
     expect((await rest("PATCH", `/tasks/${watcher.id}`, { enabled: false })).status).toBe(200);
   });
@@ -361,7 +361,7 @@ describe("what can never run", () => {
     const rest = await restAs(app.owner);
     const { id, prompt } = await givenTask(app.owner);
     await rest("PATCH", "/agents/default", { heartbeat: { enabled: true, checklist: "Check the disk" } });
-    const budget = daily(5000);
+    const budget = daily(2500);
     await db().task.updateMany({ data: { budget } });
     expect((await rest("PATCH", `/tasks/${id}`, { enabled: false, prompt, budget })).status).toBe(200);
     expect((await rest("PATCH", `/tasks/${id}`, { prompt: "Another" })).status).toBe(400);

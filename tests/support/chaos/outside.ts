@@ -33,9 +33,9 @@ export async function startOutside(dice: Dice) {
     else response.end();
   });
 
-  async function answer({ system, body }: ModelRequest): Promise<ModelReply> {
+  async function answer({ briefing, body }: ModelRequest): Promise<ModelReply> {
     // One task has at most one fire a minute, so this names the run.
-    const [, task, due] = /task "(.+?)", due \w+ (\S+ \S+)/.exec(system) ?? [];
+    const [, task, due] = /task "(.+?)".*was due \w+ (\S+ \S+)/s.exec(briefing) ?? [];
     if (!task) return "A summary";
     const done = body.messages.filter(({ role }) => role === "tool").length;
     const step = `/${encodeURIComponent(`${task} ${due}`)}/${done}`;

@@ -2,6 +2,7 @@ import { LLMock } from "@copilotkit/aimock";
 import type { ModelMessage } from "ai";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { z } from "zod";
+import { callTool } from "@/agent/call-tool";
 import type { ModelConfig } from "@/agent/model";
 import { classifyFault } from "@/agent/model-faults";
 import { assistantMessage, toolMessage } from "@/agent/model-messages";
@@ -570,4 +571,59 @@ describe("faults", () => {
   ])("%s", async (_name, provider, reply, expected) => {
     expect(await faultOf(provider, reply)).toMatchObject(typeof expected === "string" ? { cause: expected } : expected);
   });
+});
+
+describe("caching", () => {
+  const calls = (id: string) => replayed({ toolCalls: [{ id, name: "weather", input: { city: "Oslo" } }] });
+
+  it("marks Anthropic's system prompt, the history, the last request and the end, but not a call with no tools", async () => {
+    const history: ModelMessage[] = [ASK, { role: "assistant", content: "Rain" }];
+    const messages = [...history, ASK, ...calls("a"), ...calls("b")];
+    wire.willAnswer({ events: SAYS_OK.anthropic }, { events: SAYS_OK.anthropic });
+    await turn(modelAt("anthropic"), { messages });
+    await turn(modelAt("anthropic"), { messages, tools: [] });
+    const [{ body }, summary] = wire.requests;
+    const marked = body.messages.flatMap(({ content }, place) => (content.at(-1).cache_control ? place : []));
+    expect([body.system[0].cache_control, marked]).toEqual([{ type: "ephemeral" }, [1, 4, 6]]);
+    expect(JSON.stringify(summary.body)).not.toContain("cache_control");
+  });
+
+  it.each([
+    [
+      "openai",
+      {
+        type: "response.completed",
+        response: { usage: { input_tokens: 7, output_tokens: 2, input_tokens_details: { cached_tokens: 5 } } },
+      },
+    ],
+    [
+      "google",
+      {
+        candidates: [{ finishReason: "STOP" }],
+        usageMetadata: { promptTokenCount: 7, candidatesTokenCount: 2, cachedContentTokenCount: 5 },
+      },
+    ],
+    [
+      "compatible",
+      {
+        choices: [
+          { delta: {}, finish_reason: "stop", usage: { prompt_tokens: 7, completion_tokens: 2, cached_tokens: 5 } },
+        ],
+      },
+    ],
+  ] as const)("reads what %s took from its cache", async (provider, end) => {
+    wire.willAnswer({ events: [...SAYS_OK[provider].slice(0, -1), end] });
+    expect(await turn(modelAt(provider))).toMatchObject({ usage: { inputTokens: 7 }, cache: { readTokens: 5 } });
+  });
+});
+
+it("asks for call_tool's arguments as an open object, or from Gemini as text", async () => {
+  wire.willAnswer({ events: SAYS_OK.openai }, { events: SAYS_OK.google });
+  for (const provider of ["openai", "google"] as const) await turn(modelAt(provider), { tools: [callTool] });
+  const [openai, google] = wire.requests.map(({ body }) => body.tools[0]);
+  expect(openai).toMatchObject({
+    strict: false,
+    parameters: { properties: { arguments: { additionalProperties: true } } },
+  });
+  expect(google.functionDeclarations[0].parameters.properties.arguments.type).toBe("string");
 });

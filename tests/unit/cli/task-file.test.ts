@@ -4,6 +4,7 @@ import { toYaml } from "@/cli/task-file/export";
 import { taskMatcher } from "@/cli/task-file/match";
 import { entrySchema, readDrafts } from "@/cli/task-file/read";
 import { mayKeepSecret, redactUrl } from "@/cli/task-file/redact";
+import { wantedBy } from "@/cli/task-file/settings";
 
 const read = (text: string) => readDrafts(text, "tasks.yaml").map(({ fields }) => entrySchema.parse(fields));
 
@@ -76,6 +77,22 @@ it("pairs namesakes off in order, after those that an id claims, whatever spaces
   const entries = [{ name: "Cafe\u0301\u00a0stock" }, { id: "a", name: "Other" }, { id: "gone", name: "Café stock" }];
   const taskOf = taskMatcher(entries, { tasks, me: { user: { id: "me" } } });
   expect(entries.map((entry) => taskOf(entry).id)).toEqual(["b", "a", "c"]);
+});
+
+it("takes a task's model by name, and its toolsets in any order", () => {
+  const workspace = {
+    me: { user: { id: "me", timezone: "UTC" } },
+    agent: [{ id: "a", name: "default" }],
+    model: [{ id: "m", name: "Small" }],
+  };
+  const wanted = (settings: string) =>
+    wantedBy(
+      read(`tasks: [{ name: A, prompt: Go, schedule: { kind: cron, cron: 0 9 * * * }, ${settings} }]`)[0],
+      workspace,
+    );
+  expect(wanted("model: small, toolsets: [web, sql]")).toMatchObject({ modelId: "m", toolsets: ["sql", "web"] });
+  expect(wanted("toolsets: []")).toMatchObject({ modelId: null, toolsets: [] });
+  expect(() => wanted("model: large")).toThrow('No model that you can use is named "large"');
 });
 
 it("hides the credentials in a URL, and nothing else", () => {

@@ -6,9 +6,9 @@ import {
   updateModelSchema,
 } from "@/features/agents/schema";
 import { getModelStatus } from "@/features/agents/server/agent-models";
-import { createModel, deleteModel, listModels, updateModel } from "@/features/agents/server/models";
+import { createModel, deleteModel, listModelNames, listModels, updateModel } from "@/features/agents/server/models";
 import { testModel } from "@/features/agents/server/test-model";
-import { byIdSchema, pageOf, pageSchema, testResultSchema } from "@/lib/schemas";
+import { byIdSchema, idAndName, pageOf, pageSchema, testResultSchema } from "@/lib/schemas";
 import { idempotentRoute } from "../idempotent-route";
 import { type Route, route } from "../route";
 
@@ -27,6 +27,12 @@ export const modelRoutes: Route[] = [
     output: modelViewSchema,
     status: 201,
     service: createModel,
+  }),
+  route("GET", "/models/names", {
+    name: "listModelNames",
+    summary: "List the models that a task can choose",
+    output: pageOf(idAndName),
+    service: listModelNames,
   }),
   route("GET", "/models/status", {
     name: "getModelStatus",

@@ -6,6 +6,7 @@ import { PRESETS } from "../presets";
 export function instanceModel(): ModelConfig | null {
   const { CARILLON_MODEL: name, CARILLON_MODEL_INPUT_PRICE: input, CARILLON_MODEL_OUTPUT_PRICE: output } = settings();
   if (!name) return null;
+  const cacheRead = settings().CARILLON_MODEL_CACHED_INPUT_PRICE;
   return {
     id: null,
     provider: settings().OPENAI_BASE_URL ? "compatible" : "openai",
@@ -14,6 +15,6 @@ export function instanceModel(): ModelConfig | null {
     baseUrl: settings().OPENAI_BASE_URL ?? PRESETS.openai.baseUrl,
     apiKey: settings().OPENAI_API_KEY,
     maxCalls: settings().CARILLON_MODEL_MAX_CALLS,
-    usdPerMillionTokens: input === undefined || output === undefined ? null : { input, output },
+    usdPerMillionTokens: input === undefined || output === undefined ? null : { input, output, cacheRead },
   };
 }

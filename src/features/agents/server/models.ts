@@ -29,6 +29,15 @@ export async function listModels(actor: Actor, input: PageRequest): Promise<Page
   return { items: items.map(toModelView), nextCursor };
 }
 
+/** For any member, since a task can choose among them. */
+export async function listModelNames({ workspaceId }: Actor): Promise<Page<{ id: string; name: string }>> {
+  const select = { id: true, name: true };
+  return {
+    items: await db().model.findMany({ where: { workspaceId }, select, orderBy: { name: "asc" } }),
+    nextCursor: null,
+  };
+}
+
 /** Agents that have no model at all take this one. */
 export function createModel(actor: Actor, input: NewModel): Promise<ModelView> {
   return transaction(async (tx) => {
@@ -61,7 +70,7 @@ export function updateModel(actor: Actor, { id, ...changes }: UpdateModel): Prom
   });
 }
 
-/** Agents that used it are left with the instance's model, or else their fallback. */
+/** Agents that used it are left with the instance's model, or else their fallback, and tasks with their agent's. */
 export function deleteModel(actor: Actor, { id }: ById): Promise<ModelView> {
   return transaction(async (tx) => {
     await lockWorkspace(tx, actor.workspaceId);
@@ -86,6 +95,9 @@ export function modelFields({ workspaceId }: Actor, input: NewModel, stored?: Mo
     throw new AppError("invalid", "agents.errors.bothPrices", {
       field: inputPrice === null ? "inputPrice" : "outputPrice",
     });
+  const { cachedInputPrice = null } = input;
+  if (cachedInputPrice !== null && (inputPrice === null || cachedInputPrice > inputPrice))
+    throw new AppError("invalid", "agents.errors.cachedPrice", { field: "cachedInputPrice" });
   const preset = PRESETS[presetOf({ provider, baseUrl })];
   const { contextTokens = preset.contextTokens, maxCalls = preset.maxCalls } = input;
   return {
@@ -98,6 +110,7 @@ export function modelFields({ workspaceId }: Actor, input: NewModel, stored?: Mo
     contextTokens,
     inputPrice,
     outputPrice,
+    cachedInputPrice,
     maxCalls,
   };
 }

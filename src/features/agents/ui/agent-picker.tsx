@@ -13,7 +13,7 @@ export function useAgents(): AgentView[] {
   return useQuery(trpc.agents.list.queryOptions({ limit: 1000 })).data?.items.toReversed() ?? [];
 }
 
-function findAgent(agents: AgentView[], id: string): AgentView | undefined {
+export function findAgent(agents: AgentView[], id: string): AgentView | undefined {
   return agents.find((agent) => (id === "default" ? agent.isDefault : agent.id === id));
 }
 

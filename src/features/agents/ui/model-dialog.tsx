@@ -111,6 +111,11 @@ export function ModelDialog({ model, onClose }: { model?: ModelView; onClose: ()
       {textField("maxCalls", { hint: t("maxCallsHint"), inputMode: "numeric" })}
       {textField("inputPrice", { hint: t("priceHint"), inputMode: "decimal" })}
       {textField("outputPrice", { hint: t("priceHint"), inputMode: "decimal" })}
+      {textField("cachedInputPrice", {
+        hint: t("cachedPriceHint"),
+        placeholder: form.inputPrice,
+        inputMode: "decimal",
+      })}
     </EditDialog>
   );
 }

@@ -1,6 +1,7 @@
 import type { StepContext } from "@/agent/extension";
 import type { PastMessage } from "@/agent/model";
 import { inZone } from "@/agent/time";
+import { escapeTags } from "@/agent/untrusted";
 import { planRequestIn } from "@/features/plans/wording";
 import type { Message, Run } from "@/generated/prisma/client";
 import { inBatches } from "@/server/database/batches";
@@ -18,12 +19,14 @@ type Found = Pick<Message, "position" | "role" | "text" | "attachments" | "autho
   /** Of its stretch in the batch. */
   place: number;
   status: Run["status"] | null;
+  authorName: string | null;
 };
 
 const findMessages = inBatches(async (stretches: readonly Stretch[]) => {
   const found = await db().$queryRaw<Found[]>`
     SELECT place, position, role::text, text, message.attachments, author_id AS "authorId", run_id AS "runId",
-           created_at AS "createdAt", run.status::text
+           created_at AS "createdAt", run.status::text,
+           (SELECT name FROM users WHERE id = author_id) AS "authorName"
     FROM json_to_recordset(${JSON.stringify(stretches.map((stretch, place) => ({ ...stretch, place })))}::json)
       AS stretch(place int, "conversationId" uuid, after bigint, before bigint)
     CROSS JOIN LATERAL (
@@ -51,14 +54,19 @@ export async function loadHistory({ conversation, prompt, owner }: StepContext):
   const asked = newestFirst.filter((message) => message.role === "user" && (message.authorId || isUnanswered(message)));
   const calls = await toolCallsOf(asked.flatMap(({ runId }) => runId ?? []));
 
+  function headingOf({ authorId, authorName, createdAt }: Found): string {
+    // Dated, so that the agent can tell last week's result from yesterday's.
+    if (!authorId) return `[Run of ${inZone(createdAt, owner.timezone)}]\n`;
+    return conversation.topicId || authorId !== owner.userId ? `[From ${JSON.stringify(authorName)}]\n` : "";
+  }
+
   const saidLater = new Set([prompt.text]);
   const history = newestFirst.flatMap((message, place): PastMessage[] => {
-    const { position, role, authorId, createdAt, runId, status } = message;
+    const { position, role, authorId, runId, status } = message;
     if (role !== "user") return [{ position, role: "assistant", text: message.text }];
     const request = !authorId && saidLater.has(message.text) ? shortened(asRequest(message)) : asRequest(message);
     saidLater.add(message.text);
-    // Dated, so that the agent can tell last week's result from yesterday's.
-    const text = (authorId ? "" : `[Run of ${inZone(createdAt, owner.timezone)}]\n`) + request;
+    const text = headingOf(message) + request;
     const made = calls.filter((call) => call.runId === runId);
     if (!isUnanswered(message))
       return [{ position, role, text: made.length > 0 ? `${text}\n[${noteOn(made)}]` : text }];
@@ -71,12 +79,12 @@ export async function loadHistory({ conversation, prompt, owner }: StepContext):
     const note = `This run did not finish (${status}). Don't carry it out unless you are asked again. ${noteOn(made)}`;
     return [{ position, role, text: `${text}\n[${note.trimEnd()}]` }];
   });
-  return history.reverse();
+  return history.reverse().map((message) => ({ ...message, text: escapeTags(message.text) }));
 }
 
 /** A message as the model gets it. */
 export function asRequest({ text: typed, attachments }: Pick<Message, "text" | "attachments">): string {
-  const text = planRequestIn(typed) || typed;
+  const text = escapeTags(planRequestIn(typed) || typed);
   return attachments.length > 0
     ? `${text}\n\n[Attached, in the sandbox: ${JSON.stringify(attachments)}]`.trimStart()
     : text;

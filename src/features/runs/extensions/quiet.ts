@@ -17,6 +17,7 @@ const nothingToReport = defineTool({
     "Ends the run and sends nothing, not even text beside it. Call it only if you have checked and there is no news.",
   input: z.object({}),
   effect: () => ({ kind: "read" }),
+  isTrusted: true,
   run: async () => "Nothing was sent.",
 });
 

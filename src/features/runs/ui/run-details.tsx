@@ -80,6 +80,10 @@ function InnerSteps({ run, parent }: { run: RunDetail; parent: StepView }): Reac
   );
 }
 
+function Aside({ children }: { children: ReactNode }): ReactNode {
+  return <span className="block text-muted-foreground">{children}</span>;
+}
+
 /** The run's model and tool calls in order. */
 export function RunTimeline({ run }: { run: RunDetail }): ReactNode {
   const t = useTranslations("runs.details");
@@ -133,6 +137,7 @@ export function RunFacts({ run, children }: { run: RunDetail; children?: ReactNo
   const t = useTranslations("runs.details");
   const format = useFormatter();
   const { pathTo } = useWorkspace();
+  const saving = run.cacheSavingUsd;
   return (
     <Facts>
       {children}
@@ -157,10 +162,18 @@ export function RunFacts({ run, children }: { run: RunDetail; children?: ReactNo
       {hasUsage(run) && (
         <Fact label={t("tokens")}>
           <Tokens {...run} />
+          {!!run.cachedInputTokens && <Aside>{t("cached", { tokens: run.cachedInputTokens })}</Aside>}
         </Fact>
       )}
       {hasUsage(run) && run.costUsd !== null && (
-        <Fact label={t("cost")}>{format.number(run.costUsd, COST_FORMAT)}</Fact>
+        <Fact label={t("cost")}>
+          {format.number(run.costUsd, COST_FORMAT)}
+          {!!saving && (
+            <Aside>
+              {t(saving > 0 ? "cacheSaved" : "cacheCost", { amount: format.number(Math.abs(saving), COST_FORMAT) })}
+            </Aside>
+          )}
+        </Fact>
       )}
       {run.taskId && run.revision !== null && !run.isHeartbeat && (
         <Fact label={t("settings")}>

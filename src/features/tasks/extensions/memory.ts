@@ -9,6 +9,7 @@ import { callsTo, withStep } from "@/ledger/read-steps";
 import { hold } from "@/lib/private-data";
 import { settings } from "@/server/settings";
 import { memoryOf, saveMemory } from "../server/memory";
+import { readLastResult, tellLastResult } from "./last-result";
 
 const notesInput = z.object({ notes: z.string() });
 
@@ -19,6 +20,7 @@ function writeNotes(limit: number): Tool {
     description: `Replaces this task's notes, which its next run is shown. At most ${limit} characters.`,
     input: notesInput,
     effect: () => ({ kind: "read" }),
+    isTrusted: true,
     async run({ notes }) {
       const { length } = [...notes];
       if (length > limit) return failure(`The notes have ${length} characters, and the limit is ${limit}.`);
@@ -27,20 +29,21 @@ function writeNotes(limit: number): Tool {
   });
 }
 
-/** What a task's run hands on to the next: its notes, and what its pre-check saw. */
+/** What a task's run hands on to the next: its notes, its result, and what its pre-check saw. */
 export const taskMemory = {
   name: "notes",
-  tools: async ({ run }: ToolContext) => ({
-    tools: run.origin === "chat" ? [] : [writeNotes(settings().CARILLON_MAX_NOTES_CHARS)],
+  tools: async (context: ToolContext) => ({
+    tools:
+      context.run.origin === "chat" ? [] : [writeNotes(settings().CARILLON_MAX_NOTES_CHARS), readLastResult(context)],
   }),
 
-  async prompt({ run, privateData }) {
+  async prompt(context) {
+    const { run, privateData } = context;
     const memory = await memoryOf(run);
     hold(privateData, memory?.privateData);
     return {
-      memory: [
-        memory?.notes && `[Your notes from earlier runs of this task. write_notes replaces them]\n${memory.notes}`,
-      ],
+      memory: [memory?.notes && `Your notes from earlier runs:\n${memory.notes}`],
+      input: [await tellLastResult(context)],
     };
   },
 

@@ -1,6 +1,7 @@
 import type { StepContext, StepExtension } from "@/agent/extension";
 import type { Outcome } from "@/agent/outcome";
 import { withinTimeout } from "@/agent/timeout";
+import { markUntrusted } from "@/agent/untrusted";
 import { checkUrl } from "@/features/integrations/server/web/check-url";
 import { judgePrecheck } from "@/features/runs/precheck";
 import { type Precheck, rulesOf } from "@/features/runs/run-rules";
@@ -21,7 +22,7 @@ export const precheck: StepExtension = {
   async prompt(context) {
     const look = [...(await resumedSteps(context)), ...context.steps].find((step) => step.kind === "precheck");
     const url = rulesOf(context.run).precheck?.url;
-    return { situation: [look && `A look at ${url} started this run. It gave: ${JSON.stringify(look.content.text)}.`] };
+    return { input: [look && `A look at ${url} started this run. It gave:\n${markUntrusted(look.content.text)}`] };
   },
 };
 

@@ -8,6 +8,7 @@ import { sandbox } from "@/features/sandbox/extension";
 import { withSavedResults } from "@/features/sandbox/server/results/saving";
 import { scripts } from "@/features/scripts/extension";
 import { taskMemory } from "./memory";
+import { indexingRareTools } from "./rare-tools";
 
 type WithTools = Omit<StepExtension, "tools"> & { tools: ToolSource<ToolDefinition> };
 
@@ -16,7 +17,7 @@ type WithTools = Omit<StepExtension, "tools"> & { tools: ToolSource<ToolDefiniti
  * services that read this list.
  */
 export function extensionsWithTools(taskTools: WithTools["tools"]): WithTools[] {
-  return [
+  const extensions = [
     withSavedResults(integrations),
     sandbox,
     scripts,
@@ -25,4 +26,5 @@ export function extensionsWithTools(taskTools: WithTools["tools"]): WithTools[] 
     taskMemory,
     quietRuns,
   ];
+  return extensions.map((extension) => ({ ...extension, tools: indexingRareTools(extension.tools) }));
 }

@@ -18,6 +18,8 @@ export function withChanges(
   const rule = { ...(tools.length > 0 && { tools }), ...(success?.sentence && { sentence: success.sentence }) };
   return {
     ...others,
+    modelId: others.modelId?.toLowerCase() ?? null,
+    toolsets: others.toolsets && [...new Set(others.toolsets.map((id) => id.toLowerCase()))].sort(),
     precheck: precheck && {
       url: serviceUrl("precheck.url", precheck.url).href,
       runWhen: precheck.runWhen ?? "changed",

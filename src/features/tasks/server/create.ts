@@ -13,6 +13,7 @@ import { settings } from "@/server/settings";
 import { signalAfterCommit } from "@/server/signals";
 import type { NewTask, TaskView } from "../schema";
 import { TASK_DEFAULTS } from "../settings";
+import { checkAgentChoices } from "./agent-choices";
 import { type PlainSettings, withChanges } from "./apply-changes";
 import { noteAuthor } from "./authorship";
 import { checkFields, refusalZone } from "./fields";
@@ -67,6 +68,7 @@ export async function insertTask(
     throw new AppError("conflict", "tasks.errors.tooManyInRun", { values: { limit: MAX_TASKS_PER_RUN } });
   }
 
+  await checkAgentChoices(tx, actor, wanted);
   const agentId = await resolveAgentId(tx, actor, wanted.agentId);
   const deliverTo = await resolveDestinations(tx, actor, wanted.deliverTo);
   const created = await tx.task.create({

@@ -6,6 +6,7 @@ import type { Task } from "@/generated/prisma/client";
 import { amendQueued } from "@/ledger/amend";
 import type { LockedTx } from "@/ledger/lock";
 import type { UpdateTask } from "../schema";
+import { checkAgentChoices } from "./agent-choices";
 import { PLAIN_NAMES, withChanges } from "./apply-changes";
 import { refusalZone } from "./fields";
 import { revise } from "./record-revision";
@@ -38,6 +39,7 @@ async function editSettings(
 ): Promise<{ edited: Task; fields: string[] }> {
   const before = settingsOf(task);
   const after = withChanges(before, input);
+  await checkAgentChoices(tx, actor, after, before);
   if (input.agentId !== undefined) after.agentId = await resolveAgentId(tx, actor, input.agentId);
   if (input.deliverTo) after.deliverTo = await resolveDestinations(tx, actor, input.deliverTo, before.deliverTo);
   const target = input.target && (await changedTarget(tx, actor, task, input.target));

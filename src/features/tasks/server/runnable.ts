@@ -4,12 +4,14 @@ import type { Actor } from "@/access/actor";
 import { mostInputTokens, toolTokens } from "@/agent/model-size";
 import { estimateTokens } from "@/agent/tokens";
 import type { ToolDefinition } from "@/agent/tool";
+import { presentTools, withIndexTools } from "@/agent/tool-index";
 import type { LoadedTools, ToolContext } from "@/agent/tool-source";
 import { planSettingsOf } from "@/features/agents/plan-settings";
 import { modelsOf } from "@/features/agents/server/agent-models";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import { PLAN_TOOLS } from "@/features/plans/plan-tools";
 import { planRequestIn } from "@/features/plans/wording";
+import { toolsetsOfRun } from "@/features/runs/server/run-agent";
 import { NOTHING_TO_REPORT, REPORT_FAILURE } from "@/features/runs/tool-names";
 import { amountOf, LEAST_OUTPUT_TOKENS } from "@/features/usage/amount";
 import type { Budget } from "@/features/usage/budget";
@@ -17,6 +19,7 @@ import { BUDGET_UNITS } from "@/features/usage/budget-units";
 import type { Agent } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
+import { asUuid } from "@/server/database/queries";
 import { extensionsWithTools } from "../extensions/with-tools";
 import type { TaskSettings } from "../schema";
 import { TASK_TOOLS } from "./tool-specs";
@@ -24,14 +27,24 @@ import { TASK_TOOLS } from "./tool-specs";
 // These read outside any transaction, so call them before one.
 
 /** The settings that decide whether a run can succeed. */
-export const RUNNABLE_SETTINGS = ["type", "prompt", "agentId", "quiet", "success", "maxRunTokens", "budget"] as const;
+export const RUNNABLE_SETTINGS = [
+  "type",
+  "prompt",
+  "agentId",
+  "modelId",
+  "toolsets",
+  "quiet",
+  "success",
+  "maxRunTokens",
+  "budget",
+] as const;
 type RunnableSettings = Partial<Pick<TaskSettings, (typeof RUNNABLE_SETTINGS)[number]>>;
 
 type Offer = Required<LoadedTools<ToolDefinition>>;
 type Limit = { cap: "run" | "budget" | "workspace"; field?: string; most: Pick<Budget, "tokens" | "usd"> };
 
-/** What the engine says around a prompt: the time, the task's name and how to end. */
-const SYSTEM_TOKENS = 400;
+/** What the engine says around a prompt: its rules and a first run's briefing, by each of the two estimates. */
+const SYSTEM_TOKENS = { most: 700, usual: 450 };
 const NEAREST_SHOWN = 3;
 
 const EXTENSIONS = extensionsWithTools(async ({ has }) => ({ tools: has("tasks") ? Object.values(TASK_TOOLS) : [] }));
@@ -69,14 +82,15 @@ export async function checkWorkspaceBudget(actor: Actor, most: Budget): Promise<
   if (first) throw first;
 }
 
-async function offerTo(owner: Actor, agent: Agent, { quiet, prompt = "" }: RunnableSettings): Promise<Offer> {
+async function offerTo(owner: Actor, agent: Agent, { quiet, toolsets, prompt = "" }: RunnableSettings): Promise<Offer> {
+  const run = { id: NIL, origin: "scheduled", rules: { quiet, toolsets }, taskId: null } as const;
   const context: ToolContext = {
     owner,
-    run: { id: NIL, origin: "scheduled", rules: { quiet }, taskId: null },
+    run,
     agent,
     privateData: { sources: new Set() },
     conversation: { id: NIL, topicId: null },
-    has: (toolset) => !agent.disabledToolsets.includes(toolset),
+    has: toolsetsOfRun(run, agent),
   };
   const offers = await Promise.all(EXTENSIONS.map(({ tools }) => tools(context)));
   if (planSettingsOf(agent).enabled && planRequestIn(prompt) !== null) offers.push({ tools: PLAN_TOOLS });
@@ -110,7 +124,9 @@ async function shortfall(
   { tools }: Offer,
   limits: Limit[],
 ): Promise<AppError | undefined> {
-  const model = limits.some(({ most }) => most.usd) ? (await modelsOf(agent)).primary : null;
+  const model = limits.some(({ most }) => most.usd)
+    ? (await modelsOf(agent, settings.modelId && asUuid(settings.modelId))).primary
+    : null;
   const prices = model?.usdPerMillionTokens ?? null;
   const least = amountOf(await leastInputTokens(agent, settings, tools), LEAST_OUTPUT_TOKENS, prices);
   // Rounded up, so that the figure in the message is itself enough.
@@ -132,12 +148,15 @@ async function shortfall(
 async function leastInputTokens(
   agent: Agent,
   { prompt = "", success }: RunnableSettings,
-  tools: ToolDefinition[],
+  offered: ToolDefinition[],
 ): Promise<number> {
-  const system = [agent.instructions, success?.sentence].join("\n\n");
+  const { sent: tools, index } = await presentTools(withIndexTools(offered));
+  const system = [agent.instructions, index, success?.sentence].join("\n\n");
   const reserved =
-    SYSTEM_TOKENS + (await mostInputTokens({ system, messages: [{ role: "user", content: prompt }], tools }));
+    SYSTEM_TOKENS.most + (await mostInputTokens({ system, messages: [{ role: "user", content: prompt }], tools }));
   // That tool ends the run, so no call follows it.
   const takesTwo = success?.tools?.some((name) => name.toLowerCase() !== NOTHING_TO_REPORT);
-  return takesTwo ? reserved + estimateTokens(system + prompt) + (await toolTokens(tools, "usual")) : reserved;
+  return takesTwo
+    ? reserved + SYSTEM_TOKENS.usual + estimateTokens(system + prompt) + (await toolTokens(tools, "usual"))
+    : reserved;
 }

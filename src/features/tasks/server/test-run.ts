@@ -14,6 +14,7 @@ import { asUuid } from "@/server/database/queries";
 import type { TestRun, TestRunView } from "../schema";
 import { TASK_DEFAULTS } from "../settings";
 import { authorizeOwner } from "./actions";
+import { checkAgentChoices } from "./agent-choices";
 import { withChanges } from "./apply-changes";
 import { checkFields } from "./fields";
 import { checkRunnable } from "./runnable";
@@ -30,6 +31,7 @@ export async function startTestRun(caller: Caller, { taskId, ...input }: TestRun
   const tried = withChanges(task ? settingsOf(task) : blank, input);
   const { name, prompt, timeoutSeconds } = tried;
   if (!prompt) throw new AppError("invalid", "errors.input.required", { field: "prompt" });
+  await checkAgentChoices(db(), caller, tried, task ? settingsOf(task) : undefined);
   await checkRunnable(caller, { ...tried, type: "agent" });
   const rules = { ...runRulesOf(tried), testOf: task?.id, testBudget: tried.budget ?? undefined };
 

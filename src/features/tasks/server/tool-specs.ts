@@ -4,7 +4,7 @@ import { byIdSchema, textSchema } from "@/lib/schemas";
 import { listTasksSchema, revisionRefSchema } from "../schema";
 import { newSettingsSchema, type SettingName } from "../settings";
 
-// These are sent with every model call, so each word counts. They are built once, since their sizes are cached.
+// In chat some are sent with every model call, so each word counts. They are built once, since their sizes are cached.
 const HINTS: Partial<Record<SettingName, string>> = {
   deliverTo: "Also send results here. Ids are from list_channels",
   quiet: "Send nothing when there is no news",
@@ -13,8 +13,8 @@ const HINTS: Partial<Record<SettingName, string>> = {
   budget: "Only if the user asks for a cap",
 };
 
-// The agent and the target follow from the conversation.
-const { shape } = newSettingsSchema.omit({ agentId: true, target: true });
+// The agent and the target follow from the conversation. Only a person may change what a task pays for or can reach.
+const { shape } = newSettingsSchema.omit({ agentId: true, target: true, modelId: true, toolsets: true });
 // Not the schedule: `tersely` would merge the variants of a described union twice.
 const { schedule: _, ...others } = shape;
 const hinted = Object.fromEntries(

@@ -10,13 +10,24 @@ import type { Breakdown, Report, ReportRequest, Totals } from "../schema";
 import { zoneOf } from "./accounts";
 
 const DAYS = { usual: 30, most: 366 };
-const NOTHING: Totals = { calls: 0, inputTokens: 0, outputTokens: 0, costUsd: 0, unmeteredCalls: 0, unpricedCalls: 0 };
+const NOTHING: Totals = {
+  calls: 0,
+  inputTokens: 0,
+  outputTokens: 0,
+  cachedInputTokens: 0,
+  costUsd: 0,
+  cacheSavingUsd: 0,
+  unmeteredCalls: 0,
+  unpricedCalls: 0,
+};
 
 const TOTALS = Prisma.sql`
   sum(calls)::float8 AS calls,
   CASE WHEN sum(unmetered_calls) < sum(calls) THEN sum(input_tokens)::float8 END AS "inputTokens",
   CASE WHEN sum(unmetered_calls) < sum(calls) THEN sum(output_tokens)::float8 END AS "outputTokens",
   CASE WHEN sum(unpriced_calls) < sum(calls) THEN sum(cost_usd) END AS "costUsd",
+  CASE WHEN sum(unmetered_calls) < sum(calls) THEN sum(cached_input_tokens)::float8 END AS "cachedInputTokens",
+  CASE WHEN sum(unpriced_calls) < sum(calls) THEN sum(cache_saving_usd) END AS "cacheSavingUsd",
   sum(unmetered_calls)::float8 AS "unmeteredCalls", sum(unpriced_calls)::float8 AS "unpricedCalls"`;
 
 const ORDERS = {

@@ -1,4 +1,5 @@
 import { NIL } from "uuid";
+import { type CacheUsage, costOf } from "@/agent/model";
 import { db } from "@/server/database/client";
 import { metrics } from "@/server/metrics";
 import { processWide } from "@/server/process-wide";
@@ -10,6 +11,8 @@ export type Charge = {
   inputTokens: number;
   outputTokens: number;
   isReported: boolean;
+  /** Known only from a report. */
+  cache?: CacheUsage;
   prices: Prices;
   isInstanceModel: boolean;
 };
@@ -34,15 +37,22 @@ export function settle(spender: Spender, day: string, charge: Charge | null): Pr
     queue.open = { entries, written };
     queue.last = written.catch(() => {});
   }
-  const amount = charge && amountOf(charge.inputTokens, charge.outputTokens, charge.prices);
   queue.open.entries.push({
     ...spender,
     day,
     ...charge,
-    ...amount,
+    ...(charge && amountsIn(charge)),
     isPriced: Boolean(charge?.isReported && charge.prices),
   });
   return queue.open.written;
+}
+
+function amountsIn({ inputTokens, outputTokens, prices, cache }: Charge): object {
+  return {
+    ...amountOf(inputTokens, outputTokens, prices),
+    ...(prices && cache ? costOf(inputTokens, outputTokens, prices, cache) : { cacheSavingUsd: 0 }),
+    cachedTokens: cache?.readTokens ?? 0,
+  };
 }
 
 /** Rows are written in order, so that two servers never wait for each other. */
@@ -52,25 +62,29 @@ async function write(entries: object[]): Promise<void> {
       SELECT e.* FROM json_to_recordset(${JSON.stringify(entries)}::json) AS e(
         "leaseToken" uuid, "runId" uuid, "workspaceId" uuid, "taskId" uuid, "agentId" uuid, "userId" uuid, day date,
         "inputTokens" int, "outputTokens" int, "isReported" bool, "isPriced" bool, "isInstanceModel" bool,
-        tokens int, usd float8)
+        tokens int, usd float8, "cachedTokens" int, "cacheSavingUsd" float8)
       -- A workspace that was deleted meanwhile must not fail the others' charges.
       JOIN workspaces ON workspaces.id = e."workspaceId" FOR KEY SHARE OF workspaces
     ), released AS (
       DELETE FROM reservations WHERE lease_token IN (SELECT "leaseToken" FROM entries)
     ), counted AS (
       INSERT INTO usage_days AS u (workspace_id, day, task_id, agent_id, user_id, calls, input_tokens, output_tokens,
-                                   cost_usd, unmetered_calls, unpriced_calls, instance_calls, instance_tokens, instance_usd)
+                                   cost_usd, unmetered_calls, unpriced_calls, instance_calls, instance_tokens, instance_usd,
+                                   cached_input_tokens, cache_saving_usd)
       SELECT "workspaceId", day, coalesce("taskId", ${NIL}::uuid), "agentId", "userId", count(*),
              sum("inputTokens" * "isReported"::int), sum("outputTokens" * "isReported"::int), sum(usd * "isPriced"::int),
              count(*) FILTER (WHERE NOT "isReported"), count(*) FILTER (WHERE NOT "isPriced"),
-             sum("isInstanceModel"::int), sum(tokens * "isInstanceModel"::int), sum(usd * "isInstanceModel"::int)
+             sum("isInstanceModel"::int), sum(tokens * "isInstanceModel"::int), sum(usd * "isInstanceModel"::int),
+             sum("cachedTokens"), sum("cacheSavingUsd")
       FROM entries WHERE tokens IS NOT NULL GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5
       ON CONFLICT (workspace_id, day, task_id, agent_id, user_id) DO UPDATE SET
         calls = u.calls + excluded.calls, input_tokens = u.input_tokens + excluded.input_tokens,
         output_tokens = u.output_tokens + excluded.output_tokens, cost_usd = u.cost_usd + excluded.cost_usd,
         unmetered_calls = u.unmetered_calls + excluded.unmetered_calls,
         unpriced_calls = u.unpriced_calls + excluded.unpriced_calls, instance_calls = u.instance_calls + excluded.instance_calls,
-        instance_tokens = u.instance_tokens + excluded.instance_tokens, instance_usd = u.instance_usd + excluded.instance_usd
+        instance_tokens = u.instance_tokens + excluded.instance_tokens, instance_usd = u.instance_usd + excluded.instance_usd,
+        cached_input_tokens = u.cached_input_tokens + excluded.cached_input_tokens,
+        cache_saving_usd = u.cache_saving_usd + excluded.cache_saving_usd
     )
     INSERT INTO spending AS s (workspace_id, subject_id, day, tokens, usd)
     SELECT "workspaceId", subject_id, day, sum(tokens), sum(usd)

@@ -44,14 +44,21 @@ function Summary({ total }: { total: Totals }): ReactNode {
     input !== null &&
     output !== null &&
     t("split", { input: amount(input, "tokens"), output: amount(output, "tokens") });
+  const { cachedInputTokens: cached, cacheSavingUsd: saving } = total;
+  const fromCache = !!cached && !!input && t("cached", { tokens: amount(cached, "tokens"), share: cached / input });
+  const saved = !!saving && t(saving > 0 ? "cacheSaved" : "cacheCost", { amount: amount(Math.abs(saving), "usd") });
   const leftOut = (unit: BudgetUnit): string | false => {
     const count = unknownCalls(total, unit);
     return count > 0 && t(`leftOut.${unit}`, { count });
   };
   return (
     <dl className="grid grid-cols-2 gap-4 @xl:grid-cols-3">
-      <Figure label={t("units.tokens")} value={figureText(total, "tokens")} notes={[split, leftOut("tokens")]} />
-      <Figure label={t("units.usd")} value={figureText(total, "usd")} notes={[leftOut("usd")]} />
+      <Figure
+        label={t("units.tokens")}
+        value={figureText(total, "tokens")}
+        notes={[split, fromCache, leftOut("tokens")]}
+      />
+      <Figure label={t("units.usd")} value={figureText(total, "usd")} notes={[saved, leftOut("usd")]} />
       <Figure label={t("calls")} value={format.number(total.calls)} notes={[]} />
     </dl>
   );

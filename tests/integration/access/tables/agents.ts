@@ -10,6 +10,7 @@ export const rows: Row[] = [
   { trpc: "agents.update", rest: "PATCH /agents/{id}", input: id("agent", { instructions: "New" }), may: ADMINS },
   { trpc: "agents.delete", rest: "DELETE /agents/{id}", input: id("agent"), may: ADMINS },
   { trpc: "agents.models.status", rest: "GET /models/status", may: TEAM },
+  { trpc: "agents.models.names", rest: "GET /models/names", may: TEAM },
   { trpc: "agents.models.list", rest: "GET /models", input: none, may: ADMINS },
   { trpc: "agents.models.test", rest: "POST /models/test", input: id("model", CONNECTION), may: ADMINS },
   { trpc: "agents.models.create", rest: "POST /models", input: given({ ...CONNECTION, name: "New" }), may: ADMINS },

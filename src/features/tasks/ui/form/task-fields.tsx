@@ -15,6 +15,7 @@ import { TASK_TYPES } from "@/features/tasks/options";
 import type { TaskType } from "@/features/tasks/schema";
 import { type SettingName, type SettingOf, TASK_DEFAULTS } from "@/features/tasks/settings";
 import { Forecast } from "@/features/tasks/ui/forecast";
+import { ModelField, ToolsetsField } from "@/features/tasks/ui/form/agent-fields";
 import { FoldedFields } from "@/features/tasks/ui/form/folded-fields";
 import { PrecheckField, SuccessFields } from "@/features/tasks/ui/form/safeguard-fields";
 import { TargetField } from "@/features/tasks/ui/form/target-field";
@@ -46,6 +47,7 @@ export const SECTIONS = {
     budget: BudgetField,
     maxRunTokens: NumberSetting,
   },
+  modelAndTools: { modelId: ModelField, toolsets: ToolsetsField },
   advanced: { maxConcurrency: NumberSetting, timeoutSeconds: NumberSetting, graceSeconds: NumberSetting },
 } satisfies Record<string, Section>;
 
@@ -53,8 +55,13 @@ const namesIn = <Names extends object>(section: Names): (keyof Names)[] => Objec
 
 /** A problem that no control shows goes in the dialog's footer. */
 export function isShownAtField({ problem, values }: TaskFormState): boolean {
-  const { main, schedule, safeguards, advanced } = SECTIONS;
-  const shown = { ...main, ...schedule, ...(values.type === "agent" && safeguards), ...advanced };
+  const { main, schedule, safeguards, modelAndTools, advanced } = SECTIONS;
+  const shown = {
+    ...main,
+    ...schedule,
+    ...(values.type === "agent" && { ...safeguards, ...modelAndTools }),
+    ...advanced,
+  };
   return isAt(problem, namesIn(shown)) && !isAt(problem, ["agentId"]);
 }
 
@@ -179,15 +186,19 @@ function ScheduleField({ name, state: { values, saved, testRun, problem } }: Pro
 export function TaskFields({ state }: { state: TaskFormState }): ReactNode {
   const t = useTranslations();
   const format = useFormatter();
-  const { main, schedule, safeguards, advanced } = SECTIONS;
+  const { main, schedule, safeguards, modelAndTools, advanced } = SECTIONS;
   const controls = (section: Section): ReactNode =>
     (Object.entries(section) as [SettingName, ComponentType<Props>][]).map(([name, Control]) => (
       <Control key={name} name={name} state={state} />
     ));
   const input = toInput(state.values);
-  const inUse = namesIn(safeguards)
-    .filter((name) => input[name] !== TASK_DEFAULTS[name])
-    .map((name) => t(`tasks.settings.${name}.name`));
+  /** What is set in the section, or else what it offers. */
+  function summaryOf(section: typeof safeguards | typeof modelAndTools, offer: string): string {
+    const inUse = (Object.keys(section) as (keyof typeof safeguards | keyof typeof modelAndTools)[])
+      .filter((name) => input[name] !== TASK_DEFAULTS[name])
+      .map((name) => t(`tasks.settings.${name}.name`));
+    return inUse.length > 0 ? format.list(inUse, { type: "unit", style: "short" }) : offer;
+  }
 
   return (
     <div className="divide-y">
@@ -196,12 +207,19 @@ export function TaskFields({ state }: { state: TaskFormState }): ReactNode {
       {input.type === "agent" && (
         <FoldedFields
           title={t("tasks.safeguards.title")}
-          summary={
-            inUse.length > 0 ? format.list(inUse, { type: "unit", style: "short" }) : t("tasks.safeguards.offer")
-          }
+          summary={summaryOf(safeguards, t("tasks.safeguards.offer"))}
           hasError={isAt(state.problem, namesIn(safeguards))}
         >
           {controls(safeguards)}
+        </FoldedFields>
+      )}
+      {input.type === "agent" && (
+        <FoldedFields
+          title={t("tasks.modelAndTools.title")}
+          summary={summaryOf(modelAndTools, t("tasks.modelAndTools.offer"))}
+          hasError={isAt(state.problem, namesIn(modelAndTools))}
+        >
+          {controls(modelAndTools)}
         </FoldedFields>
       )}
       <FoldedFields

@@ -5,6 +5,8 @@ import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { AgentName } from "@/features/agents/ui/agent-picker";
+import { useModelNames } from "@/features/agents/ui/model-names";
+import { useToolsets } from "@/features/agents/ui/toolset-switches";
 import { SendToSummary } from "@/features/channels/ui/send-to-summary";
 import type { Target, TaskSettings } from "@/features/tasks/schema";
 import type { SettingName, SettingOf } from "@/features/tasks/settings";
@@ -33,6 +35,21 @@ function TargetText({ target }: { target: Target }): ReactNode {
   return link(href, target.chatName ? t("inChat", { chat: target.chatName }) : t("channel"));
 }
 
+function ModelText({ id }: { id: string | null }): ReactNode {
+  const t = useTranslations("tasks.settings.modelId");
+  const models = useModelNames();
+  if (!id) return t("agents");
+  return models && (models.find((model) => model.id === id)?.name ?? t("deleted"));
+}
+
+function ToolsetsText({ ids }: { ids: string[] | null }): ReactNode {
+  const t = useTranslations("tasks.settings.toolsets");
+  const format = useFormatter();
+  const names = useToolsets().flatMap(({ id, name }) => (ids?.includes(id) ? name : []));
+  if (!ids) return t("all");
+  return names.length > 0 ? t("only", { names: format.list(names) }) : t("none");
+}
+
 /** One of a task's settings in words. A plain text, number or flag needs no case of its own. */
 export function SettingText({ field, settings }: { field: SettingName; settings: TaskSettings }): ReactNode {
   const t = useTranslations("tasks");
@@ -48,6 +65,10 @@ export function SettingText({ field, settings }: { field: SettingName; settings:
       return <TaskSchedule schedule={settings.schedule} />;
     case "agentId":
       return <AgentName id={settings.agentId} />;
+    case "modelId":
+      return <ModelText id={settings.modelId} />;
+    case "toolsets":
+      return <ToolsetsText ids={settings.toolsets} />;
     case "target":
       return <TargetText target={settings.target} />;
     case "deliverTo":

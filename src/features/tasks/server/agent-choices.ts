@@ -1,0 +1,18 @@
+import type { Actor } from "@/access/actor";
+import { loadModel } from "@/features/agents/server/models";
+import { BUILT_IN_TOOLSETS } from "@/features/agents/toolsets";
+import { AppError } from "@/lib/errors";
+import type { Database } from "@/server/database/client";
+import type { TaskSettings } from "../schema";
+
+type Choices = Pick<TaskSettings, "modelId" | "toolsets">;
+
+/** Refuses a model or an MCP server that the workspace lacks. One that the task already had blocks no other edit. */
+export async function checkAgentChoices(tx: Database, actor: Actor, wanted: Choices, before?: Choices): Promise<void> {
+  if (wanted.modelId && wanted.modelId !== before?.modelId) await loadModel(tx, actor, wanted.modelId, "modelId");
+  const known: string[] = [...BUILT_IN_TOOLSETS, ...(before?.toolsets ?? [])];
+  const serverIds = wanted.toolsets?.filter((id) => !known.includes(id)) ?? [];
+  const where = { workspaceId: actor.workspaceId, id: { in: serverIds } };
+  if (serverIds.length > 0 && (await tx.mcpServer.count({ where })) < serverIds.length)
+    throw new AppError("invalid", "agents.errors.unknownToolset", { field: "toolsets" });
+}

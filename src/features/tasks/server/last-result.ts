@@ -1,0 +1,38 @@
+import type { Actor } from "@/access/actor";
+import { visibleAmong } from "@/access/conversations";
+import { taskIdOf } from "@/access/tasks";
+import type { Run } from "@/generated/prisma/client";
+import { inBatches } from "@/server/database/batches";
+import { db } from "@/server/database/client";
+
+/** A task that is mostly quiet can have a great many runs since it last spoke. */
+const RUNS_READ = 2000;
+
+export type LastResult = Pick<Run, "conversationId" | "privateData" | "scheduledFor"> & { output: string };
+
+const findLastResult = inBatches(async (taskIds: readonly string[]) => {
+  const found = await db().$queryRaw<(LastResult & { taskId: string })[]>`
+    SELECT task.id AS "taskId", output, conversation_id AS "conversationId", private_data AS "privateData",
+           scheduled_for AS "scheduledFor"
+    FROM unnest(${taskIds}::uuid[]) AS task(id)
+    CROSS JOIN LATERAL (
+      SELECT * FROM (SELECT * FROM runs WHERE task_id = task.id ORDER BY scheduled_for DESC LIMIT ${RUNS_READ}) recent
+      WHERE status = 'succeeded' AND type = 'agent' AND output IS NOT NULL ORDER BY scheduled_for DESC LIMIT 1
+    ) run`;
+  return taskIds.map((id) => found.find(({ taskId }) => taskId === id));
+});
+
+/**
+ * What the run's task last reported, if its owner may read that. None from the run's own conversation, where it is in
+ * the history unless someone has cleared it.
+ */
+export async function lastResultOf(
+  owner: Actor,
+  run: Pick<Run, "taskId" | "rules">,
+  conversationId: string,
+): Promise<LastResult | null> {
+  const taskId = taskIdOf(run);
+  const last = taskId && (await findLastResult(taskId));
+  if (!last || last.conversationId === conversationId) return null;
+  return (await visibleAmong(db(), owner, [last.conversationId])).size > 0 ? last : null;
+}
