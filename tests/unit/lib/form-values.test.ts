@@ -26,6 +26,7 @@ it("reads typed numbers, and sends a blank as null, as nothing or as it is, whic
     apiKey: null,
     contextTokens: 128_000,
     inputPrice: 2.5,
+    cachedInputPrice: null,
     outputPrice: null,
     maxCalls: Number.NaN,
   });
