@@ -88,6 +88,9 @@ it("finds things and acts from the palette, and has a key for the rest", async (
   async function choose(typed: string, found: RegExp) {
     await press("Control+k");
     await dialog.getByRole("combobox").fill(typed);
+    // A page that is still loading may ask for the focus, as an empty conversation does.
+    await page.evaluate(() => document.querySelector<HTMLElement>("nav a")?.focus());
+    await expect(dialog.getByRole("combobox")).toBeFocused();
     await expect(page.getByRole("option", { selected: true })).toHaveText(found);
     await press("Enter");
   }

@@ -2,7 +2,7 @@
 
 import { SearchIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { lazy, type ReactNode, Suspense, useRef } from "react";
+import { lazy, type ReactNode, Suspense, useRef, useState } from "react";
 import { Modal } from "@/components/dialogs/modal";
 import type { CommandContext, Entry } from "@/features/search/ui/use-commands";
 import { useSearch } from "@/lib/hooks/use-search";
@@ -14,6 +14,7 @@ export function SearchDialog({ onClose, ...context }: CommandContext & { onClose
   const t = useTranslations("search");
   const search = useSearch();
   const chosen = useRef<Entry>(null);
+  const [takesFocus, setTakesFocus] = useState(false);
 
   function choose(entry: Entry): void {
     chosen.current = entry;
@@ -29,6 +30,7 @@ export function SearchDialog({ onClose, ...context }: CommandContext & { onClose
         autoComplete="off"
         className="h-12 w-full pr-9 text-base outline-none placeholder:text-muted-foreground sm:text-sm"
         value={search.text}
+        onFocus={() => setTakesFocus(true)}
         onChange={({ target }) => search.setText(target.value)}
       />
     </div>
@@ -42,7 +44,7 @@ export function SearchDialog({ onClose, ...context }: CommandContext & { onClose
       afterClose={() => chosen.current?.act()}
     >
       <Suspense fallback={plainInput}>
-        <SearchResults {...context} search={search} onChoose={choose} />
+        <SearchResults {...context} search={search} takesFocus={takesFocus} onChoose={choose} />
       </Suspense>
     </Modal>
   );

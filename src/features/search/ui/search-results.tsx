@@ -48,9 +48,13 @@ function Group({ heading, entries, onChoose }: EntryGroup & { onChoose: (entry: 
   );
 }
 
-type SearchResultsProps = CommandContext & { search: ReturnType<typeof useSearch>; onChoose: (entry: Entry) => void };
+type SearchResultsProps = CommandContext & {
+  search: ReturnType<typeof useSearch>;
+  takesFocus: boolean;
+  onChoose: (entry: Entry) => void;
+};
 
-export function SearchResults({ search, onChoose, ...context }: SearchResultsProps): ReactNode {
+export function SearchResults({ search, takesFocus, onChoose, ...context }: SearchResultsProps): ReactNode {
   const t = useTranslations("search");
   const problemOf = useProblem();
   const typed = search.text.trim();
@@ -60,12 +64,14 @@ export function SearchResults({ search, onChoose, ...context }: SearchResultsPro
     ({ entries }) => entries.length > 0,
   );
 
-  // It takes the place of the plain input, in which typing may have begun.
+  // It takes the place of the plain input, in which typing may have begun. Otherwise the dialog gives it the focus,
+  // and only then can the dialog win the focus back from a page that takes it.
   const input = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => {
+    if (!takesFocus) return;
     input.current?.focus();
     input.current?.setSelectionRange(input.current.value.length, input.current.value.length);
-  }, []);
+  }, [takesFocus]);
 
   function status(): string | undefined {
     if (found.error) return problemOf(found.error).message;
