@@ -33,7 +33,7 @@ const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
 };
 const ONLY_BY_NAME = ["limits", "soak"];
 
-const wanted = process.argv.slice(3);
+const wanted = process.argv.slice(3).filter((name) => name !== "--no-web");
 /** A group's name, such as `tokens`, stands for each of its parts. */
 const isNamedBy = (part: string, name: string): boolean => part === name || part.startsWith(`${name}/`);
 const unknown = wanted.find((name) => !Object.keys(PARTS).some((part) => isNamedBy(part, name)));
