@@ -1,6 +1,7 @@
 // What a server costs when it does nothing, how soon it is back, and how much JavaScript its main page needs.
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
+import { indexBatch } from "@/server/search-index/write";
 import { startServer } from "../tests/support/server";
 import { signIn } from "./console";
 import { addTasks } from "./fill";
@@ -27,7 +28,11 @@ async function scriptKilobytes(url: string): Promise<number> {
 export async function footprint(lab: Lab): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const kind of ["postgres", "embedded"] as const) {
-    const { env } = await newInstall(lab, kind, (owner) => addTasks(owner, STORED));
+    const { env } = await newInstall(lab, kind, async (owner) => {
+      await addTasks(owner, STORED);
+      // Tasks are indexed as they are made. A server with all of these still to index would not be idle.
+      while (await indexBatch());
+    });
     const began = performance.now();
     const server = await startServer(env);
     const restart = performance.now() - began;
@@ -39,18 +44,18 @@ export async function footprint(lab: Lab): Promise<Finding[]> {
       await sleep(IDLE_MS);
       const { cpuMs, megabytes } = usageOf(server.pid);
       const percent = (100 * (cpuMs - before.cpuMs)) / IDLE_MS;
-      const [where, mostMegabytes] = kind === "embedded" ? [", embedded", 600] : ["", 300];
+      const [where, mostMegabytes] = kind === "embedded" ? [", embedded", 519] : ["", 242];
       findings.push(
         {
           work: `Idle with ${count(STORED)} tasks${where}`,
           measured: `${percent.toFixed(2)}% of a core, ${Math.round(megabytes)} MB`,
           target: [`1%, ${mostMegabytes} MB`, percent < 1 && megabytes <= mostMegabytes],
         },
-        { work: `Restart to healthy${where}`, measured: seconds(restart), target: ["5 s", restart <= 5000] },
+        { work: `Restart to healthy${where}`, measured: seconds(restart), target: ["3 s", restart <= 3000] },
       );
       if (kind === "embedded") {
         const measured = `${Math.round(kilobytes)} kB gzipped`;
-        findings.push({ work: "JavaScript for the task list", measured, target: ["300 kB", kilobytes <= 300] });
+        findings.push({ work: "JavaScript for the task list", measured, target: ["292 kB", kilobytes <= 292] });
       }
     } finally {
       await server.stop();

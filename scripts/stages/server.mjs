@@ -36,6 +36,19 @@ const characterMaps = {
   },
 };
 
+// Prisma's query compiler is a module of 4.6 MB of base64, which Node would keep twice for good. Prisma only gives it
+// to Buffer.from, and that asks an object for its value.
+const queryCompiler = {
+  name: "query compiler",
+  setup(build) {
+    build.onResolve({ filter: /^@prisma\/client\/.*\.wasm-base64\.mjs$/ }, ({ path }) => ({ path, namespace: "read" }));
+    build.onLoad({ filter: /./, namespace: "read" }, ({ path }) => ({
+      contents: `import { readFileSync } from "node:fs";
+        export const wasm = { valueOf: () => readFileSync(new URL(import.meta.resolve("${path}")), "latin1").split('"')[1] };`,
+    }));
+  },
+};
+
 const beside = (entry, path) => ({ path: fileURLToPath(new URL(path, import.meta.resolve(entry))) });
 
 const fonts = {
@@ -76,7 +89,7 @@ export const serverOptions = () => ({
   splitting: true,
   external: dependencies,
   loader: { ".bcmap": "binary", ".wasm": "binary", ".ttf": "file" },
-  plugins: [leaveOut, characterMaps, fonts, patchJustBash],
+  plugins: [leaveOut, characterMaps, queryCompiler, fonts, patchJustBash],
   // Bundled CommonJS packages still `require` Node's own modules, and ask where they are.
   banner: { js: 'const require = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },

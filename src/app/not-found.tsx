@@ -1,5 +1,4 @@
 import { CompassIcon } from "lucide-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { EmptyState } from "@/components/empty-state";
@@ -13,9 +12,8 @@ export default function NotFoundPage(): ReactNode {
       <PageTitle title={t("title")} />
       <EmptyState icon={CompassIcon} title={t("title")} description={t("description")}>
         <Button asChild variant="outline">
-          <Link href="/" prefetch={false}>
-            {t("home")}
-          </Link>
+          {/* Every page loads this one's scripts, and Link would be a second copy among them. */}
+          <a href="/">{t("home")}</a>
         </Button>
       </EmptyState>
     </main>

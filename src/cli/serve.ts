@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import next from "next";
-import { startDispatcher } from "@/drivers/dispatcher/watchdog";
 import type { Driver } from "@/drivers/driver";
 import { startRunner } from "@/drivers/runner/runner";
 import { createInitialUser } from "@/features/accounts/server/initial-user";
@@ -16,6 +15,7 @@ import { expireAllLeases, handOverLeases } from "@/ledger/leases";
 import { stopBrowser } from "@/server/browser/browser";
 import { offerBackups } from "@/server/database/backup/live";
 import { type OpenDatabase, openDatabase } from "@/server/database/open";
+import { loadQueryCompiler } from "@/server/database/query-compiler";
 import { configureLog, log } from "@/server/log";
 import { proxyGlobalFetch } from "@/server/outbound/dispatcher";
 import { startSearchIndexer } from "@/server/search-index/indexer";
@@ -55,6 +55,7 @@ async function start({ root, dev, buildWeb }: ServeOptions): Promise<void> {
   stdioServers();
 
   const database = await openDatabase(settings, root);
+  await loadQueryCompiler();
   await createInitialUser(settings);
   if (settings.CARILLON_RESET_EMAIL) await printResetLink(settings.CARILLON_RESET_EMAIL);
   // The folder's lock proves that whoever held these leases is gone.
@@ -85,12 +86,13 @@ async function start({ root, dev, buildWeb }: ServeOptions): Promise<void> {
     httpServer: listener.server,
   });
   await web.prepare();
+  const dispatcher = driver ? undefined : await import("@/drivers/dispatcher/watchdog");
   const hasNoUsers = (await signUpState()) === "first";
   const handleWeb = web.getRequestHandler();
   listener.handleWith(
     settings.DATABASE_URL ? handleWeb : offerBackups(database, settings.CARILLON_DATA_DIR, localUrl(), handleWeb),
   );
-  driver ??= startDispatcher();
+  driver ??= dispatcher?.startDispatcher();
   // Only now, since a service may call a webhook as soon as it is registered.
   if (listener.server.listening) bots = startBots();
 

@@ -82,7 +82,7 @@ it("gives the panel the whole of a phone's screen, and the sidebar a sheet", asy
   await expect(page.getByRole("dialog")).toBeHidden();
 });
 
-it("keeps the task list's JavaScript under 300 kB gzipped", async () => {
+it("keeps the task list's JavaScript under 292 kB gzipped", async () => {
   // Loaded afresh, so that the sign-in page's scripts aren't counted.
   await app.page.reload();
   await givenListedTask(app);
@@ -93,5 +93,5 @@ it("keeps the task list's JavaScript under 300 kB gzipped", async () => {
   );
   const total = sizes.reduce((sum, size) => sum + size, 0);
   expect(total).toBeGreaterThan(0);
-  expect(total).toBeLessThan(300_000);
+  expect(total).toBeLessThan(292_000);
 });

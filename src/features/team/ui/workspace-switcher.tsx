@@ -1,10 +1,10 @@
 "use client";
 
 import { CheckIcon, ChevronsUpDownIcon, PlusIcon, UsersIcon } from "lucide-react";
+import dynamic from "next/dynamic";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { NameDialog } from "@/components/dialogs/name-dialog";
 import { Logo } from "@/components/logo";
 import {
   DropdownMenu,
@@ -18,6 +18,10 @@ import type { Viewer } from "@/features/accounts/schema";
 import { rememberWorkspace } from "@/features/team/last-workspace";
 import { useCreateWorkspace } from "@/features/team/ui/use-create-workspace";
 import { workspacePath } from "@/lib/paths";
+
+const NameDialog = dynamic(async () => (await import("@/components/dialogs/name-dialog")).NameDialog, {
+  loading: () => null,
+});
 
 type Workspace = Viewer["workspaces"][number];
 

@@ -9,8 +9,6 @@ import { toast } from "sonner";
 import { ConfirmDialog } from "@/components/dialogs/confirm-dialog";
 import type { TaskView } from "@/features/tasks/schema";
 import { ConfirmDeleteTasks } from "@/features/tasks/ui/actions/confirm-delete-tasks";
-import { ConfirmTakeOver } from "@/features/tasks/ui/actions/confirm-take-over";
-import { LapsedDialog } from "@/features/tasks/ui/actions/lapsed-dialog";
 import type { FormRequest } from "@/features/tasks/ui/form/values";
 import { useTasksPath } from "@/features/tasks/ui/list/use-task-filters";
 import { useTRPC } from "@/lib/trpc";
@@ -21,6 +19,12 @@ const TaskDialog = dynamic(async () => (await import("@/features/tasks/ui/form/t
 });
 
 const TemplateDialog = dynamic(async () => (await import("@/features/tasks/ui/template-gallery")).TemplateDialog, {
+  loading: () => null,
+});
+
+const LapsedDialog = dynamic(async () => (await import("./lapsed-dialog")).LapsedDialog, { loading: () => null });
+
+const ConfirmTakeOver = dynamic(async () => (await import("./confirm-take-over")).ConfirmTakeOver, {
   loading: () => null,
 });
 
