@@ -13,7 +13,7 @@ const HOT_BUDGET = 200 * USUAL_BUDGET;
 export async function loadQueryCompiler(): Promise<void> {
   setFlagsFromString(`--wasm-tiering-budget=${HOT_BUDGET}`);
   try {
-    await db().$connect();
+    await db().$queryRaw`SELECT 1`;
   } finally {
     setFlagsFromString(`--wasm-tiering-budget=${USUAL_BUDGET}`);
   }
