@@ -5,6 +5,7 @@ import { advanceRun } from "@/engine/step/advance";
 import { watchClock } from "@/engine/upkeep/clock/watch";
 import { keepUp } from "@/engine/upkeep/upkeep";
 import { startWakeLoop } from "@/lib/wake-loop";
+import { ordinarily, urgently } from "@/server/database/pool";
 import { log } from "@/server/log";
 import { signals } from "@/server/signals";
 import type { Driver } from "../driver";
@@ -43,7 +44,8 @@ export function startRunner(): Driver {
     const now = new Date();
     const latest = new Date(+now + LONGEST_SLEEP_MS);
     const runs = await readyRuns(now, latest);
-    for (const run of runs) if (run.availableAt <= now && !advancing.has(run.id)) void advance(run.id);
+    for (const run of runs)
+      if (run.availableAt <= now && !advancing.has(run.id)) void ordinarily(() => advance(run.id));
     if (!mayBeMore || Math.abs(+now - keptUpAt) > LONGEST_SLEEP_MS) upkeep ??= keepUpAside(now);
     if (mayBeMore) return now;
 
@@ -73,7 +75,7 @@ export function startRunner(): Driver {
   }
 
   const loop = startWakeLoop(() =>
-    pass().catch((err) => {
+    urgently(pass).catch((err) => {
       log.error({ err }, "The engine could not tick");
       return new Date(Date.now() + SLEEP_AFTER_ERROR_MS);
     }),

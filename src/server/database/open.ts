@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import pg from "pg";
+import type pg from "pg";
 import { shareChanges } from "../changes";
 import { log } from "../log";
 import type { Settings } from "../settings";
@@ -7,6 +7,7 @@ import { StartupError } from "../startup-error";
 import { attachPool } from "./client";
 import { type EmbeddedDatabase, startEmbedded } from "./embedded";
 import { migrate } from "./migrate";
+import { RankedPool } from "./pool";
 import { checkSecret, claimSecret } from "./secret-check";
 import { withVerifiedTls } from "./server-url";
 import { PREPARE_SESSION } from "./session-settings";
@@ -18,7 +19,9 @@ type Connected = OpenDatabase & { pool: pg.Pool; embedded: EmbeddedDatabase | nu
 
 // A frozen server must not keep the queue's lock, and compiling a query costs more than running any of ours.
 const SHARED_SERVER = "SET idle_in_transaction_session_timeout = '20s'; SET jit = off";
-const SERVER_POOL = { max: 10, connectionTimeoutMillis: 20_000, keepAlive: true, keepAliveInitialDelayMillis: 10_000 };
+/** Of the pool's connections, those that only claims and starts may take. */
+const RESERVED = 2;
+const SERVER_POOL = { max: 12, connectionTimeoutMillis: 20_000, keepAlive: true, keepAliveInitialDelayMillis: 10_000 };
 
 /** Connects, checks the secret, migrates and makes `db()` usable. `root` is the folder that holds `prisma` and `dist`. */
 export async function openDatabase(settings: Settings, root: string): Promise<OpenDatabase> {
@@ -55,14 +58,15 @@ export async function withConnection<Result>(settings: Settings, root: string, w
 
 async function connect(settings: Settings, root: string): Promise<Connected> {
   const embedded = settings.DATABASE_URL ? null : await startEmbedded(settings.CARILLON_DATA_DIR, root);
-  const pool = new pg.Pool({
+  const config: pg.PoolConfig = {
     ...(embedded?.poolConfig ?? { ...SERVER_POOL, connectionString: withVerifiedTls(settings.DATABASE_URL ?? "") }),
     onConnect: async (client) => {
       // The failing query reports a lost connection. With no listener, it would also end the process.
       client.on("error", () => {});
       await client.query(embedded ? PREPARE_SESSION : `${PREPARE_SESSION}; ${SHARED_SERVER}`);
     },
-  });
+  };
+  const pool = new RankedPool(config, embedded ? 0 : RESERVED);
   pool.on("error", (error) => log.warn({ cause: error.message }, "Lost an idle database connection"));
 
   return {
