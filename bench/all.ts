@@ -3,6 +3,7 @@
 import { cpus } from "node:os";
 import { agents, streams } from "./agents";
 import { backfill } from "./backfill";
+import { BESIDE } from "./beside";
 import { chains } from "./chains";
 import { crowd, embeddedCrowd, fairness } from "./crowd";
 import { footprint } from "./footprint";
@@ -17,6 +18,7 @@ import { TOKEN_JOBS } from "./tokens";
 
 const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   lateness,
+  ...BESIDE,
   crowd,
   embedded: embeddedCrowd,
   fairness,

@@ -17,7 +17,7 @@ const WORDS = `the sales report for this week shows that revenue rose while cost
   issues need review before release deploy failed database backup finished customer asked about invoice meeting moved
   本周 销售 报告 显示 收入 增长 成本 下降 华东 地区 问题 需要 处理 发布 失败 备份 完成 客户 会议`.split(/\s+/);
 const RARE = "zeppelin 鲸鱼";
-const SEARCHES = {
+export const SEARCHES = {
   "a rare word": "zeppelin",
   "a rare Chinese character": "鲸",
   "a common word": "report",
@@ -28,7 +28,7 @@ const SEARCHES = {
 };
 
 /** Eight words and a number to a message. Only the three oldest have the rare words. */
-async function addMessages({ workspaceId, userId }: Actor, messages: number): Promise<void> {
+export async function addMessages({ workspaceId, userId }: Actor, messages: number): Promise<void> {
   await db().$executeRaw`SELECT setseed(0.5)`;
   await db().$executeRaw`
     WITH opened AS (
