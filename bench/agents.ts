@@ -1,26 +1,15 @@
 // Many agent runs at once, against a mock model in this process.
-import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
-import { type MockModel, startMockModel } from "../tests/support/mock-model";
-import { root } from "../tests/support/programs";
+import { startMockModel } from "../tests/support/mock-model";
 import { addTasks, timeToLastResult } from "./fill";
 import { count, type Finding, ms, percentile, seconds, timed, times } from "./report";
 import { type Lab, makeAllDue, momentWhen, newInstall, withServer } from "./rig";
+import { timePeer } from "./time-peer";
 
 const AGENT_TASKS = 1000;
 const STREAMS = 500;
 const STREAM_WORDS = 200;
 const WORD_APART_MS = 200;
-
-/** In a process of its own, as the server is. */
-async function timeBareLoop({ env, requests }: MockModel): Promise<number> {
-  const running = promisify(execFile)(process.execPath, ["bench/bare-loop.mjs"], { cwd: root });
-  running.child.stdin?.end(
-    JSON.stringify({ baseURL: env.OPENAI_BASE_URL, body: requests[0]?.body, calls: AGENT_TASKS }),
-  );
-  return Number((await running).stdout);
-}
 
 export async function agents(lab: Lab): Promise<Finding[]> {
   const model = await startMockModel();
@@ -29,13 +18,17 @@ export async function agents(lab: Lab): Promise<Finding[]> {
     const ours = await withServer({ ...install.env, ...model.env }, async () =>
       timeToLastResult(install, await makeAllDue(install), AGENT_TASKS),
     );
-    const bare = await timeBareLoop(model);
+    const bare = await timePeer("bare-loop", {
+      baseURL: model.env.OPENAI_BASE_URL,
+      body: model.requests[0]?.body,
+      calls: AGENT_TASKS,
+    });
     return [
       {
         work: `${count(AGENT_TASKS)} agent tasks at one instant`,
         measured: seconds(ours),
         beside: `a bare loop ${seconds(bare)}`,
-        target: [`within 3× (${times(ours, bare)})`, ours <= 3 * bare],
+        target: [`within 1.3× (${times(ours, bare)})`, ours <= 1.3 * bare],
       },
     ];
   } finally {

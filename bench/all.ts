@@ -12,6 +12,7 @@ import { limits } from "./limits";
 import { lists } from "./lists";
 import { type Finding, printFindings } from "./report";
 import { type Lab, openLab } from "./rig";
+import { scripts } from "./scripts";
 import { search } from "./search";
 import { soak } from "./soak";
 import { TOKEN_JOBS } from "./tokens";
@@ -25,6 +26,7 @@ const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   chains,
   backfill,
   agents,
+  scripts,
   streams,
   lists,
   search,

@@ -1,16 +1,30 @@
-import type { JSONValue, wrapLanguageModel } from "ai";
+import type { JSONValue } from "ai";
+import { LRUCache } from "lru-cache";
 import { operatorFetch } from "@/server/guarded-fetch";
 import type { ModelConfig } from "./model";
-import { withinStreamLimit } from "./model-stream";
+import { type Model, withinStreamLimit } from "./model-stream";
 
 export type ProviderSettings = {
-  model: ReturnType<typeof wrapLanguageModel>;
+  model: Model;
   maxOutputTokens?: number;
   providerOptions?: Record<string, Record<string, JSONValue>>;
 };
 
-/** The part of a call that differs by provider. Each provider's library is loaded at its first use. */
+// Making a model builds its schemas, which costs as much as a short call.
+const made = new LRUCache<string, { fetch: typeof fetch; settings: ProviderSettings }>({ max: 100 });
+
+/** The part of a call that differs by provider. */
 export async function providerSettings(config: ModelConfig, fetch = operatorFetch): Promise<ProviderSettings> {
+  const key = JSON.stringify(config);
+  const known = made.get(key);
+  if (known?.fetch === fetch) return known.settings;
+  const settings = await makeSettings(config, fetch);
+  made.set(key, { fetch, settings });
+  return settings;
+}
+
+/** Each provider's library is loaded at its first use. */
+async function makeSettings(config: ModelConfig, fetch: typeof operatorFetch): Promise<ProviderSettings> {
   const { name, baseUrl: baseURL } = config;
   // Given no key, a library would send the operator's own from the environment.
   const access = { baseURL, fetch: withinStreamLimit(fetch), apiKey: config.apiKey ?? "" };

@@ -1,8 +1,10 @@
-import { type ProviderMetadata, wrapLanguageModel } from "ai";
+import type { ProviderMetadata, wrapLanguageModel } from "ai";
 import { MAX_TURN_CALLS, MAX_TURN_CHARS } from "./model";
 import { UnusableModel } from "./model-faults";
 
-type Model = ReturnType<typeof wrapLanguageModel>;
+export type Model = ReturnType<typeof wrapLanguageModel>;
+type Stream = Awaited<ReturnType<Model["doStream"]>>["stream"];
+export type Finish = (Stream extends ReadableStream<infer Streamed> ? Streamed : never) & { type: "finish" };
 
 /** Far more than the longest turn takes on the wire. It stops a stream that never gets as far as a token. */
 const MAX_STREAM_BYTES = 256 * 2 ** 20;
@@ -36,11 +38,8 @@ type Choice = {
 const tooLong = (): UnusableModel =>
   new UnusableModel("tooLong", `It wrote more than ${MAX_TURN_CHARS.toLocaleString("en")} characters in one turn.`);
 
-/**
- * Gathers a model's stream into `heard`. `streamText` would pass each token through a dozen more streams, which costs
- * most of a call's processor time, and would parse a call's arguments more strictly than we do.
- */
-export function listening(model: Model, heard: Heard, onText: () => void): Model {
+/** Gathers a model's stream into `heard`, up to its finish. */
+export async function listen(stream: Stream, heard: Heard, onText: () => void): Promise<Finish> {
   const open = new Map<string, Part & { text: string }>();
   const sizes = { written: 0, streamedArguments: 0, finalArguments: 0, details: 0, calls: 0 };
 
@@ -53,56 +52,45 @@ export function listening(model: Model, heard: Heard, onText: () => void): Model
     sizes.written += delta.length;
   }
 
-  return wrapLanguageModel({
-    model,
-    middleware: {
-      specificationVersion: "v3",
-      async wrapStream({ doStream }) {
-        const reply = await doStream();
-        const stream: typeof reply.stream = reply.stream.pipeThrough(
-          new TransformStream({
-            transform(part, onward) {
-              switch (part.type) {
-                case "text-start":
-                case "text-end":
-                case "text-delta":
-                  grow("text", part.id, "delta" in part ? part.delta : "", part.providerMetadata);
-                  onText();
-                  break;
-                case "reasoning-start":
-                case "reasoning-end":
-                case "reasoning-delta":
-                  grow("reasoning", part.id, "delta" in part ? part.delta : "", part.providerMetadata);
-                  break;
-                case "tool-input-delta":
-                  sizes.streamedArguments += part.delta.length;
-                  break;
-                case "tool-call": {
-                  const { toolCallId: id, toolName: name, input, providerMetadata: metadata } = part;
-                  heard.parts.push({ type: "call", id, name, input, metadata });
-                  sizes.finalArguments += id.length + name.length + input.length;
-                  sizes.calls += 1;
-                  break;
-                }
-                case "raw":
-                  sizes.details += readChunk(part.rawValue, heard);
-                  break;
-                case "stream-start":
-                case "finish":
-                case "error":
-                  onward.enqueue(part);
-              }
-              const chars = sizes.written + Math.max(sizes.streamedArguments, sizes.finalArguments);
-              if (Math.max(chars, sizes.details) > MAX_TURN_CHARS) throw tooLong();
-              if (sizes.calls > MAX_TURN_CALLS)
-                throw new UnusableModel("tooLong", `It made more than ${MAX_TURN_CALLS} tool calls in one turn.`);
-            },
-          }),
-        );
-        return { ...reply, stream };
-      },
-    },
-  });
+  for await (const part of stream) {
+    switch (part.type) {
+      case "text-start":
+      case "text-end":
+      case "text-delta":
+        grow("text", part.id, "delta" in part ? part.delta : "", part.providerMetadata);
+        onText();
+        break;
+      case "reasoning-start":
+      case "reasoning-end":
+      case "reasoning-delta":
+        grow("reasoning", part.id, "delta" in part ? part.delta : "", part.providerMetadata);
+        break;
+      case "tool-input-delta":
+        sizes.streamedArguments += part.delta.length;
+        break;
+      case "tool-call": {
+        const { toolCallId: id, toolName: name, input, providerMetadata: metadata } = part;
+        heard.parts.push({ type: "call", id, name, input, metadata });
+        sizes.finalArguments += id.length + name.length + input.length;
+        sizes.calls += 1;
+        break;
+      }
+      case "raw":
+        sizes.details += readChunk(part.rawValue, heard);
+        break;
+      case "error":
+        // The server's own error has more in it than the SDK passes on.
+        throw heard.error ?? part.error;
+      case "finish":
+        if (heard.error) throw heard.error;
+        return part;
+    }
+    const chars = sizes.written + Math.max(sizes.streamedArguments, sizes.finalArguments);
+    if (Math.max(chars, sizes.details) > MAX_TURN_CHARS) throw tooLong();
+    if (sizes.calls > MAX_TURN_CALLS)
+      throw new UnusableModel("tooLong", `It made more than ${MAX_TURN_CALLS} tool calls in one turn.`);
+  }
+  throw heard.error ?? new Error("The stream ended before the answer was complete.");
 }
 
 /** Returns the size of the reasoning details that the chunk held. */

@@ -1,4 +1,5 @@
-import { APICallError, type LanguageModelUsage, streamText, type ToolSet } from "ai";
+import { APICallError, type ToolSet } from "ai";
+import { convertToLanguageModelPrompt, prepareToolsAndToolChoice } from "ai/internal";
 import { LRUCache } from "lru-cache";
 import { markedSystem, withCacheMarks } from "./cache-marks";
 import { CALL_TOOL, CALL_TOOL_TEXT_INPUT } from "./call-tool";
@@ -9,7 +10,7 @@ import { alternating, fitHistory } from "./model-history";
 import { type Images, imagesIn, wayOf, withImages } from "./model-images";
 import { providerSettings } from "./model-providers";
 import { type Sending, toReplay, withReplays } from "./model-replay";
-import { type Heard, listening, type Part } from "./model-stream";
+import { type Finish, type Heard, listen, type Part } from "./model-stream";
 import { checkOllamaReadAll } from "./ollama";
 import { endOfUnopenedBlock } from "./reasoning-tags";
 import { withoutLargeLimits } from "./terse-schema";
@@ -43,9 +44,6 @@ export type Turn = {
   /** What the provider wants back with the turn, such as its reasoning. */
   replay?: string;
 };
-
-// The SDK would print advice about settings to the console, outside the log.
-globalThis.AI_SDK_LOG_WARNINGS = false;
 
 type Allowances = Pick<Sending, "reasoning"> & { alternates?: boolean; hasNewerLimit?: boolean; hasNoImages?: boolean };
 
@@ -128,50 +126,48 @@ async function streamTurn(call: Call, allowances: Allowances): Promise<Turn> {
     return unopened > 1 && !endOfUnopenedBlock(text) ? "" : draftOf(text, toolNames);
   }
 
-  const provider = await providerSettings(model, call.fetch);
+  const { model: remote, ...provider } = await providerSettings(model, call.fetch);
   const limit = hasNewerLimit
     ? { providerOptions: { compatible: { max_completion_tokens: maxOutputTokens } } }
     : { maxOutputTokens };
-  const { fullStream } = streamText({
-    ...provider,
-    ...(maxOutputTokens && limit),
-    model: listening(provider.model, heard, () => call.onDraft?.(readDraft)),
+  const prompt = {
     system: marksCache && system ? markedSystem(system) : system,
     messages: marksCache ? withCacheMarks(messages, historyLength) : messages,
-    tools: await toolSetOf(call),
+  };
+  // Not `streamText`, whose dozen more streams cost most of a call's processor time, and which would parse a call's
+  // arguments more strictly than we do.
+  const { stream } = await remote.doStream({
+    ...provider,
+    ...(maxOutputTokens && limit),
+    prompt: await convertToLanguageModelPrompt({ prompt, supportedUrls: {}, download: undefined }),
+    ...(await prepareToolsAndToolChoice({
+      tools: await toolSetOf(call),
+      toolChoice: undefined,
+      activeTools: undefined,
+    })),
     abortSignal: signal,
-    maxRetries: 0,
     includeRawChunks: model.provider === "compatible",
-    // The default prints the error with the whole request. It arrives in the stream below too.
-    onError: () => {},
   });
+  const { finishReason, usage: counted } = await listen(stream, heard, () => call.onDraft?.(readDraft));
+  if (heard.isOllama) await checkOllamaReadAll({ ...call, messages });
 
-  for await (const part of fullStream) {
-    // The server's own error has more in it than the SDK passes on.
-    if (heard.error) throw heard.error;
-    if (part.type === "error") throw part.error;
-    if (part.type !== "finish") continue;
-    if (heard.isOllama) await checkOllamaReadAll({ ...call, messages });
+  const toolCalls = heard.parts.filter((one) => one.type === "call").map(toToolCall);
+  const said = heard.parts.filter((one) => one.type === "text");
+  const answers = said.filter(({ metadata }) => metadata?.openai?.phase !== "commentary");
+  const isCommentary = said.length > 0 && answers.length === 0;
+  const written = textOf(toolCalls.length > 0 || isCommentary ? said : answers);
+  const raw = heard.finishReason ?? finishReason.raw;
+  const finish = { unified: finishReason.unified, raw, upstream: heard.upstreamFinishReason };
+  const { text, ending } = judgeTurn(
+    { text: written, hasCalls: toolCalls.length > 0, isCommentary, finish },
+    toolNames,
+  );
+  unopenedTurns.set(modelKey, endOfUnopenedBlock(written) ? unopened + 1 : 0);
 
-    const toolCalls = heard.parts.filter((one) => one.type === "call").map(toToolCall);
-    const said = heard.parts.filter((one) => one.type === "text");
-    const answers = said.filter(({ metadata }) => metadata?.openai?.phase !== "commentary");
-    const isCommentary = said.length > 0 && answers.length === 0;
-    const written = textOf(toolCalls.length > 0 || isCommentary ? said : answers);
-    const raw = heard.finishReason ?? part.rawFinishReason;
-    const finish = { unified: part.finishReason, raw, upstream: heard.upstreamFinishReason };
-    const { text, ending } = judgeTurn(
-      { text: written, hasCalls: toolCalls.length > 0, isCommentary, finish },
-      toolNames,
-    );
-    unopenedTurns.set(modelKey, endOfUnopenedBlock(written) ? unopened + 1 : 0);
-
-    const shown = ending.kind === "markup" ? `${text}\n${ending.markup}` : text;
-    const replay = offersTools ? toReplay(heard, shown, model, boundTo) : undefined;
-    const usage = usageOf(part.totalUsage, heard);
-    return { text, toolCalls, ending, usage, cache: cacheUsageOf(part.totalUsage, heard, usage), replay };
-  }
-  throw new Error("The stream ended before the answer was complete.");
+  const shown = ending.kind === "markup" ? `${text}\n${ending.markup}` : text;
+  const replay = offersTools ? toReplay(heard, shown, model, boundTo) : undefined;
+  const usage = usageOf(counted, heard);
+  return { text, toolCalls, ending, usage, cache: cacheUsageOf(counted, heard, usage), replay };
 }
 
 async function toolSetOf({ model, tools }: Call): Promise<ToolSet> {
@@ -204,7 +200,8 @@ function toToolCall({ id, name, input, metadata }: Part & { type: "call" }): Too
   return { id, name, input: "value" in parsed ? parsed.value : input, ...(metadata && { providerMetadata: metadata }) };
 }
 
-function usageOf({ inputTokens, outputTokens }: LanguageModelUsage, { usage }: Heard): Usage {
+function usageOf(counted: Finish["usage"], { usage }: Heard): Usage {
+  const [inputTokens, outputTokens] = [counted.inputTokens.total, counted.outputTokens.total];
   // No call has an input of 0. Some proxies send zeros in place of a count, and Kimi puts its count in the choice.
   const [input, output] = inputTokens ? [inputTokens, outputTokens] : [usage?.prompt_tokens, usage?.completion_tokens];
   return input
@@ -213,10 +210,10 @@ function usageOf({ inputTokens, outputTokens }: LanguageModelUsage, { usage }: H
 }
 
 /** Both counts are parts of the input, whatever a server claims. */
-function cacheUsageOf({ inputTokenDetails }: LanguageModelUsage, { usage }: Heard, { inputTokens }: Usage): CacheUsage {
-  const read = inputTokenDetails.cacheReadTokens || usage?.cached_tokens;
+function cacheUsageOf({ inputTokens: counted }: Finish["usage"], { usage }: Heard, { inputTokens }: Usage): CacheUsage {
+  const read = counted.cacheRead || usage?.cached_tokens;
   const readTokens = Math.min(tokenCount(read) ?? 0, inputTokens ?? 0);
-  const writtenTokens = Math.min(tokenCount(inputTokenDetails.cacheWriteTokens) ?? 0, (inputTokens ?? 0) - readTokens);
+  const writtenTokens = Math.min(tokenCount(counted.cacheWrite) ?? 0, (inputTokens ?? 0) - readTokens);
   return { readTokens, writtenTokens };
 }
 

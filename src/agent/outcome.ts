@@ -1,7 +1,6 @@
-import type { Run } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import type { LockedTx } from "@/ledger/lock";
-import type { RunTotals, Transition } from "@/ledger/progress";
+import type { RunTotals, Transition, WrittenRun } from "@/ledger/progress";
 import type { Step } from "@/ledger/steps";
 import type { Transaction } from "@/server/database/client";
 import type { ToolResult } from "./tool";
@@ -20,7 +19,7 @@ export type Verdict =
 /** It makes the step take the queue's lock. What it returns overrides the outcome. */
 type BeforeWrite = (tx: LockedTx) => Promise<Outcome | undefined>;
 /** `verdict` is the one that was recorded, which a later extension may have changed. */
-type AfterWrite = (tx: Transaction, run: Run, verdict: Verdict) => Promise<void>;
+type AfterWrite = (tx: Transaction, run: WrittenRun, verdict: Verdict) => Promise<void> | void;
 
 /** What goes with a verdict or a call's result. */
 type Effects = {

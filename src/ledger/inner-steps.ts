@@ -1,4 +1,6 @@
-import { db, type Transaction } from "@/server/database/client";
+import { Prisma } from "@/generated/prisma/client";
+import { db } from "@/server/database/client";
+import { gathered } from "@/server/database/gathered";
 import type { Lease } from "./leases";
 import type { Step } from "./steps";
 import { storable } from "./storable";
@@ -26,11 +28,17 @@ export async function saveLaterParts({ runId, token }: Lease, index: number, par
 }
 
 /** In the transaction that records its step. Any further parts are from a try that was cut off. */
-export async function saveReply(tx: Transaction, runId: string, index: number, parts: string[]): Promise<void> {
-  await tx.$executeRaw`
-    WITH stale AS (DELETE FROM step_replies WHERE run_id = ${runId}::uuid AND index = ${index} AND part >= ${parts.length})
-    INSERT INTO step_replies (run_id, index, json) VALUES (${runId}::uuid, ${index}, ${parts[0]})`;
-}
+export const saveReply = gathered((tx, replies: { runId: string; index: number; parts: string[] }[]) => {
+  const rows = replies.map(
+    ({ runId, index, parts }) => Prisma.sql`(${runId}::uuid, ${index}::int, ${parts[0]}, ${parts.length}::int)`,
+  );
+  return tx.$executeRaw`
+    WITH reply (run_id, index, json, parts) AS (VALUES ${Prisma.join(rows)}), stale AS (
+      DELETE FROM step_replies old USING reply
+      WHERE old.run_id = reply.run_id AND old.index = reply.index AND old.part >= reply.parts
+    )
+    INSERT INTO step_replies (run_id, index, json) SELECT run_id, index, json FROM reply`;
+});
 
 /** For a step that is still open, so that a cancel or a crash leaves what it has logged. */
 export async function saveMemo({ runId, token }: Lease, index: number, memo: object): Promise<void> {

@@ -1,9 +1,8 @@
 import { Prisma, type Run } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import { db, type Transaction } from "@/server/database/client";
-import type { Lease } from "./leases";
+import { type Lease, lockingRuns } from "./leases";
 import type { Step, ToolStep } from "./steps";
-import { writable } from "./tables";
 
 // What a worker writes as it takes a step. Each write names the lease's token, so one that lost it changes nothing.
 
@@ -37,52 +36,103 @@ export async function holdLease(tx: Transaction, { runId, token }: Lease): Promi
   return held > 0;
 }
 
-/** Records a step with the run's new state. Null if the lease was lost. */
+/** What the work that commits with a step can read of its run. */
+export type WrittenRun = Pick<
+  Run,
+  | ("id" | "workspaceId" | "ownerId" | "taskId" | "conversationId" | "origin" | "deliverTo" | "privateData")
+  | ("scheduledFor" | "startedAt")
+>;
+
+/** The columns that a step can set, with their types. One that it leaves out keeps its value. */
+const SETTABLE = {
+  ...{ input_tokens: "int", output_tokens: "int", cached_input_tokens: "int" },
+  ...{ cost_usd: "float8", cache_saving_usd: "float8", missing_tools: "text[]", private_data: "text[]" },
+  ...{ status: "run_status", reason: "jsonb", available_at: "timestamptz", next_retry_at: "timestamptz" },
+  ...{ lease_token: "uuid", draft: "text", on_fallback: "boolean", step_retries: "int", step_crashes: "int" },
+};
+type Change = Partial<Record<keyof typeof SETTABLE, unknown>>;
+
+const CHANGE = Prisma.raw(
+  Object.entries(SETTABLE)
+    .map(([name, type]) => `${name} ${type}`)
+    .join(", "),
+);
+const keptUnlessSet = (name: string): string =>
+  `CASE WHEN change -> '${name}' IS NULL THEN runs.${name} ELSE given.${name} END`;
+const SET_CHANGE = Prisma.raw(
+  Object.keys(SETTABLE)
+    .map((name) => `${name} = ${keptUnlessSet(name)}${name === "step_retries" ? " + retries" : ""}`)
+    .join(", "),
+);
+
+/** Records steps, each with its run's new state. A run is null if its lease was lost or, among several, it is locked. */
 export async function recordProgress(
   tx: Transaction,
-  { runId, token }: Lease,
-  { step, activeMs, transition, ...totals }: Progress,
-  now: Date,
-): Promise<Run | null> {
-  const { run: runs, runStep: steps } = writable(tx);
-  const [run] = await runs.updateManyAndReturn({
-    where: { id: runId, leaseToken: token },
-    data: {
-      ...totals,
-      activeMs: activeMs === null ? 0 : { increment: activeMs },
-      ...(transition && stateAfter(transition, step, now)),
-    },
-  });
-  if (run && step) {
-    const row = { ...step, runId, content: step.content as Prisma.InputJsonObject };
-    await steps.upsert({ where: { runId_index: { runId, index: step.index } }, create: row, update: row });
-  }
-  return run ?? null;
+  steps: { lease: Lease; progress: Progress; now: Date }[],
+): Promise<(WrittenRun | null)[]> {
+  const rows = steps.map(({ lease, progress, now }) => ({
+    ...{ id: lease.runId, token: lease.token, step: progress.step, spent_ms: progress.activeMs },
+    retries: Number(progress.transition?.next === "retry"),
+    change: { ...totalsOf(progress), ...stateAfter(progress, now) },
+  }));
+  const runs = await tx.$queryRaw<(WrittenRun & { token: string })[]>`
+    WITH held AS (
+      SELECT taken.* FROM jsonb_to_recordset(${JSON.stringify(rows)}::jsonb)
+        AS taken(id uuid, token uuid, step jsonb, spent_ms float8, retries int, change jsonb)
+      CROSS JOIN LATERAL (SELECT lease_token FROM runs WHERE id = taken.id ${lockingRuns(rows.length)}) run
+      WHERE run.lease_token = taken.token
+    ), stepped AS (
+      INSERT INTO run_steps (run_id, index, parent_index, kind, name, content, input_tokens, output_tokens,
+                             started_at, finished_at)
+      SELECT id, made.* FROM held, jsonb_to_record(step) AS made(
+        index int, "parentIndex" int, kind step_kind, name text, content jsonb, "inputTokens" int, "outputTokens" int,
+        "startedAt" timestamptz, "finishedAt" timestamptz)
+      WHERE step IS NOT NULL
+      ON CONFLICT (run_id, index) DO UPDATE SET
+        parent_index = excluded.parent_index, kind = excluded.kind, name = excluded.name, content = excluded.content,
+        input_tokens = excluded.input_tokens, output_tokens = excluded.output_tokens,
+        started_at = excluded.started_at, finished_at = excluded.finished_at
+    )
+    UPDATE runs SET ${SET_CHANGE}, retry_count = retry_count + retries, active_ms = coalesce(active_ms + spent_ms, 0)
+    FROM held, jsonb_to_record(change) AS given(${CHANGE}) WHERE runs.id = held.id
+    RETURNING token, runs.id, workspace_id AS "workspaceId", owner_id AS "ownerId", task_id AS "taskId",
+              conversation_id AS "conversationId", origin::text, deliver_to AS "deliverTo",
+              runs.private_data AS "privateData", scheduled_for AS "scheduledFor", started_at AS "startedAt"`;
+  const byToken = new Map(runs.map(({ token, ...run }) => [token, run]));
+  return steps.map(({ lease }) => byToken.get(lease.token) ?? null);
 }
 
-function stateAfter(
-  transition: Transition | typeof KEEP_LEASE,
-  step: Step | undefined,
-  now: Date,
-): Prisma.RunUpdateManyMutationInput {
-  const released = { leaseToken: null, draft: null };
-  const afresh = { ...released, stepRetries: 0, stepCrashes: 0 };
-  switch (transition.next) {
+function totalsOf(progress: Progress): Change {
+  return {
+    input_tokens: progress.inputTokens,
+    output_tokens: progress.outputTokens,
+    cached_input_tokens: progress.cachedInputTokens,
+    cost_usd: progress.costUsd,
+    cache_saving_usd: progress.cacheSavingUsd,
+    missing_tools: progress.missingTools,
+    private_data: progress.privateData,
+  };
+}
+
+function stateAfter({ transition, step }: Progress, now: Date): Change {
+  const released = { lease_token: null, draft: null };
+  const unblemished = { step_retries: 0, step_crashes: 0 };
+  const afresh = { ...released, ...unblemished };
+  switch (transition?.next) {
+    case undefined:
+      return {};
     case "keepLease":
-      return step?.kind === "fault" ? {} : { stepRetries: 0, stepCrashes: 0 };
+      return step?.kind === "fault" ? {} : unblemished;
     case "continue":
-      return { ...afresh, availableAt: now, reason: transition.reason ?? Prisma.DbNull };
-    case "retry": {
-      const { at, reason } = transition;
-      const counts = { retryCount: { increment: 1 }, stepRetries: { increment: 1 } };
-      return { ...released, ...counts, availableAt: at, nextRetryAt: at, reason };
-    }
+      return { ...afresh, available_at: now, reason: transition.reason ?? null };
+    case "retry":
+      return { ...released, available_at: transition.at, next_retry_at: transition.at, reason: transition.reason };
     case "hold":
-      return { ...released, availableAt: transition.at };
+      return { ...released, available_at: transition.at };
     case "fallBack":
-      return { ...afresh, availableAt: now, onFallback: true, reason: transition.reason };
+      return { ...afresh, available_at: now, on_fallback: true, reason: transition.reason };
     case "wait":
-      return { ...afresh, status: "waiting", availableAt: transition.until, reason: transition.reason };
+      return { ...afresh, status: "waiting", available_at: transition.until, reason: transition.reason };
   }
 }
 

@@ -69,7 +69,7 @@ export function innerCalls(context: StepContext, parentIndex: number): Pick<Pare
     step.content.inner.replyBytes = parts.reduce((bytes, part) => bytes + Buffer.byteLength(part), 0);
     const finished = closeStep(context, step, { result: { ...result, text: trimToTokens(result.text, TRACE_TOKENS) } });
     calls[position] = finished;
-    const saving = afterWriting(work, (tx) => saveReply(tx, run.id, step.index, parts));
+    const saving = afterWriting(work, (tx) => saveReply(tx, { runId: run.id, index: step.index, parts }));
     return (await record(finished, saving)) ? judged(finished, parts.join("")) : leaseLost();
   }
 

@@ -4,11 +4,20 @@ import type { Reason } from "@/i18n/reasons";
 import { type Ending, finish } from "@/ledger/finish";
 import type { Lease } from "@/ledger/leases";
 import { withQueue, withQueueIfNeeded } from "@/ledger/lock";
-import { holdLease, KEEP_LEASE, recordProgress, type Transition } from "@/ledger/progress";
+import {
+  holdLease,
+  KEEP_LEASE,
+  type Progress,
+  recordProgress,
+  type Transition,
+  type WrittenRun,
+} from "@/ledger/progress";
 import { resetsLimits } from "@/ledger/read-steps";
 import { storable } from "@/ledger/storable";
 import { announceAfterCommit } from "@/server/changes";
+import { inBatches } from "@/server/database/batches";
 import type { Transaction } from "@/server/database/client";
+import { gather } from "@/server/database/gathered";
 import { outputOf, updateConversation } from "./transcript";
 
 export type TakenStep = Outcome &
@@ -19,10 +28,19 @@ export type TakenStep = Outcome &
     keepsLease?: boolean;
   };
 
+type Entry = { lease: Lease; outcome: TakenStep; now: Date };
+
+/** A larger step commits alone, so that no statement grows with the crowd. */
+const SHARED_COMMIT_BYTES = 32_768;
+
 /** Commits a step with the run's new state, and returns what was recorded. Null if the lease was lost. */
 export async function recordOutcome(lease: Lease, taken: TakenStep, now: Date): Promise<Outcome | null> {
   const { beforeWrite = [] } = taken;
-  if (beforeWrite.length === 0) return withQueueIfNeeded((tx) => write(tx, lease, storable(taken), now));
+  if (beforeWrite.length === 0) {
+    const entry = { lease, outcome: storable(taken), now };
+    const isRecorded = (isSmall(taken) && (await commitTogether(entry))) || (await commitAlone(entry));
+    return isRecorded ? entry.outcome : null;
+  }
   return withQueue(async (tx) => {
     if (!(await holdLease(tx, lease))) return null;
     let outcome = taken;
@@ -30,28 +48,62 @@ export async function recordOutcome(lease: Lease, taken: TakenStep, now: Date): 
       const changes = await work(tx);
       outcome = { ...outcome, ...changes, afterWrite: [outcome, changes].flatMap((some) => some?.afterWrite ?? []) };
     }
-    return write(tx, lease, storable(outcome), now);
+    outcome = storable(outcome);
+    await write(tx, [{ lease, outcome, now }]);
+    return outcome;
   });
 }
 
-async function write(tx: Transaction, lease: Lease, outcome: TakenStep, now: Date): Promise<Outcome | null> {
-  const { step, totals, missingTools, privateData, afterWrite = [] } = outcome;
+function isSmall({ step }: TakenStep): boolean {
+  const replyBytes = (step?.kind === "tool" && step.content.inner?.replyBytes) || 0;
+  return JSON.stringify(step ?? null).length + replyBytes <= SHARED_COMMIT_BYTES;
+}
+
+async function commitAlone(entry: Entry): Promise<boolean> {
+  const [isRecorded = false] = await withQueueIfNeeded((tx) => write(tx, [entry]));
+  return isRecorded;
+}
+
+/** Steps that end together share a commit. False for each that has yet to be tried alone, so that none fails another. */
+const commitTogether = inBatches(async (entries: readonly Entry[]): Promise<boolean[]> => {
+  let mayHaveCommitted = false;
+  try {
+    return await withQueueIfNeeded(async (tx) => {
+      const recorded = await write(tx, entries);
+      mayHaveCommitted = true;
+      return recorded;
+    });
+  } catch (error) {
+    if (mayHaveCommitted || entries.length === 1) throw error;
+    return entries.map(() => false);
+  }
+});
+
+/** Says which of the steps it has recorded. */
+async function write(tx: Transaction, entries: readonly Entry[]): Promise<boolean[]> {
+  const steps = entries.map((entry) => ({ ...entry, progress: progressOf(entry.outcome) }));
+  const runs = await recordProgress(tx, steps);
+  const endings: Ending[] = [];
+  await gather(tx, async () => {
+    for (const [place, { outcome, progress, now }] of steps.entries()) {
+      const run = runs[place];
+      if (!run) continue;
+      await updateConversation(tx, run, outcome, now);
+      if (run.privateData.length > 0 && (outcome.privateData || !outcome.keepsLease)) await markConversation(tx, run);
+      for (const work of outcome.afterWrite ?? []) await work(tx, run, outcome);
+      if (!progress.transition) endings.push(await endingOf(tx, run, outcome));
+      announceAfterCommit(tx, run.workspaceId);
+    }
+  });
+  await finish(tx, endings, new Date(Math.max(...entries.map(({ now }) => +now))));
+  return runs.map((run) => run !== null);
+}
+
+function progressOf(outcome: TakenStep): Progress {
+  const { step, totals, missingTools, privateData } = outcome;
   const activeMs = step && resetsLimits(step) ? null : (outcome.activeMs ?? 0);
   const transition = outcome.keepsLease ? KEEP_LEASE : transitionOf(outcome);
-  const run = await recordProgress(
-    tx,
-    lease,
-    { ...totals, missingTools, privateData, step, activeMs, transition },
-    now,
-  );
-  if (!run) return null;
-
-  await updateConversation(tx, run, outcome, now);
-  if (run.privateData.length > 0 && (privateData || !outcome.keepsLease)) await markConversation(tx, run);
-  for (const work of afterWrite) await work(tx, run, outcome);
-  if (!transition) await finish(tx, [await endingOf(tx, run, outcome)], now);
-  announceAfterCommit(tx, run.workspaceId);
-  return outcome;
+  return { ...totals, missingTools, privateData, step, activeMs, transition };
 }
 
 /** Later runs are sent what this one says, or a summary of it. */
@@ -70,7 +122,7 @@ function transitionOf(outcome: TakenStep): Transition | undefined {
   return outcome.next === "continue" ? { next: "continue", reason: outcome.warning } : outcome;
 }
 
-async function endingOf(tx: Transaction, run: Run, outcome: TakenStep): Promise<Ending> {
+async function endingOf(tx: Transaction, run: WrittenRun, outcome: TakenStep): Promise<Ending> {
   const { id } = run;
   const reason = ("reason" in outcome && outcome.reason) || outcome.warning;
   if (outcome.next === "fail")

@@ -7,19 +7,27 @@ import { processWide } from "../process-wide";
 
 const byStandIn = processWide("binaryParameters", () => new Map<unknown, Uint8Array | null>());
 
-/** `query` must be raw SQL in a transaction, with the stand-in as a `bytea` parameter. */
-export async function withBinary<Result>(
-  bytes: Uint8Array | null,
-  query: (standIn: string) => Promise<Result>,
+/** `query` must be raw SQL in a transaction, with each stand-in that `binary` gives as a `bytea` parameter. */
+export async function withBinaries<Result>(
+  query: (binary: (bytes: Uint8Array | null) => string) => Promise<Result>,
 ): Promise<Result> {
-  const standIn = randomUUID();
-  byStandIn.set(standIn, bytes);
+  const standIns: string[] = [];
   try {
-    return await query(standIn);
+    return await query((bytes) => {
+      const standIn = randomUUID();
+      standIns.push(standIn);
+      byStandIn.set(standIn, bytes);
+      return standIn;
+    });
   } finally {
-    byStandIn.delete(standIn);
+    for (const standIn of standIns) byStandIn.delete(standIn);
   }
 }
+
+export const withBinary = <Result>(
+  bytes: Uint8Array | null,
+  query: (standIn: string) => Promise<Result>,
+): Promise<Result> => withBinaries((binary) => query(binary(bytes)));
 
 export function withoutStandIns(query: SqlQuery): SqlQuery {
   return byStandIn.size === 0

@@ -2,10 +2,11 @@ import type { Actor } from "@/access/actor";
 import type { Button } from "@/adapters/adapter";
 import { adapterOf } from "@/adapters/adapters";
 import { oneLine } from "@/agent/words/phrase";
-import type { Delivery, Run } from "@/generated/prisma/client";
+import type { Delivery } from "@/generated/prisma/client";
 import { asLocale, type Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
 import { type Ask, queueMessage } from "@/ledger/outbox";
+import type { WrittenRun } from "@/ledger/progress";
 import type { Destination, ReplyTo } from "@/lib/destination";
 import { workspacePath } from "@/lib/paths";
 import type { Database, Transaction } from "@/server/database/client";
@@ -92,7 +93,7 @@ async function sendRequest(
 }
 
 /** For a run that answers a message to a bot. */
-export async function askInChat(tx: Transaction, run: Run, approvalId: string, now: Date): Promise<void> {
+export async function askInChat(tx: Transaction, run: WrittenRun, approvalId: string, now: Date): Promise<void> {
   const owner = { workspaceId: run.workspaceId, userId: run.ownerId };
   const user = await tx.user.findUniqueOrThrow({ where: { id: run.ownerId }, select: { locale: true } });
   const locale = asLocale(user.locale) ?? "en";

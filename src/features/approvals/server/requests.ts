@@ -4,6 +4,7 @@ import { REMARK } from "@/agent/read-call";
 import { failure, type Remote } from "@/agent/tool";
 import type { Approval, Prisma, Run } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
+import type { WrittenRun } from "@/ledger/progress";
 import { db, type Transaction } from "@/server/database/client";
 import { PLAN_REQUEST } from "../plan-request";
 import type { PrivateRead } from "../private-read";
@@ -91,7 +92,7 @@ export function refused({ why, reply }: Refusal, texts = REFUSALS): CallOutcome 
 /** A decision wakes the run. Otherwise it wakes at the deadline, and finds the request expired. */
 export function waitForApproval(request: ApprovalRequest, reason: Reason, now: Date): Outcome {
   const expiresAt = new Date(+now + APPROVAL_MS);
-  async function ask(tx: Transaction, run: Run): Promise<void> {
+  async function ask(tx: Transaction, run: WrittenRun): Promise<void> {
     const { id: runId, workspaceId, ownerId: userId } = run;
     const inboxItems = { create: { workspaceId, userId, kind: "approval", runId, createdAt: now } } as const;
     const input = request.input as Prisma.InputJsonValue;

@@ -71,7 +71,7 @@ export const recording: StepExtension = {
     };
     const result = { ...outcome.result, meta: { ...meta, recordedBytes: kept.bytes } };
     return afterWriting({ ...outcome, result }, (tx) =>
-      saveRecording(tx, { id, taskId }, { index, isFirst: sizes.length === 0, call, ...kept }),
+      saveRecording(tx, { runId: id, taskId, index, isFirst: sizes.length === 0, call, ...kept }),
     );
   },
 
@@ -89,6 +89,6 @@ export const recording: StepExtension = {
       reply: await compress([state]),
       file: null,
     };
-    return afterWriting(outcome, (tx) => saveRecording(tx, { id, taskId }, found));
+    return afterWriting(outcome, (tx) => saveRecording(tx, { runId: id, taskId, ...found }));
   },
 };

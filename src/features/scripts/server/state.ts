@@ -1,4 +1,5 @@
 import type { Run, ScriptState } from "@/generated/prisma/client";
+import type { WrittenRun } from "@/ledger/progress";
 import { carried } from "@/lib/private-data";
 import { type Database, db } from "@/server/database/client";
 
@@ -36,7 +37,7 @@ export async function takeState(taskId: string, { id, ownerId, backfillId }: Run
 }
 
 /** For the run whose turn it is. */
-export async function saveState(tx: Database, { id, taskId, privateData }: Run, json: string): Promise<void> {
+export async function saveState(tx: Database, { id, taskId, privateData }: WrittenRun, json: string): Promise<void> {
   await tx.$executeRaw`
     UPDATE script_states SET json = ${json}, private_data = ${json === NO_STATE.json ? [] : carried(privateData)}::text[]
     WHERE task_id = ${taskId}::uuid AND run_id = ${id}::uuid`;

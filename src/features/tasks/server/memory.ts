@@ -1,5 +1,6 @@
 import { taskIdOf } from "@/access/tasks";
 import type { Run } from "@/generated/prisma/client";
+import type { WrittenRun } from "@/ledger/progress";
 import { carried } from "@/lib/private-data";
 import { inBatches } from "@/server/database/batches";
 import { db, type Transaction } from "@/server/database/client";
@@ -29,7 +30,7 @@ export async function memoryOf(run: Reader): Promise<(Memory & { privateData: st
 /** For a run that has succeeded. Notes that the owner edited while it ran are kept. */
 export async function saveMemory(
   tx: Transaction,
-  { taskId, ownerId, startedAt, privateData }: Run,
+  { taskId, ownerId, startedAt, privateData }: WrittenRun,
   { notes, fingerprint }: Memory,
 ): Promise<void> {
   if (!taskId || (notes === undefined && !fingerprint)) return;

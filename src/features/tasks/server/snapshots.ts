@@ -1,4 +1,4 @@
-import type { Run } from "@/generated/prisma/client";
+import type { WrittenRun } from "@/ledger/progress";
 import { db, type Transaction } from "@/server/database/client";
 
 // What a task's pre-check saw. A snapshot is pending until its run succeeds, and then becomes the baseline, so a
@@ -18,7 +18,11 @@ export async function loadSnapshots(taskId: string, scope: string): Promise<Stor
 }
 
 /** It takes the place of those that failed runs left. */
-export async function keepSnapshot(tx: Transaction, { id: runId, taskId }: Run, snapshot: NewSnapshot): Promise<void> {
+export async function keepSnapshot(
+  tx: Transaction,
+  { id: runId, taskId }: WrittenRun,
+  snapshot: NewSnapshot,
+): Promise<void> {
   if (!taskId || (await tx.task.count({ where: { id: taskId, status: { not: "deleted" } } })) === 0) return;
   await tx.$executeRaw`
     DELETE FROM precheck_snapshots WHERE task_id = ${taskId}::uuid AND NOT is_baseline

@@ -3,10 +3,11 @@ import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { constants, createGzip, gunzip, gzipSync } from "node:zlib";
 import type { ToolResult } from "@/agent/tool";
-import { Prisma, type Run } from "@/generated/prisma/client";
+import { Prisma } from "@/generated/prisma/client";
 import { storable } from "@/ledger/storable";
-import { withBinary } from "@/server/database/binary";
-import { db, type Transaction } from "@/server/database/client";
+import { withBinaries } from "@/server/database/binary";
+import { db } from "@/server/database/client";
+import { gathered } from "@/server/database/gathered";
 import { RECORDED_RUNS } from "../../limits";
 import type { Call } from "./calls";
 
@@ -38,14 +39,14 @@ export async function compress(parts: (string | Uint8Array)[]): Promise<Buffer> 
 }
 
 /** Runs that failed or that newer ones have replaced lose theirs. */
-function dropOlder(taskId: string): Prisma.Sql {
+function dropOlder(taskIds: string[]): Prisma.Sql {
   return Prisma.sql`
     WITH ended AS (
       SELECT id, status = 'succeeded' AS is_success, quiet,
-             row_number() OVER (PARTITION BY status ORDER BY scheduled_for DESC) AS place,
-             row_number() OVER (PARTITION BY status, quiet ORDER BY scheduled_for DESC) AS place_in_kind
+             row_number() OVER (PARTITION BY task_id, status ORDER BY scheduled_for DESC) AS place,
+             row_number() OVER (PARTITION BY task_id, status, quiet ORDER BY scheduled_for DESC) AS place_in_kind
       FROM runs
-      WHERE id = ANY(ARRAY(SELECT DISTINCT run_id FROM recorded_calls WHERE task_id = ${taskId}::uuid))
+      WHERE id = ANY(ARRAY(SELECT DISTINCT run_id FROM recorded_calls WHERE task_id = ANY(${taskIds}::uuid[])))
         AND finished_at IS NOT NULL
     ), dropped AS (
       DELETE FROM recorded_calls WHERE run_id = ANY(ARRAY(
@@ -53,20 +54,24 @@ function dropOlder(taskId: string): Prisma.Sql {
     )`;
 }
 
-/** One statement, in the transaction that records its step. A run's first also makes room. */
-export async function saveRecording(
-  tx: Transaction,
-  { id, taskId }: Pick<Run, "id"> & { taskId: string },
-  { index, isFirst, call, reply, file }: Recording & { index: number; isFirst: boolean },
-): Promise<void> {
-  const insert = (content: unknown, saved: unknown): Promise<number> => tx.$executeRaw`
-    ${isFirst ? dropOlder(taskId) : Prisma.empty}
-    INSERT INTO recorded_calls (run_id, index, task_id, call, reply, file)
-    SELECT ${id}::uuid, ${index}, id, ${JSON.stringify(storable(call))}::jsonb, ${content}::bytea, ${saved}::bytea
-    FROM tasks WHERE id = ${taskId}::uuid AND status <> 'deleted'
-    ON CONFLICT DO NOTHING`;
-  await withBinary(reply, (content) => withBinary(file, (saved) => insert(content, saved)));
-}
+type NewRecording = Recording & { runId: string; taskId: string; index: number; isFirst: boolean };
+
+/** In the transaction that records its step. A run's first also makes room. */
+export const saveRecording = gathered((tx, recordings: NewRecording[]) =>
+  withBinaries((binary) => {
+    const beginning = recordings.filter(({ isFirst }) => isFirst).map(({ taskId }) => taskId);
+    const rows = recordings.map(
+      ({ runId, index, taskId, call, reply, file }) => Prisma.sql`(${runId}::uuid, ${index}::int, ${taskId}::uuid,
+        ${JSON.stringify(storable(call))}::jsonb, ${binary(reply)}::bytea, ${binary(file)}::bytea)`,
+    );
+    return tx.$executeRaw`
+      ${beginning.length > 0 ? dropOlder(beginning) : Prisma.empty}
+      INSERT INTO recorded_calls (run_id, index, task_id, call, reply, file)
+      SELECT * FROM (VALUES ${Prisma.join(rows)}) AS made (run_id, index, task_id)
+      WHERE (SELECT status <> 'deleted' FROM tasks WHERE id = made.task_id)
+      ON CONFLICT DO NOTHING`;
+  }),
+);
 
 /** Without their contents, in the order in which they were made. */
 export async function listRecorded(taskId: string): Promise<(Recorded & { isKept: boolean })[]> {

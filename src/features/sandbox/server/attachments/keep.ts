@@ -1,4 +1,5 @@
 import type { Run } from "@/generated/prisma/client";
+import type { WrittenRun } from "@/ledger/progress";
 import type { FileLink } from "@/lib/file-links";
 import type { Database, Transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
@@ -35,7 +36,7 @@ export async function planAttachments(
 }
 
 /** Copies the linked files to the run, inside the database. */
-export async function keepAttachments(tx: Transaction, run: Run, linked: Linked): Promise<void> {
+export async function keepAttachments(tx: Transaction, run: WrittenRun, linked: Linked): Promise<void> {
   const { sandboxId } = linked;
   // Writers wait, so that the files stay as they were when they were chosen.
   await tx.$executeRaw`SELECT FROM sandboxes WHERE id = ${sandboxId}::uuid FOR NO KEY UPDATE`;
