@@ -18,7 +18,7 @@ export async function scripts(lab: Lab): Promise<Finding[]> {
   try {
     const addresses = PATHS.map((path) => `${source.url}/${path}`);
     const calls = addresses.map(
-      (url) => `total += (await tools.http_request({ method: "GET", url: "${url}" })).json.count;`,
+      (url) => `total += JSON.parse((await tools.http_request({ method: "GET", url: "${url}" })).text).count;`,
     );
     const script = ["let total = 0;", ...calls, 'return total + " in all.";'].join("\n");
     const install = await newInstall(lab, "postgres", (owner) =>
