@@ -225,6 +225,7 @@ async function runToEveryEnd(owner: Caller, model: MockModel) {
 async function chatAndPlan(owner: Caller, model: MockModel) {
   const { id } = await api("POST", "/conversations", { title: "Planning" });
   await writeFile(owner, { conversationId: id, path: "data/every-byte.bin" }, EVERY_BYTE);
+  await writeFile(owner, { conversationId: id, path: "data/large.txt" }, Buffer.alloc(300_000, "in parts\n"));
   const upload = await uploadFile(owner, { conversationId: id, name: "prices.csv" }, async () => Buffer.from("price"));
   await writeFile(owner, { conversationId: id, path: upload.path }, Buffer.from("cost"));
   model.script = () => "Here are [the bytes](data/every-byte.bin), and [no more](more.bin).";

@@ -16,7 +16,7 @@ export async function findActor(where: Prisma.MemberWhereInput, requested: Local
     where,
     include: { user: { select: { name: true, timezone: true, locale: true, disabledAt: true } } },
   });
-  if (!member || member.user.disabledAt) return null;
+  if (!member || member.removedAt || member.user.disabledAt) return null;
   const { userId, workspaceId, role, user } = member;
   return {
     userId,

@@ -10,7 +10,8 @@ export function visibleTo({
   workspaceId,
   userId,
 }: Pick<Actor, "workspaceId" | "userId">): Prisma.ConversationWhereInput {
-  return { workspaceId, OR: [{ topicId: null, creatorId: userId }, { topic: { members: { some: { userId } } } }] };
+  const readers = [{ topicId: null, creatorId: userId }, { topic: { members: { some: { userId } } } }];
+  return { workspaceId, deletedAt: null, OR: readers };
 }
 
 export async function loadConversation(tx: Database, actor: Actor, id: string, field?: string): Promise<Conversation> {

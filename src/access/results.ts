@@ -10,7 +10,7 @@ type Reader = Pick<Actor, "workspaceId" | "userId">;
  * narrowing it hides them all.
  */
 export const OPEN_TO_WORKSPACE = {
-  conversationId: { not: null },
+  conversation: { deletedAt: null },
   visibleToWorkspace: true,
   task: { visibleToWorkspace: true },
 } satisfies Prisma.RunWhereInput;

@@ -15,6 +15,6 @@ export async function lockedActor(tx: Transaction, actor: Actor): Promise<Actor>
   const { workspaceId, userId } = actor;
   await lockWorkspace(tx, workspaceId);
   const member = await tx.member.findUnique({ where: { workspaceId_userId: { workspaceId, userId } } });
-  if (!member) throw new AppError("not_found", "team.errors.workspaceNotFound");
+  if (!member || member.removedAt) throw new AppError("not_found", "team.errors.workspaceNotFound");
   return { ...actor, role: member.role };
 }

@@ -3,11 +3,10 @@ import type { Writable } from "node:stream";
 import pg from "pg";
 import { writeWhole } from "@/server/database/backup/file";
 import { openBackup } from "@/server/database/backup/format";
-import { fetchBackup } from "@/server/database/backup/live";
 import { restoreBackup } from "@/server/database/backup/restore";
 import { totalOf, writeBackup } from "@/server/database/backup/write";
-import { databaseFolder, FolderInUse } from "@/server/database/embedded";
-import { withConnection } from "@/server/database/open";
+import { databaseFolder } from "@/server/database/embedded";
+import { withConnection, withSnapshot } from "@/server/database/open";
 import { log } from "@/server/log";
 import { secretFile } from "@/server/secret";
 import { type Settings, settings } from "@/server/settings";
@@ -29,14 +28,8 @@ export async function backUp(file: string): Promise<void> {
   // Logs share standard output with the backup.
   log.level = "silent";
 
-  async function write(output: Writable): Promise<number> {
-    try {
-      return totalOf(await withConnection(settings(), root, (client) => writeBackup(client, output)));
-    } catch (error) {
-      if (error instanceof FolderInUse) return fetchBackup(dataDir, output);
-      throw error;
-    }
-  }
+  const write = async (output: Writable): Promise<number> =>
+    totalOf(await withSnapshot(settings(), root, (client) => writeBackup(client, output)));
 
   const rows = await (isPiped ? write(process.stdout) : writeWhole(file, write)).catch(explain(`write ${file}`));
   const secret = CARILLON_SECRET || !existsSync(secretFile()) ? "CARILLON_SECRET" : secretFile();

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import next from "next";
 import type { Driver } from "@/drivers/driver";
 import { startRunner } from "@/drivers/runner/runner";
+import { startRemovals } from "@/engine/upkeep/removals";
 import { createInitialUser } from "@/features/accounts/server/initial-user";
 import { issueResetLinkFor } from "@/features/accounts/server/password-reset";
 import { setupLink } from "@/features/accounts/server/setup-link";
@@ -13,7 +14,6 @@ import { stdioServers } from "@/features/integrations/kinds/mcp/server/stdio-ser
 import { startMailWatcher } from "@/features/tasks/server/mail/watcher";
 import { expireAllLeases, handOverLeases } from "@/ledger/leases";
 import { stopBrowser } from "@/server/browser/browser";
-import { offerBackups } from "@/server/database/backup/live";
 import { type OpenDatabase, openDatabase } from "@/server/database/open";
 import { loadQueryCompiler } from "@/server/database/query-compiler";
 import { configureLog, log } from "@/server/log";
@@ -64,7 +64,7 @@ async function start({ root, dev, buildWeb }: ServeOptions): Promise<void> {
   // The runner needs no web app, so tasks keep firing through a rebuild.
   let driver = settings.INNGEST_EVENT_KEY ? undefined : startRunner();
   let bots: Bots | undefined;
-  const loops = [startMailWatcher(), startSearchIndexer()];
+  const loops = [startMailWatcher(), startSearchIndexer(), startRemovals()];
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
       // npm passes on a Ctrl-C that the terminal has already sent, so the signal often comes twice.
@@ -88,10 +88,7 @@ async function start({ root, dev, buildWeb }: ServeOptions): Promise<void> {
   await web.prepare();
   const dispatcher = driver ? undefined : await import("@/drivers/dispatcher/watchdog");
   const hasNoUsers = (await signUpState()) === "first";
-  const handleWeb = web.getRequestHandler();
-  listener.handleWith(
-    settings.DATABASE_URL ? handleWeb : offerBackups(database, settings.CARILLON_DATA_DIR, localUrl(), handleWeb),
-  );
+  listener.handleWith(web.getRequestHandler());
   driver ??= dispatcher?.startDispatcher();
   // Only now, since a service may call a webhook as soon as it is registered.
   if (listener.server.listening) bots = startBots();

@@ -38,8 +38,8 @@ export async function sendAnswerTo(tx: LockedTx, id: string, destination: Destin
   await writable(tx).run.updateMany({ where: { id }, data: { deliverTo: [destination] } });
 }
 
-export async function detachFromConversation(tx: Transaction, id: string): Promise<void> {
-  await writable(tx).run.updateMany({ where: { id }, data: { conversationId: null } });
+export async function detachFromConversation(tx: Transaction, ...ids: string[]): Promise<void> {
+  await writable(tx).run.updateMany({ where: { id: { in: ids } }, data: { conversationId: null } });
 }
 
 /** Ends a run's wait early. Returns whether it was waiting. */

@@ -1,15 +1,21 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { Worker } from "node:worker_threads";
 import { protocol } from "@electric-sql/pglite";
 import pg from "pg";
 import { expect, it } from "vitest";
-import { databaseFolder, maintain, startEmbedded } from "@/server/database/embedded";
+import { copyFolder, databaseFolder, startEmbedded } from "@/server/database/embedded";
+import { checkpoint, vacuum } from "@/server/database/maintenance";
+import { withSnapshot } from "@/server/database/open";
+import { parseSettings } from "@/server/settings";
 import { root } from "../support/programs";
 import { freshStorage } from "../support/storage";
+import { eventually } from "../support/wait";
 
 it("keeps the embedded database from growing under updates, and syncs its commits", async () => {
-  const embedded = await startEmbedded((await freshStorage("embedded")).CARILLON_DATA_DIR, root);
+  const { CARILLON_DATA_DIR } = await freshStorage("embedded");
+  const embedded = await startEmbedded(CARILLON_DATA_DIR, root);
   const pool = new pg.Pool(embedded.poolConfig);
   const one = async (text: string) => Object.values((await pool.query(text)).rows[0])[0];
   try {
@@ -18,7 +24,8 @@ it("keeps the embedded database from growing under updates, and syncs its commit
     const sizes = [];
     for (let round = 0; round < 10; round += 1) {
       await pool.query("UPDATE churn SET n = n + 1");
-      await maintain(pool);
+      await vacuum(pool, new Map());
+      await checkpoint(pool, databaseFolder(CARILLON_DATA_DIR));
       sizes.push(Number(await one("SELECT pg_relation_size('churn')")));
     }
     expect(sizes.at(-1)).toBeLessThanOrEqual(sizes[0] * 1.2);
@@ -49,5 +56,34 @@ it("keeps nothing of the replies that it has sent", async () => {
     }
   } finally {
     await worker.terminate();
+  }
+});
+
+it("backs up one instant of a database that is in use, while writes go on", async () => {
+  const storage = await freshStorage("embedded");
+  const embedded = await startEmbedded(storage.CARILLON_DATA_DIR, root);
+  const pool = new pg.Pool(embedded.poolConfig);
+  let [written, isOver] = [0, false];
+  async function keepWriting() {
+    for (; !isOver; written += 1) await pool.query("INSERT INTO entries VALUES (1); UPDATE total SET n = n + 1");
+  }
+  try {
+    await pool.query("CREATE TABLE entries AS SELECT 1 AS n; CREATE TABLE total AS SELECT 1 AS n");
+    const writing = keepWriting();
+    await eventually(() => expect(written).toBeGreaterThan(10));
+    const before = written;
+    const copied = await withSnapshot(parseSettings(storage), root, async (client) => {
+      isOver = true;
+      return (await client.query("SELECT n, (SELECT sum(n)::int FROM entries) AS sum FROM total")).rows[0];
+    });
+    await writing;
+
+    expect(copied.sum).toBe(copied.n);
+    expect([copied.n > before, written > copied.n]).toEqual([true, true]);
+    expect(existsSync(copyFolder(storage.CARILLON_DATA_DIR))).toBe(false);
+  } finally {
+    isOver = true;
+    await pool.end();
+    await embedded.stop();
   }
 });

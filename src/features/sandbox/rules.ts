@@ -13,6 +13,7 @@ export type Entries = Map<string, Entry>;
 export type Change =
   | { kind: "write"; path: string; content: Uint8Array }
   | { kind: "copy"; path: string; from: string }
+  | { kind: "restore"; path: string; bytes: number }
   | { kind: "folder"; path: string }
   | { kind: "remove"; path: string };
 
@@ -52,6 +53,7 @@ export function applyChanges(current: Entries, changes: Change[], limitBytes: nu
     const { path } = change;
     if (change.kind === "folder") needFolder(path);
     else if (path === "" || next.get(path)?.isFolder) throw isAFolder(path);
+    else if (change.kind === "restore") put(path, false, change.bytes);
     else put(path, false, change.kind === "write" ? change.content.length : current.get(change.from)?.bytes);
   }
   // This also meets the folders that it adds, and brings back a removed one that another run has put a file in.

@@ -1,5 +1,10 @@
 // A fire waits for whoever has the embedded database's one connection, or the queue's lock. So work on any number of
 // rows goes in slices, each a statement or a transaction of its own, and everyone else gets a turn in between.
+import { Prisma } from "@/generated/prisma/client";
+import { log } from "../log";
+import { processWide } from "../process-wide";
+import { type Transaction, transaction } from "./client";
+import { ordinarily } from "./pool";
 
 const AIM_MS = 20;
 const FIRST_ROWS = 100;
@@ -52,4 +57,36 @@ export async function eachSlice<Item>(
     done += slice.length;
     return slice.length;
   }, most);
+}
+
+/** A transaction for one slice. A scan would start over for each slice, and pass more and more rows that are done. */
+export function byIndex<Result>(query: (tx: Transaction) => Promise<Result>): Promise<Result> {
+  return transaction(async (tx) => {
+    await tx.$executeRaw`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)`;
+    return query(tx);
+  });
+}
+
+/** `where` must find its rows by an index, and no longer find one once `change` is made to it. */
+export function updateInSlices(table: string, change: Prisma.Sql, where: Prisma.Sql): Promise<number> {
+  const name = Prisma.raw(table);
+  return inSlices((rows) =>
+    byIndex(
+      (tx) => tx.$executeRaw`
+        UPDATE ${name} SET ${change} WHERE ctid = ANY(ARRAY(SELECT ctid FROM ${name} WHERE ${where} LIMIT ${rows}))`,
+    ),
+  );
+}
+
+const underWay = processWide("bulkUnderWay", () => new Map<string, Promise<void>>());
+
+/** One at a time for each key, in this process. The work must be on record, so that upkeep starts it again if it fails. */
+export function inBackground(key: string, work: () => Promise<void>): Promise<void> {
+  const working =
+    underWay.get(key) ??
+    ordinarily(work)
+      .catch((err) => log.error({ err, key }, "A removal broke off. It will be taken up again"))
+      .finally(() => underWay.delete(key));
+  underWay.set(key, working);
+  return working;
 }

@@ -1,6 +1,7 @@
 import { existsSync, fsyncSync, renameSync, rmSync } from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
 import { PGlite } from "@electric-sql/pglite";
+import { pg_buffercache } from "@electric-sql/pglite/contrib/pg_buffercache";
 
 type NodeFileSystem = { NODEFS: { stream_ops: { fsync?: (stream: { nfd?: number }) => number } } };
 
@@ -9,7 +10,9 @@ const ERROR_RESPONSE = "E".charCodeAt(0);
 const folder = workerData as string;
 
 // PGlite starts with fsync off (-F), and its fdatasync does nothing.
-const startParams = [...PGlite.defaultStartParams.filter((param) => param !== "-F"), "-c", "wal_sync_method=fsync"];
+const DURABLE = [...PGlite.defaultStartParams.filter((param) => param !== "-F"), "-c", "wal_sync_method=fsync"];
+// A backup's copy is thrown away, and syncing it would keep the disk from the server's commits.
+const startParams = process.argv.includes("--copy") ? PGlite.defaultStartParams : DURABLE;
 
 /** Made under another name, so that a first start that is cut short leaves no half a database. */
 async function createDatabase(): Promise<void> {
@@ -20,7 +23,7 @@ async function createDatabase(): Promise<void> {
 }
 
 if (!existsSync(folder)) await createDatabase();
-const database = await PGlite.create(folder, { startParams });
+const database = await PGlite.create(folder, { startParams, extensions: { pg_buffercache } });
 (database.Module as unknown as NodeFileSystem).NODEFS.stream_ops.fsync = ({ nfd }) => {
   if (nfd !== undefined) fsyncSync(nfd);
   return 0;

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { closeSync, mkdirSync, openSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import path from "node:path";
 import { Duplex } from "node:stream";
 import { Worker } from "node:worker_threads";
@@ -7,6 +8,7 @@ import { tryLock } from "fs-native-extensions";
 import type { Pool, PoolConfig } from "pg";
 import { log } from "../log";
 import { StartupError } from "../startup-error";
+import { checkpoint, type Postponed, vacuum } from "./maintenance";
 
 export type EmbeddedDatabase = {
   poolConfig: PoolConfig;
@@ -14,17 +16,20 @@ export type EmbeddedDatabase = {
   stop(): Promise<void>;
 };
 
-const MAINTENANCE_EVERY_MS = 60_000;
+// Not a whole minute, so that it doesn't meet the same fires each time.
+const MAINTENANCE_EVERY_MS = 53_000;
 
 export class FolderInUse extends StartupError {}
 
 export const databaseFolder = (dataDir: string): string => path.join(dataDir, "database");
+export const copyFolder = (dataDir: string): string => path.join(dataDir, "spool");
 
 /** Starts PGlite in a worker thread, where a long query can't stall the server, and offers it to `pg` as one socket. */
-export async function startEmbedded(dataDir: string, root: string): Promise<EmbeddedDatabase> {
+export async function startEmbedded(dataDir: string, root: string, isCopy = false): Promise<EmbeddedDatabase> {
   const lock = lockFolder(dataDir);
   const worker = new Worker(path.join(root, "dist", "embedded-worker.mjs"), {
     workerData: databaseFolder(dataDir),
+    argv: isCopy ? ["--copy"] : [],
   });
   await once(worker, "message").catch((error: Error) => {
     throw new StartupError(`The database in ${dataDir} won't open (${error.message}). Restore it from a backup.`);
@@ -47,11 +52,17 @@ export async function startEmbedded(dataDir: string, root: string): Promise<Embe
       idleTimeoutMillis: 0,
     },
     maintainThrough(pool) {
-      const run = (): void => void maintain(pool).catch((err) => log.error({ err }, "Database maintenance failed"));
-      maintenance = setInterval(run, MAINTENANCE_EVERY_MS).unref();
+      const postponed: Postponed = new Map();
+      const run = async (): Promise<void> => {
+        await maintain(pool, dataDir, postponed).catch((err) => {
+          if (!pool.ending) log.error({ err }, "Database maintenance failed");
+        });
+        if (!pool.ending) maintenance = setTimeout(run, MAINTENANCE_EVERY_MS).unref();
+      };
+      maintenance = setTimeout(run, MAINTENANCE_EVERY_MS).unref();
     },
     async stop() {
-      clearInterval(maintenance);
+      clearTimeout(maintenance);
       worker.postMessage("stop");
       await once(worker, "exit");
       closeSync(lock);
@@ -68,16 +79,20 @@ function lockFolder(dataDir: string): number {
   throw new FolderInUse(`Another Carillon is using ${dataDir}. Stop it, or set CARILLON_DATA_DIR to another folder.`);
 }
 
-/** PGlite has no background processes, so this does the work of autovacuum and the checkpointer. */
-export async function maintain(pool: Pool): Promise<void> {
-  // Nothing else publishes the last second's counts.
-  await pool.query("SELECT pg_stat_force_next_flush()");
-  const { rows } = await pool.query<{ name: string }>(
-    `SELECT relid::regclass::text AS name FROM pg_stat_user_tables
-     WHERE greatest(n_dead_tup, n_mod_since_analyze) > 200 + n_live_tup / 10`,
-  );
-  for (const { name } of rows) await pool.query(`VACUUM (ANALYZE) ${name}`);
-  await pool.query("CHECKPOINT");
+/** A backup holds this lock while it has a copy of the database, and maintenance then waits. */
+export const openMaintenanceLock = (dataDir: string): number => openSync(path.join(dataDir, "maintenance.lock"), "a");
+
+async function maintain(pool: Pool, dataDir: string, postponed: Postponed): Promise<void> {
+  const lock = openMaintenanceLock(dataDir);
+  try {
+    if (!tryLock(lock)) return;
+    // A backup that was killed leaves it behind.
+    await rm(copyFolder(dataDir), { recursive: true, force: true });
+    await vacuum(pool, postponed);
+    await checkpoint(pool, databaseFolder(dataDir));
+  } finally {
+    closeSync(lock);
+  }
 }
 
 /** As much of a socket as `pg` uses. It ends each batch of messages with a cork, so a batch crosses as one buffer. */

@@ -4,8 +4,9 @@ import { shareChanges } from "../changes";
 import { log } from "../log";
 import type { Settings } from "../settings";
 import { StartupError } from "../startup-error";
+import { withCopy } from "./backup/live";
 import { attachPool } from "./client";
-import { type EmbeddedDatabase, startEmbedded } from "./embedded";
+import { type EmbeddedDatabase, FolderInUse, startEmbedded } from "./embedded";
 import { migrate } from "./migrate";
 import { RankedPool } from "./pool";
 import { checkSecret, claimSecret } from "./secret-check";
@@ -56,8 +57,19 @@ export async function withConnection<Result>(settings: Settings, root: string, w
   return lend(work).finally(close);
 }
 
-async function connect(settings: Settings, root: string): Promise<Connected> {
-  const embedded = settings.DATABASE_URL ? null : await startEmbedded(settings.CARILLON_DATA_DIR, root);
+/** The same for reading only. If a server has the embedded database, it is a connection to a copy. */
+export function withSnapshot<Result>(settings: Settings, root: string, work: Work<Result>): Promise<Result> {
+  return withConnection(settings, root, work).catch((error) => {
+    if (!(error instanceof FolderInUse)) throw error;
+    return withCopy(settings.CARILLON_DATA_DIR, async (copy) => {
+      const { lend, close } = await connect({ ...settings, CARILLON_DATA_DIR: copy }, root, true);
+      return lend(work).finally(close);
+    });
+  });
+}
+
+async function connect(settings: Settings, root: string, isCopy = false): Promise<Connected> {
+  const embedded = settings.DATABASE_URL ? null : await startEmbedded(settings.CARILLON_DATA_DIR, root, isCopy);
   const config: pg.PoolConfig = {
     ...(embedded?.poolConfig ?? { ...SERVER_POOL, connectionString: withVerifiedTls(settings.DATABASE_URL ?? "") }),
     onConnect: async (client) => {

@@ -41,8 +41,6 @@ it("moves an install from the embedded database to PostgreSQL, where its tasks g
     stdout: expect.stringContaining(path.join(embedded.CARILLON_DATA_DIR, "secret")),
   });
   expect([readdirSync(folder), statSync(file).mode & 0o777]).toEqual([["backup.jsonl.gz"], 0o600]);
-  const guessed = await fetch(`${old.url}/api/health`, { headers: { "x-carillon-backup-key": "guess" } });
-  expect(await guessed.json()).toEqual({ status: "ok" });
 
   const refused = await runCli(["restore", file], { env: postgres });
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/^error: .*Set CARILLON_SECRET.*\n$/) });

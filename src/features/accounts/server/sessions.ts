@@ -15,7 +15,9 @@ export const SESSION_SECONDS = 30 * 86_400;
 export async function findViewer({ userId, sessionVersion, sessionId }: Session): Promise<Viewer | null> {
   const user = await db().user.findUnique({
     where: { id: userId, sessionVersion, disabledAt: null, endedSessions: { none: { id: sessionId } } },
-    include: { memberships: { include: { workspace: true }, orderBy: { createdAt: "asc" } } },
+    include: {
+      memberships: { where: { removedAt: null }, include: { workspace: true }, orderBy: { createdAt: "asc" } },
+    },
   });
   if (!user) return null;
   const { name, email, timezone, isInstanceAdmin } = user;

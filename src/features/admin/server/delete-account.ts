@@ -1,10 +1,10 @@
 import type { Actor } from "@/access/actor";
 import { recordAudit } from "@/access/audit";
 import { type Caller, callerOf, type UserCaller } from "@/access/caller";
-import { deleteConversation } from "@/features/conversations/server/delete-conversation";
+import { hideConversation, removeHiddenConversations } from "@/features/conversations/server/delete-conversation";
 import { forgetTaskEvents } from "@/features/tasks/server/events/log";
 import { deleteWorkspace } from "@/features/team/server/delete-workspace";
-import { endMembership, setRole } from "@/features/team/server/members";
+import { clearAwayMembers, endMembership, setRole } from "@/features/team/server/members";
 import type { User } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
@@ -16,7 +16,7 @@ import { disableAccount, inEachWorkspace, loadOtherUser } from "./disable-accoun
 export async function listOwnedWorkspaces(admin: UserCaller, { id }: ById): Promise<OwnedWorkspace[]> {
   const user = await loadOtherUser(admin, id);
   const workspaces = await db().workspace.findMany({
-    where: { members: { some: { userId: user.id, role: "owner" } } },
+    where: { members: { some: { userId: user.id, role: "owner" } }, deletedAt: null },
     select: { id: true, name: true },
     orderBy: { createdAt: "asc" },
   });
@@ -28,7 +28,7 @@ export async function listOwnedWorkspaces(admin: UserCaller, { id }: ById): Prom
 /** Of those who can sign in, the one of the highest role who has been there longest. */
 async function successorOf(tx: Database, workspaceId: string): Promise<OwnedWorkspace["successor"]> {
   const successor = await tx.member.findFirst({
-    where: { workspaceId, role: { not: "owner" } },
+    where: { workspaceId, role: { not: "owner" }, removedAt: null },
     include: { user: { select: { name: true } } },
     orderBy: [{ user: { disabledAt: { sort: "desc", nulls: "first" } } }, { role: "asc" }, { createdAt: "asc" }],
   });
@@ -49,11 +49,11 @@ export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<vo
     if (!successor) await deleteWorkspace(actingAs(user, id, now), { name });
   }
   const ownConversations = await db().conversation.findMany({
-    where: { creatorId: userId, topicId: null },
+    where: { creatorId: userId, topicId: null, deletedAt: null, workspace: { deletedAt: null } },
     select: { id: true, workspaceId: true },
   });
-  for (const { id, workspaceId } of ownConversations)
-    await deleteConversation(actingAs(user, workspaceId, now), { id });
+  for (const { id, workspaceId } of ownConversations) await hideConversation(actingAs(user, workspaceId, now), { id });
+  await removeHiddenConversations();
   await db().sandbox.deleteMany({ where: { ownerId: userId } });
   await db().triggerUrl.deleteMany({ where: { task: { ownerId: userId } } });
   await forgetTaskEvents(db(), { ownerId: userId });
@@ -69,6 +69,7 @@ export async function deleteAccount(admin: UserCaller, { id }: ById): Promise<vo
     // As a viewer, since the admins heard of their tasks when the account was disabled.
     await endMembership(tx, actor, { ...member, role: "viewer" }, now);
   });
+  await clearAwayMembers(now);
 
   await db().user.update({
     where: { id: userId },

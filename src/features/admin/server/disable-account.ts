@@ -1,7 +1,7 @@
 import { recordAudit } from "@/access/audit";
 import type { UserCaller } from "@/access/caller";
 import { lockWorkspace } from "@/access/workspace-lock";
-import { dropInvitations, type Member, stopMemberWork, subjectOf } from "@/features/team/server/members";
+import { dropInvitations, type Member, pauseTasksOf, stopMemberWork, subjectOf } from "@/features/team/server/members";
 import { Prisma, type User } from "@/generated/prisma/client";
 import { changeQueue, type LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
@@ -28,7 +28,7 @@ export async function inEachWorkspace(admin: UserCaller, user: User, change: Cha
   for (const { workspaceId } of await db().member.findMany({ where: { userId: user.id } })) {
     await changeQueue(async (tx) => {
       await lockWorkspace(tx, workspaceId);
-      const member = await tx.member.findFirst({ where: { workspaceId, userId: user.id } });
+      const member = await tx.member.findFirst({ where: { workspaceId, userId: user.id, removedAt: null } });
       if (member) await change(tx, { ...member, name: user.name }, { workspaceId, userId: admin.userId, name });
       announceAfterCommit(tx, workspaceId);
     });
@@ -46,6 +46,8 @@ export async function disableAccount(admin: UserCaller, { id }: ById): Promise<v
     // Or a workspace's alerts would go on reaching them outside.
     await tx.member.updateMany({ where: { userId }, data: { alertsTo: Prisma.DbNull } });
   });
+  for (const member of await db().member.findMany({ where: { userId } }))
+    await pauseTasksOf({ ...member, name: user.name }, now);
   await inEachWorkspace(admin, user, async (tx, member, actor) => {
     await dropInvitations(tx, member);
     await stopMemberWork(tx, member, now);

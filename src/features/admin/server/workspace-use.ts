@@ -28,7 +28,7 @@ export async function listWorkspaces(
              coalesce(sum(instance_usd), 0) AS usd
       FROM usage_days WHERE workspace_id = w.id AND day > ${dateText(+now - USE_DAYS * DAY)}::date
     ) used
-    WHERE ${hasWords(Prisma.sql`w.name || ' ' || users.email`, search)}
+    WHERE w.deleted_at IS NULL AND ${hasWords(Prisma.sql`w.name || ' ' || users.email`, search)}
     ORDER BY used.tokens DESC, w.id OFFSET ${offset} LIMIT ${limit + 1}`;
   return toPage(rows, limit, () => String(offset + limit));
 }

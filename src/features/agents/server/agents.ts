@@ -3,12 +3,13 @@ import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
 import { DEFAULT_AGENT } from "@/access/create-workspace";
 import { lockWorkspace } from "@/access/workspace-lock";
-import type { Prisma } from "@/generated/prisma/client";
+import { type Agent, Prisma } from "@/generated/prisma/client";
 import { reassignAgent } from "@/ledger/amend";
 import { cancelOpenRuns } from "@/ledger/cancel";
 import { withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
+import { updateInSlices } from "@/server/database/bulk";
 import { type Database, db, type Transaction, transaction } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { viewFields } from "@/server/database/view-fields";
@@ -100,13 +101,12 @@ export async function countAgentUse(actor: Actor, { id }: ById): Promise<AgentUs
 }
 
 /** Its conversations, tasks and open runs go to the default agent. */
-export function deleteAgent(caller: Caller, { id }: ById): Promise<AgentView> {
+export async function deleteAgent(caller: Caller, { id }: ById): Promise<AgentView> {
+  await handOverInSlices(caller, await loadToDelete(db(), caller, id));
   // Under the queue's lock, so that no run starts, and no task is saved, with an agent that is about to go.
   return withQueue(async (tx) => {
     await lockWorkspace(tx, caller.workspaceId);
-    const agent = await loadAgent(tx, caller, id);
-    authorize(caller, "agents:manage");
-    if (agent.name === DEFAULT_AGENT) throw new AppError("invalid", "agents.errors.defaultStays");
+    const agent = await loadToDelete(tx, caller, id);
     await tx.$executeRaw`SELECT FROM agents WHERE id = ${agent.id}::uuid FOR UPDATE`;
     const where = { workspaceId: agent.workspaceId, agentId: agent.id };
     const data = { agentId: await resolveAgentId(tx, caller) };
@@ -125,6 +125,19 @@ export function deleteAgent(caller: Caller, { id }: ById): Promise<AgentView> {
     await recordAudit(tx, caller, "agent.deleted", [agent]);
     return toAgentView(agent);
   });
+}
+
+async function loadToDelete(tx: Database, actor: Actor, id: string): Promise<Agent> {
+  const agent = await loadAgent(tx, actor, id);
+  authorize(actor, "agents:manage");
+  if (agent.name === DEFAULT_AGENT) throw new AppError("invalid", "agents.errors.defaultStays");
+  return agent;
+}
+
+/** Each run may have left a conversation, so these go first. If the server stops part-way, deleting again finishes. */
+async function handOverInSlices(actor: Actor, { id }: Agent): Promise<void> {
+  const heirId = await resolveAgentId(db(), actor);
+  await updateInSlices("conversations", Prisma.sql`agent_id = ${heirId}::uuid`, Prisma.sql`agent_id = ${id}::uuid`);
 }
 
 async function checkAgent(tx: Transaction, actor: Actor, agent: NewAgent, ownId?: string): Promise<void> {

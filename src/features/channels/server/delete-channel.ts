@@ -7,6 +7,7 @@ import type { Reason } from "@/i18n/reasons";
 import { changeQueue } from "@/ledger/lock";
 import { ownText } from "@/lib/quote";
 import type { ById } from "@/lib/schemas";
+import { updateInSlices } from "@/server/database/bulk";
 import { type Database, db, type Transaction } from "@/server/database/client";
 import { signalAfterCommit } from "@/server/signals";
 import type { ChannelUse } from "../schema";
@@ -25,8 +26,11 @@ export async function getChannelUse(actor: Actor, { id }: ById): Promise<Channel
  * The tasks that run in its chats pause, and their conversations stay. Tasks that send to it go on, and their
  * deliveries fail in plain sight.
  */
-export function deleteChannel(caller: Caller, { id }: ById): Promise<ById & ChannelUse> {
+export async function deleteChannel(caller: Caller, { id }: ById): Promise<ById & ChannelUse> {
   const now = caller.clock();
+  // Its past deliveries let go of it first, since there may be any number.
+  const past = Prisma.sql`channel_id = ${(await loadManagedChannel(db(), caller, id)).id}::uuid AND status <> 'pending'`;
+  await updateInSlices("deliveries", Prisma.sql`channel_id = NULL`, past);
   return changeQueue(async (tx) => {
     const actor = await lockedActor(tx, caller);
     const channel = await loadManagedChannel(tx, actor, id);

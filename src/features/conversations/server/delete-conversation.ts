@@ -5,16 +5,22 @@ import { loadConversation, loadToDelete } from "@/access/conversations";
 import type { TaskNames } from "@/features/channels/schema";
 import { bindChat } from "@/features/channels/server/chat-binding";
 import { rehomeHeartbeat } from "@/features/tasks/server/transitions";
-import type { Prisma } from "@/generated/prisma/client";
+import { Prisma } from "@/generated/prisma/client";
+import { detachFromConversation } from "@/ledger/amend";
 import { autoPause } from "@/ledger/auto-pause";
 import { cancelOpenRuns } from "@/ledger/cancel";
 import { eraseContent } from "@/ledger/erase";
-import { changeQueue, type LockedTx } from "@/ledger/lock";
+import { changeQueue, type LockedTx, withQueue } from "@/ledger/lock";
+import { removeInSlices } from "@/ledger/remove";
 import type { ById } from "@/lib/schemas";
-import { type Database, db } from "@/server/database/client";
+import { byIndex, eachSlice, inBackground, inSlices } from "@/server/database/bulk";
+import { db, type Transaction, transaction } from "@/server/database/client";
+import { log } from "@/server/log";
 import type { DeletedConversation } from "../schema";
 
 const NAMES_SHOWN = 5;
+const LONG = 1000;
+const GONE = { code: "conversationDeleted" } as const;
 
 /** The tasks that deleting the conversation would pause. */
 export async function tasksFixedTo(actor: Actor, { id }: ById): Promise<TaskNames> {
@@ -32,20 +38,31 @@ export async function tasksFixedTo(actor: Actor, { id }: ById): Promise<TaskName
   return { count, names: tasks.map(({ name }) => name) };
 }
 
-/** Removes everything that was said in it. Its runs stay in their tasks' histories, without their output. */
-export async function deleteConversation(caller: Caller, { id }: ById): Promise<DeletedConversation> {
+/**
+ * Hides it at once, and removes everything that was said in it, a long one in the background. Its runs stay in their
+ * tasks' histories, without their output.
+ */
+export async function deleteConversation(caller: Caller, input: ById): Promise<DeletedConversation> {
+  const deleted = await hideConversation(caller, input);
+  const some = { where: { conversationId: deleted.id }, take: LONG };
+  const isLong = (await db().message.count({ ...some, orderBy: { position: "asc" } })) === LONG;
+  const removing = inBackground(deleted.id, () => removeConversations([deleted.id]));
+  if (!isLong) await removing;
+  return deleted;
+}
+
+/** Nothing more can happen in it. Upkeep removes it, unless the caller does so first. */
+export async function hideConversation(caller: Caller, { id }: ById): Promise<DeletedConversation> {
   const now = caller.clock();
   const { id: conversationId, topicId } = await loadToDelete(db(), caller, id);
-
-  // Once outside the queue's lock, so that under it there is only what came since.
-  await eraseText(db(), conversationId);
   return changeQueue(async (tx) => {
     await replaceInChat(tx, conversationId);
-    await cancelOpenRuns(tx, { conversationId }, { code: "conversationDeleted" }, now);
+    await cancelOpenRuns(tx, { conversationId }, GONE, now);
     await rehomeHeartbeat(tx, conversationId);
     const pausedTasks = await autoPause(tx, { conversationId }, { code: "targetGone" }, now);
-    await eraseText(tx, conversationId);
-    const { count } = await tx.conversation.deleteMany({ where: { id: conversationId } });
+    await tx.task.updateMany({ where: { conversationId }, data: { conversationId: null } });
+    const where = { id: conversationId, deletedAt: null };
+    const { count } = await tx.conversation.updateMany({ where, data: { deletedAt: now, chatId: null } });
     const topics = topicId && count > 0 ? await tx.topic.findMany({ where: { id: topicId } }) : [];
     await recordAudit(tx, caller, "topic.conversationDeleted", topics);
     return { id: conversationId, pausedTasks };
@@ -60,10 +77,40 @@ async function replaceInChat(tx: LockedTx, conversationId: string): Promise<void
   await bindChat(tx, chat, await tx.conversation.create({ data: { workspaceId, agentId, topicId, creatorId } }));
 }
 
-async function eraseText(tx: Database, conversationId: string): Promise<void> {
-  const ended = { conversationId, finishedAt: { not: null } };
-  await tx.inboxItem.deleteMany({ where: { run: ended } });
-  await tx.approval.deleteMany({ where: { run: ended } });
-  await eraseContent(tx, ended);
-  await tx.message.deleteMany({ where: { conversationId, OR: [{ runId: null }, { run: ended }] } });
+/** Removes the hidden ones, such as those that a server left half done. */
+export async function removeHiddenConversations(): Promise<void> {
+  await inSlices(async (take) => {
+    const where = { deletedAt: { not: null } };
+    const hidden = await db().conversation.findMany({
+      where,
+      select: { id: true },
+      orderBy: { deletedAt: "asc" },
+      take,
+    });
+    if (hidden.length > 0) await removeConversations(hidden.map(({ id }) => id));
+    return hidden.length;
+  });
+}
+
+async function removeConversations(ids: string[]): Promise<void> {
+  const inThem = Prisma.sql`conversation_id = ANY(${ids}::uuid[])`;
+  // In case one was being queued as the conversation was hidden.
+  await withQueue((tx) => cancelOpenRuns(tx, { conversationId: { in: ids } }, GONE, new Date()));
+  await removeInSlices("messages", inThem);
+  for (;;) {
+    const runs = await byIndex((tx) => tx.$queryRaw<ById[]>`SELECT id FROM runs WHERE ${inThem} LIMIT ${LONG}`);
+    if (runs.length === 0) break;
+    const runIds = runs.map(({ id }) => id);
+    await removeInSlices("run_steps", Prisma.sql`run_id = ANY(${runIds}::uuid[])`);
+    await eachSlice(runIds, (slice) => transaction((tx) => eraseRuns(tx, slice)));
+  }
+  await removeInSlices("conversations", Prisma.sql`id = ANY(${ids}::uuid[])`);
+  log.info({ ids }, "Removed a deleted conversation");
+}
+
+async function eraseRuns(tx: Transaction, ids: string[]): Promise<void> {
+  await tx.inboxItem.deleteMany({ where: { runId: { in: ids } } });
+  await tx.approval.deleteMany({ where: { runId: { in: ids } } });
+  await eraseContent(tx, { id: { in: ids } });
+  await detachFromConversation(tx, ...ids);
 }

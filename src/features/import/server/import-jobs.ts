@@ -18,8 +18,8 @@ import { routeOf } from "./dispatch";
 import { refused } from "./refused";
 import { type Converted, convertJob, insertJob, inWords, parseJob } from "./save-job";
 
-/** Small, since fires wait while the queue is locked. */
-const JOBS_PER_TRANSACTION = 10;
+/** Few, since each takes a dozen statements, and fires wait while the queue is locked. */
+const JOBS_PER_TRANSACTION = 2;
 
 /** One import. `room`, `added` and `abilities` change as it goes. */
 export type ImportContext = {

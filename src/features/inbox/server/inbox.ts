@@ -9,6 +9,7 @@ import type { Prisma } from "@/generated/prisma/client";
 import { explainReason } from "@/i18n/reasons";
 import { AppError } from "@/lib/errors";
 import type { ById, Count, Page } from "@/lib/schemas";
+import { byIndex, eachSlice, inSlices } from "@/server/database/bulk";
 import { db } from "@/server/database/client";
 import { asUuid, newestFirst } from "@/server/database/queries";
 import { viewFields } from "@/server/database/view-fields";
@@ -70,7 +71,12 @@ export async function markEachRead(caller: Caller, { ids }: ReadEach): Promise<C
   if ((await db().inboxItem.count({ where })) === 0) {
     throw new AppError("not_found", "inbox.errors.notFound", { field: "ids" });
   }
-  return db().inboxItem.updateMany({ where: { ...where, readAt: null }, data: { readAt: caller.clock() } });
+  let count = 0;
+  await eachSlice(where.id.in, async (some) => {
+    const unread = { ...where, id: { in: some }, readAt: null };
+    count += (await db().inboxItem.updateMany({ where: unread, data: { readAt: caller.clock() } })).count;
+  });
+  return { count };
 }
 
 export async function markUnread(actor: Actor, { id }: ById): Promise<InboxItemView> {
@@ -78,13 +84,25 @@ export async function markUnread(actor: Actor, { id }: ById): Promise<InboxItemV
   return getInboxItem(actor, { id });
 }
 
+/** Newest first and in slices, so what its owner is looking at is read at once, however many there are. */
 export async function markAllRead(caller: Caller, { upTo, ...scope }: ReadAll): Promise<Count> {
   const { id, createdAt } = await loadItem(caller, upTo, "upTo");
   const noNewer = [{ createdAt: { lt: createdAt } }, { createdAt, id: { lte: id } }];
-  return db().inboxItem.updateMany({
-    where: { ...inboxOf(caller, scope), readAt: null, OR: noNewer },
-    data: { readAt: caller.clock() },
-  });
+  const [readAt, unread] = [caller.clock(), { ...inboxOf(caller, scope), readAt: null, OR: noNewer }];
+  let [count, latest] = [0, createdAt];
+  await inSlices((take) =>
+    byIndex(async (tx) => {
+      const where = { ...unread, createdAt: { lte: latest } };
+      const select = { id: true, createdAt: true };
+      const items = await tx.inboxItem.findMany({ where, select, orderBy: { createdAt: "desc" }, take });
+      latest = items.at(-1)?.createdAt ?? latest;
+      count += await tx.$executeRaw`
+        UPDATE inbox_items SET read_at = ${readAt}
+        WHERE id = ANY(${items.map(({ id }) => id)}::uuid[]) AND (read_at IS NULL) IS TRUE`;
+      return items.length;
+    }),
+  );
+  return { count };
 }
 
 async function loadItem(actor: Actor, id: string, field?: string): Promise<Item> {

@@ -1,12 +1,13 @@
 import type { Actor } from "@/access/actor";
 import { AppError } from "@/lib/errors";
+import { eachSlice } from "@/server/database/bulk";
 import { db } from "@/server/database/client";
 import { readableScope } from "./access";
-import { findSandboxId, inBatches, readEntries } from "./store";
+import { findSandboxId, readEntries } from "./store";
 
 /**
  * Gives a new conversation, outside any topic, a copy of the files that a task's runs use, with their marks of private
- * data. It copies a few megabytes at a time, so call it outside any transaction, and before a run starts there.
+ * data. It copies a few files at a time, so call it outside any transaction, and before a run starts there.
  */
 export async function copyTaskFiles(actor: Actor, taskId: string, conversationId: string): Promise<void> {
   const scope = await readableScope(db(), actor, { taskId }).catch((error) =>
@@ -16,14 +17,19 @@ export async function copyTaskFiles(actor: Actor, taskId: string, conversationId
   const sourceId = scope && (await findSandboxId(db(), scope));
   if (!sourceId) return;
   const { id } = await db().sandbox.create({ data: { workspaceId: actor.workspaceId, conversationId } });
-  for (const batch of inBatches([...(await readEntries(db(), sourceId)).values()])) {
-    await db().$executeRaw`
+  await eachSlice(
+    [...(await readEntries(db(), sourceId)).values()],
+    async (batch) => {
+      await db().$executeRaw`
       WITH copied AS (
-        INSERT INTO sandbox_files (sandbox_id, path, content, bytes, is_upload, updated_at, private_data, writers)
-        SELECT ${id}::uuid, path, content, bytes, is_upload, updated_at, private_data, writers FROM sandbox_files
+        INSERT INTO sandbox_files (sandbox_id, path, content, parts_id, bytes, is_upload, updated_at, private_data, writers)
+        SELECT ${id}::uuid, path, content, parts_id, bytes, is_upload, updated_at, private_data, writers
+        FROM sandbox_files
         WHERE sandbox_id = ${sourceId}::uuid AND path = ANY(${batch.map(({ path }) => path)}::text[])
         RETURNING bytes
       )
       UPDATE sandboxes SET bytes = bytes + (SELECT coalesce(sum(bytes), 0) FROM copied) WHERE id = ${id}::uuid`;
-  }
+    },
+    20,
+  );
 }

@@ -180,9 +180,9 @@ export function deleteFile(actor: Actor, ref: FileRef): Promise<void> {
 export function restoreFile(actor: Actor, ref: FileRef): Promise<FilePath> {
   return withSandbox(actor, ref, async ({ tx, id, apply }) => {
     const path = checkedPath(ref.path);
-    const original = await tx.sandboxOriginal.findFirst({ where: { sandboxId: id, path } });
+    const original = await tx.sandboxOriginal.findFirst({ where: { sandboxId: id, path }, select: { bytes: true } });
     if (!original) throw new AppError("not_found", "sandbox.errors.noOriginal", { values: { path } });
-    await apply([{ kind: "write", path, content: original.content }]);
+    await apply([{ kind: "restore", path, bytes: original.bytes }]);
     await markAsUploads(tx, id, [path]);
     return { path };
   });

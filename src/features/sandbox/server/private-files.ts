@@ -1,8 +1,11 @@
+import { NIL } from "uuid";
 import type { PrivateSource } from "@/lib/private-data";
+import { eachSlice } from "@/server/database/bulk";
 import { db, type Transaction } from "@/server/database/client";
 import { nameOf } from "../paths";
 import type { Change } from "../rules";
 import { type SandboxScope, scopeOf } from "./access";
+import { linesOfParts, partsHold } from "./parts";
 
 // A file that a person uploaded, or that a run wrote while it held private data, is private data itself.
 
@@ -52,10 +55,23 @@ export async function markFiles(
 /** The lines that hold this ASCII text, in the files that no run wrote while it held private data. */
 export async function cleanLinesWith(conversationId: string, text: string): Promise<string[]> {
   const sandbox = await db().sandbox.findFirst({ where: await scopeAt(conversationId), select: { id: true } });
-  const lines = await db().$queryRaw<{ bytes: Uint8Array }[]>`
-    SELECT decode(line, 'escape') AS bytes
-    FROM sandbox_files, unnest(string_to_array(encode(content, 'escape'), chr(10))) AS line
-    WHERE sandbox_id = ${sandbox?.id ?? null}::uuid AND NOT 'carried' = ANY(private_data)
-      AND position(convert_to(${text}, 'UTF8') IN content) > 0 AND strpos(line, ${text}) > 0`;
-  return lines.map(({ bytes }) => Buffer.from(bytes).toString());
+  const files = await db().sandboxFile.findMany({
+    where: { sandboxId: sandbox?.id ?? NIL, NOT: { privateData: { has: "carried" } }, bytes: { gt: 0 } },
+    select: { path: true, partsId: true, bytes: true },
+  });
+  const lines: string[] = [];
+  await eachSlice(files, async (some) => {
+    const paths = some.map(({ path }) => path);
+    const found = await db().$queryRaw<{ bytes: Uint8Array }[]>`
+      SELECT decode(line, 'escape') AS bytes
+      FROM sandbox_files, unnest(string_to_array(encode(content, 'escape'), chr(10))) AS line
+      WHERE sandbox_id = ${sandbox?.id}::uuid AND path = ANY(${paths}::text[]) AND NOT 'carried' = ANY(private_data)
+        AND parts_id IS NULL AND position(convert_to(${text}, 'UTF8') IN content) > 0 AND strpos(line, ${text}) > 0`;
+    for (const { bytes } of found) lines.push(Buffer.from(bytes).toString());
+  });
+  for (const { partsId, bytes } of files) {
+    if (partsId && (await partsHold(partsId, bytes, text)))
+      for await (const line of linesOfParts(partsId, bytes)) if (line.includes(text)) lines.push(line);
+  }
+  return lines;
 }

@@ -3,7 +3,7 @@ import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
 import { parentOf, SKILLS_FOLDER } from "../paths";
 import type { Entries, Entry } from "../rules";
-import { SLICE_BYTES } from "./store";
+import { PART_BYTES } from "./parts";
 
 // Every sandbox shows its workspace's skills. Their files are read where they are stored, and are in none of its rows.
 
@@ -33,9 +33,9 @@ export async function* readSkillContent(
   { workspaceId }: Actor,
   { path, bytes, version }: Entry,
 ): AsyncGenerator<Buffer> {
-  for (let start = 0; start < bytes; start += SLICE_BYTES) {
+  for (let start = 0; start < bytes; start += PART_BYTES) {
     const [row] = await db().$queryRaw<{ slice: string }[]>`
-      SELECT encode(substring(content FROM ${start + 1}::int FOR ${SLICE_BYTES}::int), 'base64') AS slice
+      SELECT encode(substring(content FROM ${start + 1}::int FOR ${PART_BYTES}::int), 'base64') AS slice
       FROM skills JOIN skill_files ON skill_id = id
       WHERE workspace_id = ${workspaceId}::uuid AND name = ${skillAt(path)} AND updated_at = ${new Date(version)}
         AND path = ${path.split("/").slice(3).join("/")}`;

@@ -2,7 +2,6 @@ import type { Actor } from "@/access/actor";
 import { AppError } from "@/lib/errors";
 import type { PrivateSource } from "@/lib/private-data";
 import { announceChange } from "@/server/changes";
-import { withBinary } from "@/server/database/binary";
 import { type Database, db, type Transaction, transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import { applyChanges, type Change, type Entries, type Entry, totalBytes } from "../rules";
@@ -10,11 +9,9 @@ import type { SandboxRef } from "../schema";
 import { type SandboxScope, writableScope } from "./access";
 import { evictionsFor } from "./eviction";
 import { dropOldest, dropUnneeded, keepOriginals } from "./originals";
+import { PART_BYTES, type Stored, sliceOfFile, storeParts, tooMuchForRows } from "./parts";
 import { markFiles } from "./private-files";
 import { openWritersOf, recordWriter } from "./writers";
-
-/** Content crosses in pieces, so that no one query holds up the server or the embedded database for long. */
-export const SLICE_BYTES = 4 * 1024 * 1024;
 
 /** The sandbox's id is null until its first write. */
 export async function findSandboxId(tx: Database, scope: SandboxScope): Promise<string | null> {
@@ -34,16 +31,15 @@ export async function readEntries(tx: Database, sandboxId: string | null, paths?
 /** Fails rather than mix two versions of a file. */
 export async function readSlice(sandboxId: string | null, file: Entry, start: number, length: number): Promise<Buffer> {
   const [row] = await db().$queryRaw<{ slice: string }[]>`
-    SELECT encode(substring(content FROM ${start + 1}::int FOR ${length}::int), 'base64') AS slice
-    FROM sandbox_files
+    SELECT ${sliceOfFile(start, length)} AS slice FROM sandbox_files file
     WHERE sandbox_id = ${sandboxId}::uuid AND path = ${file.path} AND updated_at = ${new Date(file.version)}`;
   if (!row) throw new AppError("conflict", "sandbox.errors.disturbed", { values: { path: file.path } });
   return Buffer.from(row.slice, "base64");
 }
 
 export async function* readContent(sandboxId: string | null, file: Entry): AsyncGenerator<Buffer> {
-  for (let start = 0; start < file.bytes; start += SLICE_BYTES) {
-    yield await readSlice(sandboxId, file, start, SLICE_BYTES);
+  for (let start = 0; start < file.bytes; start += PART_BYTES) {
+    yield await readSlice(sandboxId, file, start, PART_BYTES);
   }
 }
 
@@ -56,15 +52,41 @@ type Locked = {
   apply(changes: Change[]): Promise<void>;
 };
 
-/** All of `work` is saved, or none. Writers to one sandbox take turns, on every server. */
+/** Rolls back a transaction that has found out, after all its checks, that it has much to write. */
+class NeedsParts extends Error {
+  constructor(readonly contents: Uint8Array[]) {
+    super();
+  }
+}
+
+/**
+ * All of `work` is saved, or none. Writers to one sandbox take turns, on every server. If it writes much, it is run
+ * again once that is stored in parts, and must then give the very same arrays of bytes.
+ */
 export async function withSandbox<T>(actor: Actor, ref: SandboxRef, work: (sandbox: Locked) => Promise<T>): Promise<T> {
+  return tryWithSandbox(actor, ref, work).catch(async (error) => {
+    if (!(error instanceof NeedsParts)) throw error;
+    return tryWithSandbox(actor, ref, work, await storeParts(error.contents));
+  });
+}
+
+async function tryWithSandbox<T>(
+  actor: Actor,
+  ref: SandboxRef,
+  work: (sandbox: Locked) => Promise<T>,
+  stored?: Map<Uint8Array, Stored>,
+): Promise<T> {
   const result = await transaction(async (tx) => {
     const scope = await writableScope(tx, actor, ref);
     const id = await lockSandbox(tx, actor, scope);
     const current = await readEntries(tx, id);
     const apply = async (changes: Change[]): Promise<void> => {
       const next = applyChanges(current, changes, settings().CARILLON_MAX_SANDBOX_BYTES, new Date());
-      await save(tx, id, changes, current, next);
+      const large = stored
+        ? []
+        : tooMuchForRows(changes.flatMap((change) => ("content" in change ? [change.content] : [])));
+      if (large.length > 0) throw new NeedsParts(large);
+      await save(tx, id, changes, current, next, stored);
       await tx.sandbox.update({ where: { id }, data: { bytes: totalBytes(next) } });
     };
     return work({ tx, id, scope, current, apply });
@@ -103,22 +125,27 @@ async function lockSandbox(tx: Transaction, { workspaceId }: Actor, scope: Sandb
   return sandbox.id;
 }
 
-/** Small files are quicker many to a query. */
-const isLarge = ({ bytes }: Entry): boolean => bytes > 256 * 1024;
-
-async function save(tx: Transaction, id: string, changes: Change[], current: Entries, next: Entries): Promise<void> {
+async function save(
+  tx: Transaction,
+  id: string,
+  changes: Change[],
+  current: Entries,
+  next: Entries,
+  stored?: Map<Uint8Array, Stored>,
+): Promise<void> {
   const copies = changes.filter((change) => change.kind === "copy");
   if (copies.length > 0) {
     // First, and in one statement, so that each copy reads its source as it was.
     await tx.$executeRaw`
-      INSERT INTO sandbox_files (sandbox_id, path, content, bytes, updated_at)
-      SELECT source.sandbox_id, wanted.path, source.content, source.bytes, to_timestamp(wanted.version / 1000)
+      INSERT INTO sandbox_files (sandbox_id, path, content, parts_id, bytes, updated_at)
+      SELECT source.sandbox_id, wanted.path, source.content, source.parts_id, source.bytes,
+             to_timestamp(wanted.version / 1000)
       FROM unnest(${copies.map(({ path }) => path)}::text[], ${copies.map(({ from }) => from)}::text[],
         ${copies.map(({ path }) => next.get(path)?.version)}::float8[]) AS wanted (path, source_path, version)
       JOIN sandbox_files source ON source.sandbox_id = ${id}::uuid AND source.path = wanted.source_path
       ON CONFLICT (sandbox_id, path)
       DO UPDATE SET content = excluded.content, bytes = excluded.bytes, updated_at = excluded.updated_at,
-        is_upload = false`;
+        parts_id = excluded.parts_id, is_upload = false`;
   }
 
   const copied = new Set(copies.map(({ path }) => path));
@@ -128,33 +155,19 @@ async function save(tx: Transaction, id: string, changes: Change[], current: Ent
   const contents = new Map(
     changes.flatMap((change) => (change.kind === "write" ? [[change.path, change.content]] : [])),
   );
-  const written = [...next.values()].filter(({ path }) => isReplaced(path));
-  for (const { path, bytes, version } of written.filter(isLarge)) {
-    await withBinary(
-      contents.get(path) as Uint8Array,
-      (content) => tx.$executeRaw`
-        INSERT INTO sandbox_files (sandbox_id, path, content, bytes, updated_at)
-        VALUES (${id}::uuid, ${path}, ${content}::bytea, ${bytes}, ${new Date(version)})`,
-    );
-  }
-  for (const batch of inBatches(written.filter((entry) => !isLarge(entry)))) {
-    const data = batch.map(({ path, bytes, version }) => {
-      const content = contents.get(path) as Uint8Array<ArrayBuffer> | undefined;
-      return { sandboxId: id, path, content, bytes, updatedAt: new Date(version) };
+  const data = [...next.values()]
+    .filter(({ path }) => isReplaced(path))
+    .map(({ path, bytes, version }) => {
+      const whole = contents.get(path);
+      const { partsId, digest } = (whole && stored?.get(whole)) ?? {};
+      const content = (digest ?? whole) as Uint8Array<ArrayBuffer> | undefined;
+      return { sandboxId: id, path, content, partsId, bytes, updatedAt: new Date(version) };
     });
-    await tx.sandboxFile.createMany({ data });
+  if (data.length > 0) await tx.sandboxFile.createMany({ data });
+  for (const { path } of changes.filter(({ kind }) => kind === "restore")) {
+    await tx.$executeRaw`
+      UPDATE sandbox_files file SET content = original.content, parts_id = original.parts_id FROM sandbox_originals original
+      WHERE file.sandbox_id = ${id}::uuid AND file.path = ${path} AND original.sandbox_id = file.sandbox_id
+        AND original.path = file.path`;
   }
-}
-
-export function* inBatches(entries: Entry[]): Generator<Entry[]> {
-  let batch: Entry[] = [];
-  let bytes = 0;
-  for (const entry of entries) {
-    batch.push(entry);
-    bytes += entry.bytes;
-    if (bytes < SLICE_BYTES) continue;
-    yield batch;
-    [batch, bytes] = [[], 0];
-  }
-  if (batch.length > 0) yield batch;
 }

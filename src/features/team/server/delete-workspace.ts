@@ -1,106 +1,79 @@
 import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/workspace-lock";
+import { Prisma } from "@/generated/prisma/client";
 import { cancelOpenRuns } from "@/ledger/cancel";
-import { deleteRuns } from "@/ledger/erase";
-import { changeQueue, withQueue } from "@/ledger/lock";
+import { changeQueue } from "@/ledger/lock";
+import { removeInSlices } from "@/ledger/remove";
+import { changeTasksInSlices } from "@/ledger/task-slices";
 import { AppError } from "@/lib/errors";
-import type { Page, PageRequest } from "@/lib/schemas";
 import { announceChange } from "@/server/changes";
+import { inBackground, inSlices } from "@/server/database/bulk";
 import { db } from "@/server/database/client";
-import { newestFirst } from "@/server/database/queries";
+import { log } from "@/server/log";
 import { confirmsName } from "../rules";
 import type { WorkspaceName } from "../schema";
 
-const BATCH = 1000;
+const MANY = 1000;
 
-/**
- * Works in batches, so that no other workspace waits for the queue's lock or for the embedded database's one
- * connection. The owner goes last: if the server stops part-way, they can still reach what is left and delete again.
- */
+/** Shuts everyone out and stops its tasks, and then removes it, a large one in the background. */
 export async function deleteWorkspace(caller: Caller, { name }: WorkspaceName): Promise<void> {
   const now = caller.clock();
   const { workspaceId } = caller;
-  await removeOtherMembers(caller, name, now);
+  await shutOut(caller, name, now);
   announceChange(workspaceId);
-
-  await stopTasks(workspaceId);
-  await changeQueue((tx) => cancelOpenRuns(tx, { workspaceId }, { code: "ownerLeft" }, now));
-  await deleteContents(workspaceId);
-
-  await changeQueue(async (tx) => {
-    await cancelOpenRuns(tx, { workspaceId }, { code: "ownerLeft" }, now);
-    await tx.workspace.deleteMany({ where: { id: workspaceId } });
-  });
+  const some = { where: { workspaceId }, take: MANY };
+  const isLarge = (await db().run.count({ ...some, orderBy: { scheduledFor: "asc" } })) === MANY;
+  await stopWork(workspaceId, now);
+  const removing = inBackground(workspaceId, () => removeWorkspace(workspaceId, now));
+  if (!isLarge) await removing;
 }
 
-function removeOtherMembers(actor: Actor, typedName: string, now: Date): Promise<void> {
-  const { workspaceId, userId } = actor;
+/** For those that a server left half done. */
+export async function removeDeletedWorkspaces(now: Date): Promise<void> {
+  for (const { id } of await db().workspace.findMany({ where: { deletedAt: { not: null } }, select: { id: true } }))
+    await inBackground(id, () => stopWork(id, now).then(() => removeWorkspace(id, now)));
+}
+
+function shutOut(actor: Actor, typedName: string, now: Date): Promise<void> {
+  const { workspaceId } = actor;
   return changeQueue(async (tx) => {
     authorize(await lockedActor(tx, actor), "workspace:delete");
     const { name } = await tx.workspace.findUniqueOrThrow({ where: { id: workspaceId } });
     if (!confirmsName(typedName, name)) throw new AppError("invalid", "team.errors.wrongName", { field: "name" });
-    await cancelOpenRuns(tx, { workspaceId, startedAt: { not: null } }, { code: "ownerLeft" }, now);
+    await cancelOpenRuns(tx, { workspaceId, status: { in: ["running", "waiting"] } }, { code: "ownerLeft" }, now);
     await tx.invitation.deleteMany({ where: { workspaceId } });
-    await tx.member.deleteMany({ where: { workspaceId, userId: { not: userId } } });
+    await tx.shareLink.deleteMany({ where: { workspaceId } });
+    await tx.member.updateMany({ where: { workspaceId }, data: { removedAt: now } });
+    await tx.workspace.update({ where: { id: workspaceId }, data: { deletedAt: now } });
   });
 }
 
-function stopTasks(workspaceId: string): Promise<void> {
-  return inBatches(tasksOf(workspaceId), (id) =>
-    withQueue(async (tx) => {
-      const { count } = await tx.task.updateMany({
-        where: { id, status: { not: "deleted" } },
-        data: { status: "deleted", nextRunAt: null },
-      });
-      await tx.workspace.updateMany({ where: { id: workspaceId }, data: { taskCount: { decrement: count } } });
+async function stopWork(workspaceId: string, now: Date): Promise<void> {
+  await changeTasksInSlices({ workspaceId }, (tx, id) =>
+    tx.task.updateMany({ where: { id, status: { not: "deleted" } }, data: { status: "deleted", nextRunAt: null } }),
+  );
+  await cancelAll(workspaceId, now);
+}
+
+async function cancelAll(workspaceId: string, now: Date): Promise<void> {
+  await inSlices((take) =>
+    changeQueue(async (tx) => {
+      const where: Prisma.RunWhereInput = { workspaceId, status: { in: ["claimed", "running", "waiting"] } };
+      const open = await tx.run.findMany({ where, select: { id: true }, orderBy: { status: "asc" }, take });
+      return cancelOpenRuns(tx, { id: { in: open.map(({ id }) => id) } }, { code: "ownerLeft" }, now);
     }),
   );
 }
 
-/** In an order that leaves each row little to cascade to. */
-async function deleteContents(workspaceId: string): Promise<void> {
-  const { run, message, task, conversation, auditEvent, topic } = db();
-  await inBatches(
-    (request) =>
-      newestFirst("scheduledFor", request, (page) =>
-        run.findMany({ ...page, where: { ...page.where, workspaceId }, select: { id: true, scheduledFor: true } }),
-      ),
-    async (id) => {
-      await message.deleteMany({ where: { runId: id } });
-      await deleteRuns(db(), { id });
-    },
-  );
-  await inBatches(tasksOf(workspaceId), (id) => task.deleteMany({ where: { id } }));
-  await inBatches(
-    (request) =>
-      newestFirst("lastMessageAt", request, (page) =>
-        conversation.findMany({
-          ...page,
-          where: { ...page.where, workspaceId },
-          select: { id: true, lastMessageAt: true },
-        }),
-      ),
-    (id) => conversation.deleteMany({ where: { id } }),
-  );
-  await auditEvent.deleteMany({ where: { workspaceId } });
-  await topic.deleteMany({ where: { workspaceId } });
-}
-
-type ReadPage = (request: PageRequest) => Promise<Page<{ id: string }>>;
-
-function tasksOf(workspaceId: string): ReadPage {
-  return (request) =>
-    newestFirst("createdAt", request, (page) =>
-      db().task.findMany({ ...page, where: { ...page.where, workspaceId }, select: { id: true, createdAt: true } }),
-    );
-}
-
-async function inBatches(read: ReadPage, work: (ids: { in: string[] }) => Promise<unknown>): Promise<void> {
-  let cursor: string | null = null;
-  do {
-    const { items, nextCursor } = await read({ limit: BATCH, cursor });
-    await work({ in: items.map(({ id }) => id) });
-    cursor = nextCursor;
-  } while (cursor);
+async function removeWorkspace(workspaceId: string, now: Date): Promise<void> {
+  const inIt = Prisma.sql`workspace_id = ${workspaceId}::uuid`;
+  await removeInSlices("channels", inIt, ["deliveries"]);
+  await removeInSlices("runs", inIt, ["messages"]);
+  // Before the agents, which can't go while these name them.
+  await removeInSlices("tasks", inIt);
+  await removeInSlices("conversations", inIt);
+  await cancelAll(workspaceId, now);
+  await removeInSlices("workspaces", Prisma.sql`id = ${workspaceId}::uuid`);
+  log.info({ workspaceId }, "Removed a deleted workspace");
 }

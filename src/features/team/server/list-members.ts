@@ -12,7 +12,8 @@ export async function listMembers(actor: Actor, { search, limit, cursor }: ListM
   const members = await db().$queryRaw<(Omit<MemberView, "joinedAt"> & { joinedAt: Date })[]>`
     SELECT id AS "userId", name, email, role::text, disabled_at IS NOT NULL AS "isDisabled", members.created_at AS "joinedAt"
     FROM members JOIN users ON users.id = members.user_id
-    WHERE workspace_id = ${actor.workspaceId}::uuid AND ${hasWords(Prisma.sql`name || ' ' || email`, search)}
+    WHERE workspace_id = ${actor.workspaceId}::uuid AND removed_at IS NULL
+      AND ${hasWords(Prisma.sql`name || ' ' || email`, search)}
       ${cursor ? after(cursor) : Prisma.empty}
     ORDER BY lower(name), id LIMIT ${limit + 1}`;
   const views = members.map((member) => ({ ...member, joinedAt: member.joinedAt.toISOString() }));

@@ -1,73 +1,65 @@
-import { randomUUID } from "node:crypto";
-import { createReadStream, createWriteStream, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import type { RequestListener, ServerResponse } from "node:http";
+// Only one process can open the embedded database, and a backup would hold its one connection for many seconds. So
+// while a server runs, `carillon backup` copies the files and reads the copy, which recovers as after a crash. That is
+// how PostgreSQL's own base backups work: the log, copied last, mends whatever changed during the copying.
+import { closeSync, constants } from "node:fs";
+import { copyFile, mkdir, readdir, readFile, rm, stat, statfs } from "node:fs/promises";
 import path from "node:path";
-import { Readable, type Writable } from "node:stream";
-import { pipeline } from "node:stream/promises";
-import type { ReadableStream } from "node:stream/web";
-import { log } from "../../log";
+import { waitForLock } from "fs-native-extensions";
 import { StartupError } from "../../startup-error";
-import { hashToken, newToken } from "../../tokens";
-import type { OpenDatabase } from "../open";
-import { totalOf, writeBackup } from "./write";
+import { copyFolder, databaseFolder, openMaintenanceLock } from "../embedded";
 
-// Only one process can open the embedded database, so while a server runs, `carillon backup` asks it. The key for that
-// is new at each start and lies in the data folder, so it serves only someone who could read the database anyway.
+const LOG = "pg_wal";
+const CONTROL = path.join("global", "pg_control");
+const ATTEMPTS = 3;
+/** What the server must still be able to write, since it stops on a full disk. */
+const SPARE_BYTES = 200_000_000;
 
-const KEY_HEADER = "x-carillon-backup-key";
-const ROWS_HEADER = "x-carillon-rows";
-
-const accessFile = (dataDir: string): string => path.join(dataDir, "server.json");
-const spoolFolder = (dataDir: string): string => path.join(dataDir, "spool");
-
-/** Answers a request that has the key with a backup, and leaves every other to `next`. */
-export function offerBackups(
-  database: OpenDatabase,
-  dataDir: string,
-  url: string,
-  next: RequestListener,
-): RequestListener {
-  const key = newToken();
-  rmSync(spoolFolder(dataDir), { recursive: true, force: true });
-  mkdirSync(spoolFolder(dataDir), { mode: 0o700 });
-  writeFileSync(accessFile(dataDir), JSON.stringify({ url, key }), { mode: 0o600 });
-
-  return (request, response) => {
-    const given = request.headers[KEY_HEADER];
-    if (typeof given !== "string" || hashToken(given) !== hashToken(key)) return next(request, response);
-    send(database, path.join(spoolFolder(dataDir), randomUUID()), response).catch((err: Error) => {
-      log.error({ err }, "A backup failed");
-      if (!response.headersSent) response.writeHead(500).end(err.message);
-    });
-  };
-}
-
-/** Through a file, because everything else waits for the one connection, and must not wait for a slow reader too. */
-async function send(database: OpenDatabase, spool: string, response: ServerResponse): Promise<void> {
+/** Lends a data folder that has the database as it stood at one instant. */
+export async function withCopy<Result>(dataDir: string, work: (copy: string) => Promise<Result>): Promise<Result> {
+  const [from, copy] = [databaseFolder(dataDir), copyFolder(dataDir)];
+  const lock = openMaintenanceLock(dataDir);
+  await waitForLock(lock);
   try {
-    const rows = totalOf(await database.lend((client) => writeBackup(client, createWriteStream(spool))));
-    log.info({ rows }, "Made a backup");
-    await pipeline(createReadStream(spool), response.writeHead(200, { [ROWS_HEADER]: rows }));
+    for (let attempt = 0; attempt < ATTEMPTS; attempt += 1) {
+      await rm(copy, { recursive: true, force: true });
+      await checkRoom(from);
+      if (await copyDatabase(from, databaseFolder(copy))) return await work(copy);
+    }
+    throw new StartupError("The database changed too fast to be copied. Try again, or stop the server first.");
   } finally {
-    rmSync(spool, { force: true });
+    await rm(copy, { recursive: true, force: true }).finally(() => closeSync(lock));
   }
 }
 
-/** Returns the number of rows. */
-export async function fetchBackup(dataDir: string, output: Writable): Promise<number> {
-  const response = await ask(dataDir).catch(() => null);
-  if (response?.status === 500)
-    throw new StartupError(`The server could not make a backup (${await response.text()}).`);
-  if (!response?.body || !response.headers.has(ROWS_HEADER)) {
-    throw new StartupError(`Another Carillon is using ${dataDir} and doesn't answer. If it is starting, try again.`);
-  }
-  await pipeline(Readable.fromWeb(response.body as ReadableStream), output).catch((error) => {
-    throw error.syscall ? error : new StartupError("The server stopped before the backup was whole. Try again.");
-  });
-  return Number(response.headers.get(ROWS_HEADER));
+/** False if a checkpoint came meanwhile, which may have dropped some of the log. The lock makes that rare. */
+async function copyDatabase(from: string, to: string): Promise<boolean> {
+  const control = await readFile(path.join(from, CONTROL));
+  await copyTree(from, to);
+  await copyTree(path.join(from, LOG), path.join(to, LOG));
+  return control.equals(await readFile(path.join(from, CONTROL)));
 }
 
-async function ask(dataDir: string): Promise<Response> {
-  const { url, key } = JSON.parse(readFileSync(accessFile(dataDir), "utf8"));
-  return fetch(url, { headers: { [KEY_HEADER]: key }, redirect: "manual" });
+const unlessGone = (error: NodeJS.ErrnoException): undefined => {
+  if (error.code !== "ENOENT") throw error;
+};
+
+/** All but the log's folder. */
+async function copyTree(from: string, to: string): Promise<void> {
+  await mkdir(to, { recursive: true, mode: 0o700 });
+  for (const entry of await readdir(from, { withFileTypes: true })) {
+    const [source, target] = [path.join(from, entry.name), path.join(to, entry.name)];
+    if (!entry.isDirectory()) await copyFile(source, target, constants.COPYFILE_FICLONE).catch(unlessGone);
+    else if (entry.name !== LOG) await copyTree(source, target).catch(unlessGone);
+  }
+}
+
+async function checkRoom(folder: string): Promise<void> {
+  let needed = SPARE_BYTES;
+  for (const name of await readdir(folder, { recursive: true }))
+    needed += (await stat(path.join(folder, name)).catch(unlessGone))?.size ?? 0;
+  const { bavail, bsize } = await statfs(folder);
+  if (bavail * bsize >= needed) return;
+  throw new StartupError(
+    `A backup of a running server needs ${Math.ceil(needed / 1e6)} MB free beside ${folder}. Make room, or stop the server first.`,
+  );
 }

@@ -4,6 +4,7 @@ import type { FileLink } from "@/lib/file-links";
 import type { Database, Transaction } from "@/server/database/client";
 import { settings } from "@/server/settings";
 import { type Candidate, type Choice, chooseAttachments, type Room } from "../../attachments";
+import { digestOf } from "../parts";
 
 /** An answer's links, and the sandbox that they lead to. Null if the run has none. */
 export type Linked = { sandboxId: string | null; links: FileLink[]; room: Room };
@@ -48,10 +49,11 @@ export async function keepAttachments(tx: Transaction, run: WrittenRun, linked: 
     ), kept AS (
       UPDATE sandbox_files SET attached_at = clock_timestamp()
       WHERE sandbox_id = ${sandboxId}::uuid AND path IN (SELECT path FROM chosen WHERE name IS NOT NULL)
-      RETURNING path, content, encode(sha256(uuid_send(${run.workspaceId}::uuid) || sha256(content)), 'hex') AS hash
+      RETURNING path, content, parts_id, bytes AS size,
+        encode(sha256(uuid_send(${run.workspaceId}::uuid) || ${digestOf("sandbox_files")}), 'hex') AS hash
     ), stored AS (
-      INSERT INTO attachment_contents (hash, content, workspace_id, bytes)
-      SELECT DISTINCT ON (hash) hash, content, ${run.workspaceId}::uuid, octet_length(content) FROM kept ORDER BY hash
+      INSERT INTO attachment_contents (hash, content, parts_id, workspace_id, bytes)
+      SELECT DISTINCT ON (hash) hash, content, parts_id, ${run.workspaceId}::uuid, size FROM kept ORDER BY hash
       -- It changes nothing, but locks the row against being dropped with its last other attachment.
       ON CONFLICT (hash) DO UPDATE SET hash = excluded.hash WHERE false
     )

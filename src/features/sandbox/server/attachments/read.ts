@@ -7,7 +7,7 @@ import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import type { Attachment, AttachmentRef, AttachmentView, LinkedFile, OmittedFile } from "../../schema";
-import { SLICE_BYTES } from "../store";
+import { PART_BYTES, sliceOfFile } from "../parts";
 
 export type OpenAttachment = { attachment: AttachmentView; content: AsyncGenerator<Buffer> };
 
@@ -66,10 +66,9 @@ async function open(where: Prisma.AttachmentWhereInput): Promise<OpenAttachment>
 }
 
 async function* slicesOf(hash: string | null, bytes: number): AsyncGenerator<Buffer> {
-  for (let start = 0; start < bytes; start += SLICE_BYTES) {
+  for (let start = 0; start < bytes; start += PART_BYTES) {
     const [row] = await db().$queryRaw<{ slice: string }[]>`
-      SELECT encode(substring(content FROM ${start + 1}::int FOR ${SLICE_BYTES}::int), 'base64') AS slice
-      FROM attachment_contents WHERE hash = ${hash}`;
+      SELECT ${sliceOfFile(start, PART_BYTES)} AS slice FROM attachment_contents file WHERE hash = ${hash}`;
     if (!row) throw notFound();
     yield Buffer.from(row.slice, "base64");
   }
