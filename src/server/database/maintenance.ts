@@ -1,6 +1,6 @@
 // PGlite has no background processes, so this does the work of autovacuum and the checkpointer. Each statement here
 // holds the one connection, so it is kept short, or else put where no fire is due.
-import { open, readdir } from "node:fs/promises";
+import { open, readdir, stat } from "node:fs/promises";
 import path from "node:path";
 import type { Pool } from "pg";
 import { eachSlice } from "./bulk";
@@ -59,23 +59,26 @@ const DIRTY_BUFFERS = `
 
 /** A checkpoint writes every changed page and waits for the disk. Most of both is done beforehand, bit by bit. */
 export async function checkpoint(pool: Pool, folder: string): Promise<void> {
-  const behind = "SELECT (pg_current_wal_insert_lsn() - redo_lsn)::float8 AS bytes FROM pg_control_checkpoint()";
-  if ((await pool.query(behind)).rows[0].bytes > SMALL_CHECKPOINT_BYTES) {
+  const { rows } = await pool.query(`
+    SELECT (pg_current_wal_insert_lsn() - redo_lsn)::float8 AS bytes, checkpoint_time AS since FROM pg_control_checkpoint()`);
+  if (rows[0].bytes > SMALL_CHECKPOINT_BYTES) {
     await pool.query(BUFFER_FUNCTIONS);
     // The second round takes what was changed during the first.
     for (let round = 0; round < 2; round += 1) {
       const { ids } = (await pool.query<{ ids: number[] }>(DIRTY_BUFFERS)).rows[0] ?? { ids: [] };
       await eachSlice(ids, (slice) => pool.query("SELECT count(pg_temp.evict(id)) FROM unnest($1::int[]) id", [slice]));
-      await syncFiles(path.join(folder, "base"));
+      await syncFiles(path.join(folder, "base"), rows[0].since);
     }
   }
   await pool.query("CHECKPOINT");
 }
 
 /** Only a head start: the checkpoint syncs them again, and reports what fails. */
-async function syncFiles(folder: string): Promise<void> {
-  for (const name of await readdir(folder, { recursive: true })) {
-    const file = await open(path.join(folder, name), "r+").catch(() => null);
+async function syncFiles(folder: string, since: Date): Promise<void> {
+  const files = (await readdir(folder, { recursive: true })).map((name) => path.join(folder, name));
+  const stats = await Promise.all(files.map((file) => stat(file).catch(() => null)));
+  for (const name of files.filter((_, place) => stats[place]?.isFile() && stats[place].mtime >= since)) {
+    const file = await open(name, "r+").catch(() => null);
     await file?.datasync().finally(() => file.close());
   }
 }

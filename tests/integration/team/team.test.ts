@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { type Actor, findActor, requireActor } from "@/access/actor";
 import { callerOf } from "@/access/caller";
 import { findInvitation, redeemInvitation } from "@/access/invitations";
+import { finishRemovals } from "@/engine/upkeep/removals";
 import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { resumeTask, runTaskNow } from "@/features/tasks/server/change";
@@ -241,6 +242,7 @@ describe("deleting a workspace", () => {
     await deleteWorkspace(app.owner, { name: "Old" });
     await aborted();
 
+    await finishRemovals(new Date());
     const only = [{ workspaceId: outsider.workspaceId }];
     expect(await db().workspace.findMany()).toMatchObject([{ id: outsider.workspaceId, taskCount: 1 }]);
     expect(await db().task.findMany()).toMatchObject([{ ...only[0], status: "active" }]);

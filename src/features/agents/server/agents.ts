@@ -3,7 +3,7 @@ import { recordAudit } from "@/access/audit";
 import type { Caller } from "@/access/caller";
 import { DEFAULT_AGENT } from "@/access/create-workspace";
 import { lockWorkspace } from "@/access/workspace-lock";
-import { type Agent, Prisma } from "@/generated/prisma/client";
+import { Prisma } from "@/generated/prisma/client";
 import { reassignAgent } from "@/ledger/amend";
 import { cancelOpenRuns } from "@/ledger/cancel";
 import { withQueue } from "@/ledger/lock";
@@ -127,7 +127,7 @@ export async function deleteAgent(caller: Caller, { id }: ById): Promise<AgentVi
   });
 }
 
-async function loadToDelete(tx: Database, actor: Actor, id: string): Promise<Agent> {
+async function loadToDelete(tx: Database, actor: Actor, id: string): ReturnType<typeof loadAgent> {
   const agent = await loadAgent(tx, actor, id);
   authorize(actor, "agents:manage");
   if (agent.name === DEFAULT_AGENT) throw new AppError("invalid", "agents.errors.defaultStays");
@@ -135,7 +135,7 @@ async function loadToDelete(tx: Database, actor: Actor, id: string): Promise<Age
 }
 
 /** Each run may have left a conversation, so these go first. If the server stops part-way, deleting again finishes. */
-async function handOverInSlices(actor: Actor, { id }: Agent): Promise<void> {
+async function handOverInSlices(actor: Actor, { id }: ById): Promise<void> {
   const heirId = await resolveAgentId(db(), actor);
   await updateInSlices("conversations", Prisma.sql`agent_id = ${heirId}::uuid`, Prisma.sql`agent_id = ${id}::uuid`);
 }
