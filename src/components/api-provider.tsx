@@ -9,6 +9,9 @@ import { createQueryClient } from "@/lib/query-client";
 import { fetchAs } from "@/lib/tab-user";
 import { TRPCProvider, useErrorToast } from "@/lib/trpc";
 
+/** These add up a whole period, so they go apart: a batch is answered only when its slowest query is. */
+const SUMS = ["home.spend", "runs.outcomes", "usage.report"];
+
 function createClient(headers: Record<string, string>, fetch: typeof globalThis.fetch): TRPCClient<AppRouter> {
   const url = "/api/trpc";
   // A key is a header, so each mutation has a request of its own.
@@ -23,7 +26,11 @@ function createClient(headers: Record<string, string>, fetch: typeof globalThis.
       splitLink({
         condition: ({ type }) => type === "mutation",
         true: [idempotencyLink, sendMutation],
-        false: httpBatchLink({ url, fetch, headers }),
+        false: splitLink({
+          condition: ({ path }) => SUMS.includes(path),
+          true: httpBatchLink({ url, fetch, headers }),
+          false: httpBatchLink({ url, fetch, headers }),
+        }),
       }),
     ],
   });

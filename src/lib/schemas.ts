@@ -53,6 +53,9 @@ export function named<Schema extends z.ZodType>(name: string, schema: Schema): S
 }
 
 export const instant = z.string().meta({ format: "date-time" });
+export const asOf = instant.describe(
+  "When the sums were made. In a very large workspace, they are kept for some minutes.",
+);
 export const plainDate = z.string().meta({ format: "date" });
 export const idAndName = z.object({ id: z.string(), name: z.string() });
 export type IdAndName = z.infer<typeof idAndName>;

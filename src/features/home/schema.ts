@@ -3,7 +3,7 @@ import { approvalViewSchema } from "@/features/approvals/schema";
 import { deliveryViewSchema } from "@/features/channels/schema";
 import { runMarkSchema } from "@/features/runs/schema";
 import { destinationSchema, destinationViewSchema } from "@/lib/destination";
-import { idAndName, instant, named, plainDate, textSchema } from "@/lib/schemas";
+import { asOf, idAndName, instant, named, plainDate, textSchema } from "@/lib/schemas";
 import { COUNT_CAP } from "./limits";
 
 export const overviewRequestSchema = z.object({
@@ -78,7 +78,7 @@ const spendSchema = z.object({
   unpricedCalls: z.int().describe("Calls in the current period that `usd` leaves out."),
   days: z.array(amountSchema.extend({ date: plainDate })).describe("Both periods, in the workspace's zone."),
   jumps: z.array(z.object({ ...ofTask, unit: unitSchema, current: z.number(), previous: z.number() })),
-  asOf: instant.describe("In a very large workspace, the sums are kept for some minutes."),
+  asOf,
 });
 export type Spend = z.infer<typeof spendSchema>;
 
@@ -103,6 +103,8 @@ export const overviewSchema = named(
   }),
 );
 export type Overview = z.infer<typeof overviewSchema>;
+/** The overview without its sums. */
+export type Standing = Omit<Overview, "spend">;
 
 const weekdaySchema = z.int().min(0).max(6).nullable().describe("0 is Sunday. Null sends it every day.");
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { deliveryViewSchema } from "@/features/channels/schema";
 import { attachmentViewSchema, linkedFileSchema } from "@/features/sandbox/schema";
 import type { Reason } from "@/i18n/reasons";
-import { failsWith, flagSchema, idAndName, idSchema, instant, named, pageSchema } from "@/lib/schemas";
+import { asOf, failsWith, flagSchema, idAndName, idSchema, instant, named, pageSchema } from "@/lib/schemas";
 import { RUN_ORIGINS, RUN_TRIGGERS } from "./origins";
 import { RUN_STATUSES } from "./statuses";
 
@@ -210,7 +210,7 @@ const outcomeBucketSchema = z.object({ start: instant, counts: z.partialRecord(r
 export type OutcomeBucket = z.infer<typeof outcomeBucketSchema>;
 
 /** How many runs were due in each hour or day, oldest first. */
-export const outcomesSchema = z.object({ unit: z.enum(["hour", "day"]), buckets: z.array(outcomeBucketSchema) });
+export const outcomesSchema = z.object({ unit: z.enum(["hour", "day"]), buckets: z.array(outcomeBucketSchema), asOf });
 export type Outcomes = z.infer<typeof outcomesSchema>;
 
 const daysSchema = z

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { instant, named, pageSchema, plainDate, textSchema } from "@/lib/schemas";
+import { asOf, instant, named, pageSchema, plainDate, textSchema } from "@/lib/schemas";
 import { budgetSchema, budgetViewSchema } from "./budget";
 
 const date = textSchema.max(100).optional();
@@ -78,6 +78,7 @@ export const reportSchema = z.object({
   agents: breakdownSchema,
   members: breakdownSchema,
   savings: savingsSchema,
+  asOf,
 });
 export type Report = z.infer<typeof reportSchema>;
 

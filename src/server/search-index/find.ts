@@ -1,6 +1,6 @@
 // Every query here is small, whatever the size of the data, so that a fire never waits long behind one.
 
-import type { TextKind } from "@/generated/prisma/client";
+import { Prisma, type TextKind } from "@/generated/prisma/client";
 import { db } from "../database/client";
 import { wordsCompared } from "../database/search";
 import { type KeyQuery, labels, SPANS, toKeyQuery } from "./keys";
@@ -54,6 +54,14 @@ export async function findIds(reader: Reader, search: string, passes: Pass[], li
     }
   }
   return [...found];
+}
+
+/** Selects every id that may have the words, in no order, for a kind that the whole workspace reads. */
+export function candidatesSql({ workspaceId }: Reader, kind: TextKind, search: string): Prisma.Sql {
+  const keys = { words: wordsCompared(search), oneOfEach: [[labels.workspace(workspaceId)]], without: [] };
+  return Prisma.sql`
+    SELECT source_id FROM search_entries WHERE keys @@ ${toKeyQuery(kind, keys)}::tsquery
+    UNION ALL SELECT unnest(ids) FROM search_queue WHERE kind = ${kind}::text_kind`;
 }
 
 /** How far a kind has been indexed, and whether more is queued. */

@@ -1,6 +1,9 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import type { Actor } from "@/access/actor";
 import { callerOf } from "@/access/caller";
+import { visibleTo } from "@/access/conversations";
+import { newAgentSchema } from "@/features/agents/schema";
+import { createAgent } from "@/features/agents/server/agents";
 import { sendMessage } from "@/features/conversations/server/chat";
 import {
   createConversation,
@@ -274,4 +277,41 @@ describe("a conversation", () => {
     expect(JSON.stringify(await db().run.findMany({ include: { steps: true } }))).not.toContain("secret");
     expect([await db().message.count(), await db().inboxItem.count()]).toEqual([0, 0]);
   });
+});
+
+it("lists a member's own conversations and their topics' in one order, at every page size", async () => {
+  const { workspaceId, userId } = app.owner;
+  const other = await givenTeammate(app.owner);
+  const [ours, theirs] = [await createTopic(app.owner, { name: "Ours" }), await createTopic(other, { name: "Theirs" })];
+  const first = await db().agent.findFirstOrThrow({ where: { workspaceId } });
+  const second = await createAgent(app.owner, newAgentSchema.parse({ name: "Second" }));
+  const places = [userId, other.userId].flatMap((creatorId) =>
+    [null, ours.id, theirs.id].flatMap((topicId) =>
+      [first, second].map(({ id }) => ({ creatorId, topicId, agentId: id })),
+    ),
+  );
+  const data = places.map((place, n) => ({ ...place, workspaceId, lastMessageAt: at(`09:0${(n * 7) % 4}`) }));
+  await db().conversation.createMany({ data });
+
+  for (const filter of [
+    {},
+    { mine: true },
+    { topicId: ours.id },
+    { topicId: ours.id, mine: true },
+    { topicId: theirs.id },
+  ]) {
+    const expected = await db().conversation.findMany({
+      where: { ...visibleTo(app.owner), topicId: filter.topicId, creatorId: filter.mine ? userId : undefined },
+      orderBy: [{ lastMessageAt: "desc" }, { id: "desc" }],
+    });
+    for (const limit of [1, 3, 50]) {
+      const listed: string[] = [];
+      for (let cursor: string | undefined; cursor !== null; ) {
+        const page = await listConversations(app.owner, { ...filter, limit, cursor });
+        listed.push(...page.items.map(({ id }) => id));
+        cursor = page.nextCursor;
+      }
+      expect(listed).toEqual(expected.map(({ id }) => id));
+    }
+  }
 });

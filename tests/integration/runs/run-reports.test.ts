@@ -1,10 +1,11 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import { callerOf } from "@/access/caller";
 import { exportRuns } from "@/features/runs/server/export";
-import { countOutcomes } from "@/features/runs/server/outcomes";
+import { countOutcomes, RUNS_AT_ONCE } from "@/features/runs/server/outcomes";
 import { db } from "@/server/database/client";
 import { at, cron, givenOutsider, givenTask, givenTeammate, restAs, setUpApp, tick } from "../../support/app";
 import { fired } from "../../support/fires";
+import { eventually } from "../../support/wait";
 
 const app = setUpApp();
 beforeEach(async () => {
@@ -17,6 +18,25 @@ function givenRuns(runs: object[], { workspaceId, userId } = app.owner) {
   const times = { scheduledFor: at("09:00"), finishedAt: at("09:00") };
   return db().run.createMany({ data: runs.map((run) => ({ ...usual, ...times, ...run })) });
 }
+
+it("counts a crowd exactly, keeps the sums for its workspace alone, and renews them", async () => {
+  const { workspaceId, userId } = app.owner;
+  const crowd = RUNS_AT_ONCE + 7;
+  await db().$executeRaw`
+    INSERT INTO runs (id, workspace_id, owner_id, origin, type, status, scheduled_for, finished_at)
+    SELECT gen_random_uuid(), ${workspaceId}::uuid, ${userId}::uuid, 'scheduled', 'text', 'succeeded', due, due
+    FROM generate_series(1, ${crowd}::int), (SELECT ${at("09:00")}::timestamptz AS due) one`;
+  const countsAt = async (time: string, who = app.owner) =>
+    (await countOutcomes(callerOf(who, at(time)), {})).buckets.at(-1).counts;
+  expect(await countsAt("12:00")).toEqual({ succeeded: crowd });
+  expect(await countsAt("12:00", { ...(await givenOutsider()), timezone: app.owner.timezone })).toEqual({});
+
+  await givenRuns([{ status: "failed" }]);
+  expect(await countsAt("12:02")).toEqual({ succeeded: crowd });
+  await eventually(async () => expect(await countsAt("12:02")).toEqual({ succeeded: crowd, failed: 1 }));
+  await givenRuns([{ status: "failed" }]);
+  expect(await countsAt("12:13")).toEqual({ succeeded: crowd, failed: 2 });
+});
 
 describe("filters", () => {
   // New York's 10 March 2024 lasted 23 hours.
@@ -60,6 +80,7 @@ describe("filters", () => {
   it("counts by the viewer's days, and by hours within one", async () => {
     expect(await countOutcomes(app.owner, { from: "2024-03-09", to: "2024-03-11" })).toEqual({
       unit: "day",
+      asOf: expect.any(String),
       buckets: [
         { start: "2024-03-09T05:00:00.000Z", counts: { succeeded: 1 } },
         { start: "2024-03-10T05:00:00.000Z", counts: { succeeded: 1, failed: 1 } },

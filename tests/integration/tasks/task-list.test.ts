@@ -2,9 +2,12 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { ListTasks } from "@/features/tasks/schema";
 import { deleteTask, updateTask } from "@/features/tasks/server/change";
+import { TRIED_FIRST } from "@/features/tasks/server/order";
 import { listTasks } from "@/features/tasks/server/read";
 import { db } from "@/server/database/client";
 import { at, cron, givenOutsider, givenTask, givenTeammate, restAs, setUpApp, tick } from "../../support/app";
+import { COPY_TASK } from "../../support/crowd";
+import { indexEverything } from "../../support/search";
 
 const app = setUpApp();
 
@@ -105,4 +108,23 @@ it("names the field for an unknown sort or status, and for a cursor from another
   };
   for (const [query, field] of Object.entries(refusals))
     expect(await rest("GET", `/tasks?${query}`)).toMatchObject({ status: 400, body: { field } });
+});
+
+it("finds rare words behind a crowd of tasks, whether they are indexed, queued or just edited", async () => {
+  const { id } = await givenTask(app.owner, { name: "A crowd", prompt: "Hi" }, at("08:05"));
+  const edited = await givenTask(app.owner, { name: "X edited", prompt: "The zeppelin" }, at("08:00"));
+  await givenTask(app.owner, { name: "Y indexed", prompt: "A Zéppelin, 50% full" }, at("08:01"));
+  await givenTask(await givenOutsider(), { name: "Others' zeppelin" });
+  await indexEverything();
+  await db().$executeRawUnsafe(COPY_TASK, id, TRIED_FIRST);
+  await givenTask(app.owner, { name: "Z queued zeppelin" }, at("08:02"));
+  await db().task.update({ where: { id: edited.id }, data: { prompt: "The balloon" } });
+
+  expect(await namesOnEveryPage({ search: "zeppelin", limit: 1 })).toEqual(["Z queued zeppelin", "Y indexed"]);
+  expect(await namesOnEveryPage({ search: "zeppelin", sort: "name", limit: 1 })).toEqual([
+    "Y indexed",
+    "Z queued zeppelin",
+  ]);
+  expect(await namesOnEveryPage({ search: "50% ZEP", limit: 5 })).toEqual(["Y indexed"]);
+  expect(await namesOnEveryPage({ search: "balloon", limit: 5 })).toEqual(["X edited"]);
 });

@@ -1,10 +1,10 @@
 import { type Actor, authorize } from "@/access/actor";
-import { loadConversation, mayDelete, resolveTopicId, topicsOf, visibleTo } from "@/access/conversations";
+import { loadConversation, mayDelete, resolveTopicId, topicsOf } from "@/access/conversations";
 import { resolveAgentId } from "@/features/agents/server/agents";
 import type { Conversation, Prisma } from "@/generated/prisma/client";
 import type { ById, Page, PageRequest } from "@/lib/schemas";
 import { db } from "@/server/database/client";
-import { asUuid, newestFirst, numericCursor, toPage } from "@/server/database/queries";
+import { asUuid, numericCursor, toPage } from "@/server/database/queries";
 import { viewFields } from "@/server/database/view-fields";
 import { checkName } from "@/server/limits";
 import {
@@ -15,6 +15,7 @@ import {
   type UpdateConversation,
 } from "../schema";
 import { findConversations } from "./find";
+import { latestConversations } from "./latest";
 
 export async function createConversation(actor: Actor, input: NewConversation): Promise<ConversationView> {
   authorize(actor, "chat");
@@ -52,9 +53,7 @@ export async function listConversations(actor: Actor, input: ListConversations):
   };
   const { items, nextCursor } = input.search
     ? await pageOfMatches(actor, input.search, filter, input)
-    : await newestFirst("lastMessageAt", input, (page) =>
-        db().conversation.findMany({ ...page, where: { AND: [page.where, visibleTo(actor), filter] } }),
-      );
+    : await latestConversations(actor, input);
   return { items: items.map(await viewer(actor, items)), nextCursor };
 }
 

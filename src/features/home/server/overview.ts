@@ -1,6 +1,6 @@
 import { db } from "@/server/database/client";
 import { startOfDays } from "../rules";
-import type { Overview, OverviewRequest } from "../schema";
+import type { Overview, OverviewRequest, Standing } from "../schema";
 import { findFailing, findFailures } from "./failing";
 import { findNeeds } from "./needs";
 import type { Reader } from "./reader";
@@ -17,22 +17,26 @@ function findUpcoming({ workspaceId }: Reader): Promise<{ taskId: string; taskNa
     ORDER BY next_run_at, id LIMIT ${MOST_UPCOMING}`;
 }
 
-/** Every part reads a bounded number of rows. `resultsSince` is by default the reader's midnight. */
-export async function getOverview(
-  reader: Reader,
-  { days, resultsSince }: OverviewRequest & { resultsSince?: Date },
-): Promise<Overview> {
+/** `resultsSince` is by default the reader's midnight. */
+type Request = OverviewRequest & { resultsSince?: Date };
+
+export async function getOverview(reader: Reader, request: Request): Promise<Overview> {
+  const [standing, spend] = await Promise.all([getStanding(reader, request), findSpend(reader, request)]);
+  return { ...standing, spend };
+}
+
+/** Every part reads a bounded number of rows. The spend does not, so the page asks for that apart. */
+export async function getStanding(reader: Reader, { days, resultsSince }: Request): Promise<Standing> {
   const now = reader.clock();
   const since = startOfDays(days, reader.timezone, now);
-  const [needsYou, failing, failures, today, upcoming, spend, setup] = await Promise.all([
+  const [needsYou, failing, failures, today, upcoming, setup] = await Promise.all([
     findNeeds(reader),
     findFailing(reader, since),
     findFailures(reader, since),
     findResults(reader, resultsSince ?? startOfDays(1, reader.timezone, now)),
     findUpcoming(reader),
-    findSpend(reader, days),
     findSetup(reader),
   ]);
   const fires = upcoming.map(({ at, ...task }) => ({ ...task, at: at.toISOString() }));
-  return { days, needsYou, ...failing, failures, today, upcoming: fires, spend, setup };
+  return { days, needsYou, ...failing, failures, today, upcoming: fires, setup };
 }

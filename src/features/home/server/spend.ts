@@ -2,27 +2,18 @@ import type { Caller } from "@/access/caller";
 import type { Amount } from "@/features/usage/amount";
 import { zoneOf } from "@/features/usage/server/accounts";
 import { Prisma } from "@/generated/prisma/client";
-import { DAY, dateText, dayOf, MINUTE } from "@/lib/time/wall-time";
+import { DAY, dateText, dayOf } from "@/lib/time/wall-time";
 import { toWall } from "@/lib/time/zones";
 import { db } from "@/server/database/client";
-import { log } from "@/server/log";
-import { processWide } from "@/server/process-wide";
-import type { Spend } from "../schema";
+import { keptSums } from "@/server/kept-sums";
+import type { OverviewRequest, Spend } from "../schema";
 
 /** A jump is at least this many times as much, and more by an amount that someone would care about. */
 const JUMP = { times: 2, usd: 0.05, tokens: 10_000 };
 const MOST_JUMPS = 5;
 
-/** Sums of more rows than this take too long to make for each look. */
-const MOST_ROWS_LIVE = 5000;
-const KEPT_MS = 5 * MINUTE;
-const MOST_KEPT = 200;
-
 type Period = { workspaceId: string; days: number; today: number };
 type DayRow = Spend["days"][number] & { unpricedCalls: number; rows: number };
-type Kept = { spend: Spend; renewAt: number };
-
-const kept = processWide("spend", () => new Map<string, Kept>());
 
 const firstDay = ({ today, days }: Period, periodsBack: number): string =>
   dateText((today - periodsBack * days + 1) * DAY);
@@ -35,7 +26,7 @@ function findJumps(period: Period): Promise<Spend["jumps"]> {
   const isCurrent = Prisma.sql`day >= ${firstDay(period, 1)}::date`;
   const sumWhere = (condition: Prisma.Sql): Prisma.Sql => Prisma.sql`
     CASE WHEN sum(unpriced_calls) = 0 THEN sum(cost_usd) FILTER (WHERE ${condition})
-         ELSE sum(input_tokens + output_tokens) FILTER (WHERE ${condition})::float8 END`;
+         ELSE sum((input_tokens + output_tokens)::float8) FILTER (WHERE ${condition}) END`;
   return db().$queryRaw<Spend["jumps"]>`
     SELECT task.id AS "taskId", task.name AS "taskName", unit, current, previous
     FROM (
@@ -60,10 +51,10 @@ function total(days: Amount[]): Amount {
   });
 }
 
-async function addUp(period: Period, now: Date): Promise<Spend> {
+async function addUp(period: Period): Promise<{ sums: Omit<Spend, "asOf">; rowsRead: number }> {
   const [rows, jumps] = await Promise.all([
     db().$queryRaw<DayRow[]>`
-      SELECT to_char(day, 'YYYY-MM-DD') AS date, sum(input_tokens + output_tokens)::float8 AS tokens, sum(cost_usd) AS usd,
+      SELECT to_char(day, 'YYYY-MM-DD') AS date, sum((input_tokens + output_tokens)::float8) AS tokens, sum(cost_usd) AS usd,
              sum(unpriced_calls)::float8 AS "unpricedCalls", count(*)::int AS rows
       FROM ${inBothPeriods(period)} GROUP BY day`,
     findJumps(period),
@@ -78,34 +69,15 @@ async function addUp(period: Period, now: Date): Promise<Spend> {
   // Dollars say nothing if either period's use had no price.
   const isPriced =
     [current, previous].every(({ usd, tokens }) => usd > 0 || tokens === 0) && current.usd + previous.usd > 0;
-  const spend: Spend = {
-    unit: isPriced ? "usd" : "tokens",
-    current,
-    previous,
-    unpricedCalls,
-    days,
-    jumps,
-    asOf: now.toISOString(),
+  return {
+    sums: { unit: isPriced ? "usd" : "tokens", current, previous, unpricedCalls, days, jumps },
+    rowsRead: rows.reduce((sum, row) => sum + row.rows, 0),
   };
-
-  kept.delete(keyOf(period));
-  if (rows.reduce((sum, row) => sum + row.rows, 0) > MOST_ROWS_LIVE)
-    kept.set(keyOf(period), { spend, renewAt: +now + KEPT_MS });
-  for (const key of [...kept.keys()].slice(0, -MOST_KEPT)) kept.delete(key);
-  return spend;
 }
 
-const keyOf = ({ workspaceId, days, today }: Period): string => `${workspaceId} ${days} ${today}`;
-
-/** The last `days` days against those before. A large workspace gets its latest sums, while newer ones are made. */
-export async function findSpend({ workspaceId, clock }: Caller, days: number): Promise<Spend> {
+/** The last `days` days against those before. */
+export async function findSpend({ workspaceId, clock }: Caller, { days }: OverviewRequest): Promise<Spend> {
   const now = clock();
   const period = { workspaceId, days, today: dayOf(toWall(await zoneOf(db(), workspaceId), +now)) };
-  const known = kept.get(keyOf(period));
-  if (!known) return addUp(period, now);
-  if (known.renewAt <= +now) {
-    known.renewAt = +now + KEPT_MS;
-    addUp(period, now).catch((err) => log.error({ err }, "Could not add up the spending"));
-  }
-  return known.spend;
+  return keptSums(["spend", period], now, () => addUp(period));
 }

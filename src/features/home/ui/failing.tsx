@@ -8,7 +8,7 @@ import { RowLink } from "@/components/list/row-link";
 import { useDateTime } from "@/components/time";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
-import type { Failing, Overview } from "@/features/home/schema";
+import type { Failing, Standing } from "@/features/home/schema";
 import { CARD, ROW, Section, useFirstRows } from "@/features/home/ui/section";
 import { RetryButton } from "@/features/runs/ui/retry-button";
 import { LOOKS, RunMarks } from "@/features/runs/ui/run-status";
@@ -63,7 +63,7 @@ function FailingRow({ task }: { task: Failing }): ReactNode {
   );
 }
 
-export function FailingTasks({ overview: { failing, hasMoreFailing, failures } }: { overview: Overview }): ReactNode {
+export function FailingTasks({ overview: { failing, hasMoreFailing, failures } }: { overview: Standing }): ReactNode {
   const t = useTranslations("home.failing");
   const dateTime = useDateTime();
   const { pathTo } = useWorkspace();

@@ -10,7 +10,7 @@ import { QueryFallback } from "@/components/query-states";
 import { PageHeader } from "@/components/shell/app-shell";
 import { Button } from "@/components/ui/button";
 import { useWorkspace } from "@/components/workspace/workspace-context";
-import type { Overview } from "@/features/home/schema";
+import type { Standing } from "@/features/home/schema";
 import { FailingTasks } from "@/features/home/ui/failing";
 import { FirstSteps } from "@/features/home/ui/first-steps";
 import { NeedsYou } from "@/features/home/ui/needs-you";
@@ -27,7 +27,7 @@ const SummaryDialog = dynamic(async () => (await import("@/features/home/ui/summ
 });
 
 /** The whole page in one sentence. */
-function Headline({ overview, isStarting }: { overview: Overview; isStarting: boolean }): ReactNode {
+function Headline({ overview, isStarting }: { overview: Standing; isStarting: boolean }): ReactNode {
   const t = useTranslations("home.headline");
   const format = useFormatter();
   const { needsYou, failing, hasMoreFailing, today } = overview;
@@ -49,8 +49,8 @@ function Headline({ overview, isStarting }: { overview: Overview; isStarting: bo
   );
 }
 
-function Board({ overview }: { overview: Overview }): ReactNode {
-  const { needsYou, setup, today, upcoming, spend } = overview;
+function Board({ overview, spending }: { overview: Standing; spending: ReactNode }): ReactNode {
+  const { needsYou, setup, today, upcoming } = overview;
   const page = useRef<HTMLDivElement>(null);
   useRowKeys(page, false);
   const isStarting = setup !== null && !setup.done.result;
@@ -72,7 +72,7 @@ function Board({ overview }: { overview: Overview }): ReactNode {
         </div>
         {!isStarting && (
           <div className="grid @2xl:@max-4xl:grid-cols-2 grid-cols-1 items-start gap-6">
-            <Spending spend={spend} />
+            {spending}
             <UpNext upcoming={upcoming} />
           </div>
         )}
@@ -86,7 +86,9 @@ export function HomeScreen(): ReactNode {
   const { may } = useWorkspace();
   const begin = useTaskAction();
   const [isChoosingSummary, setChoosingSummary] = useState(false);
-  const query = useQuery(useTRPC().home.overview.queryOptions({}, { refetchInterval: POLL_MS }));
+  const { home } = useTRPC();
+  const query = useQuery(home.overview.queryOptions({}, { refetchInterval: POLL_MS }));
+  const spend = useQuery(home.spend.queryOptions({}, { refetchInterval: POLL_MS }));
 
   function create(): void {
     if (may("task:create")) begin({ kind: "new" });
@@ -111,7 +113,11 @@ export function HomeScreen(): ReactNode {
         )}
       </PageHeader>
       <div className="relative flex flex-1 flex-col overflow-y-auto">
-        {query.data ? <Board overview={query.data} /> : <QueryFallback query={query} />}
+        {query.data ? (
+          <Board overview={query.data} spending={<Spending query={spend} />} />
+        ) : (
+          <QueryFallback query={query} />
+        )}
       </div>
       {isChoosingSummary && <SummaryDialog onClose={() => setChoosingSummary(false)} />}
     </div>

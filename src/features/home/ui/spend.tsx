@@ -1,9 +1,11 @@
 "use client";
 
+import type { UseQueryResult } from "@tanstack/react-query";
 import { TrendingDownIcon, TrendingUpIcon } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { RowLink } from "@/components/list/row-link";
+import { QueryFallback } from "@/components/query-states";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import type { Spend } from "@/features/home/schema";
 import { CARD, Nothing, ROW, Section } from "@/features/home/ui/section";
@@ -94,35 +96,43 @@ function Totals({ spend }: { spend: Spend }): ReactNode {
   );
 }
 
-export function Spending({ spend }: { spend: Spend }): ReactNode {
+function Figures({ spend }: { spend: Spend }): ReactNode {
   const t = useTranslations();
   const format = useFormatter();
   const spent = useSpent();
   const { pathTo } = useWorkspace();
   const isUsed = spend.current.tokens + spend.previous.tokens + spend.unpricedCalls > 0;
   return (
+    <>
+      {isUsed ? <Totals spend={spend} /> : <Nothing>{t("home.spend.none")}</Nothing>}
+      <ul aria-label={t("home.spend.jumps")} className="empty:hidden">
+        {spend.jumps.map(({ taskId, taskName, unit, current, previous }) => (
+          <li key={taskId} className={cn(ROW, "items-center border-t py-2")}>
+            <div className="min-w-0 flex-1">
+              <RowLink href={pathTo("tasks", taskId)} open={false} className="block truncate font-medium">
+                {taskName}
+              </RowLink>
+              <p className="text-muted-foreground text-xs tabular-nums">
+                {t("home.spend.jump", { current: spent(current, unit), previous: spent(previous, unit) })}
+              </p>
+            </div>
+            <span className="flex shrink-0 items-center gap-1 font-medium tabular-nums">
+              <TrendingUpIcon className="size-3.5 text-warning" />
+              {format.number(current / previous, { maximumSignificantDigits: 2 })}×
+            </span>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+export function Spending({ query }: { query: UseQueryResult<Spend, unknown> }): ReactNode {
+  const t = useTranslations();
+  const { pathTo } = useWorkspace();
+  return (
     <Section title={t("home.spend.title")} more={{ href: pathTo("usage"), label: t("shell.sections.usage") }}>
-      <div className={CARD}>
-        {isUsed ? <Totals spend={spend} /> : <Nothing>{t("home.spend.none")}</Nothing>}
-        <ul aria-label={t("home.spend.jumps")} className="empty:hidden">
-          {spend.jumps.map(({ taskId, taskName, unit, current, previous }) => (
-            <li key={taskId} className={cn(ROW, "items-center border-t py-2")}>
-              <div className="min-w-0 flex-1">
-                <RowLink href={pathTo("tasks", taskId)} open={false} className="block truncate font-medium">
-                  {taskName}
-                </RowLink>
-                <p className="text-muted-foreground text-xs tabular-nums">
-                  {t("home.spend.jump", { current: spent(current, unit), previous: spent(previous, unit) })}
-                </p>
-              </div>
-              <span className="flex shrink-0 items-center gap-1 font-medium tabular-nums">
-                <TrendingUpIcon className="size-3.5 text-warning" />
-                {format.number(current / previous, { maximumSignificantDigits: 2 })}×
-              </span>
-            </li>
-          ))}
-        </ul>
-      </div>
+      <div className={CARD}>{query.data ? <Figures spend={query.data} /> : <QueryFallback query={query} />}</div>
     </Section>
   );
 }

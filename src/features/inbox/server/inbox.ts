@@ -5,13 +5,13 @@ import type { AlertReason } from "@/features/alerts/rules";
 import { explainAlert } from "@/features/alerts/server/explain";
 import { wordOutcome } from "@/features/approvals/server/outcome";
 import { WORDED, wordsOfRequests } from "@/features/approvals/server/words";
-import type { Prisma } from "@/generated/prisma/client";
+import { Prisma } from "@/generated/prisma/client";
 import { explainReason } from "@/i18n/reasons";
 import { AppError } from "@/lib/errors";
 import type { ById, Count, Page } from "@/lib/schemas";
 import { byIndex, eachSlice, inSlices } from "@/server/database/bulk";
 import { db } from "@/server/database/client";
-import { asUuid, newestFirst } from "@/server/database/queries";
+import { allOf, asUuid, literal, newestBySql } from "@/server/database/queries";
 import { viewFields } from "@/server/database/view-fields";
 import { previewOf, problemOf, UNREAD_CAP } from "../rules";
 import {
@@ -23,6 +23,8 @@ import {
   type ReadEach,
 } from "../schema";
 
+const { sql } = Prisma;
+
 const WITH_RUN = {
   run: { select: { taskId: true, taskName: true, type: true, conversationId: true, output: true, status: true } },
   approval: { select: { ...WORDED, id: true, decision: true, decidedBy: { select: { name: true } } } },
@@ -30,7 +32,9 @@ const WITH_RUN = {
 } as const;
 type Item = Prisma.InboxItemGetPayload<{ include: typeof WITH_RUN }>;
 
-const OPEN: Prisma.InboxItemWhereInput = { kind: "approval", approval: { decision: null }, run: { status: "waiting" } };
+const IS_OPEN = sql`
+  kind = 'approval' AND approval_id IN (
+    SELECT approvals.id FROM approvals JOIN runs ON runs.id = run_id WHERE decision IS NULL AND status = 'waiting')`;
 
 function inboxOf({ workspaceId, userId }: Actor, { kind, taskId }: InboxScope = {}): Prisma.InboxItemWhereInput {
   const ofTask = taskId && { taskId: asUuid(taskId) };
@@ -38,15 +42,25 @@ function inboxOf({ workspaceId, userId }: Actor, { kind, taskId }: InboxScope = 
 }
 
 export async function listInbox(actor: Actor, input: ListInbox): Promise<Page<InboxItemView>> {
-  const state = input.unread === undefined ? {} : { readAt: input.unread ? null : { not: null } };
-  const { items, nextCursor } = await newestFirst("createdAt", input, (page) =>
-    db().inboxItem.findMany({
-      ...page,
-      where: { AND: [page.where, inboxOf(actor, input), state, input.open ? OPEN : {}] },
-      include: WITH_RUN,
-    }),
+  const { kind, taskId, unread, open } = input;
+  const items = allOf(
+    sql`inbox_items WHERE workspace_id = ${actor.workspaceId}::uuid AND user_id = ${actor.userId}::uuid`,
+    kind && sql`kind = ${literal(kind)}`,
+    unread !== undefined && (unread ? sql`read_at IS NULL` : sql`read_at IS NOT NULL`),
+    open && IS_OPEN,
   );
-  return { items: items.map(await itemViewer(actor, items)), nextCursor };
+  // Apart, so that each can go by its own index.
+  const ofTask = (id: string): Prisma.Sql[] => [
+    sql`${items} AND task_id = ${id}::uuid`,
+    sql`${items} AND run_id IN (SELECT id FROM runs WHERE task_id = ${id}::uuid)`,
+  ];
+  const page = await newestBySql(
+    sql`created_at`,
+    input,
+    (head) => (taskId ? ofTask(asUuid(taskId)) : [items]).map(head),
+    (where) => db().inboxItem.findMany({ where, include: WITH_RUN }),
+  );
+  return { ...page, items: page.items.map(await itemViewer(actor, page.items)) };
 }
 
 export async function getInboxItem(actor: Actor, { id }: ById): Promise<InboxItemView> {

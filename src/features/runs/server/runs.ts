@@ -1,34 +1,27 @@
 import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { approvalsDecidedBy } from "@/features/approvals/server/deciders";
-import type { Run } from "@/generated/prisma/client";
+import { Prisma, type Run } from "@/generated/prisma/client";
 import { cancelOpenRuns } from "@/ledger/cancel";
 import { changeQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { ownText } from "@/lib/quote";
 import type { ById, Page } from "@/lib/schemas";
 import { type Database, db } from "@/server/database/client";
-import { asUuid, newestFirst } from "@/server/database/queries";
-import { listedOrigins } from "../origins";
-import { resolvePeriod } from "../period";
+import { asUuid, newestBySql } from "@/server/database/queries";
 import type { ListRuns, Pass, RunDetail, RunView } from "../schema";
+import { runsMatching } from "./filter";
 import { whyHidden } from "./hidden";
 import { isInChain, passOf } from "./pass";
 import { precheckOf, stepsOf } from "./steps";
 import { toRunViews } from "./views";
 
 export async function listRuns(actor: Actor, input: ListRuns): Promise<Page<RunView>> {
-  const { start, end } = resolvePeriod(input, actor.timezone);
-  const filter = {
-    scheduledFor: { gte: start, lte: end },
-    workspaceId: actor.workspaceId,
-    quiet: input.quiet,
-    status: input.status,
-    origin: { in: listedOrigins(input.trigger) },
-    taskId: input.taskId ? asUuid(input.taskId) : undefined,
-  };
-  const { items, nextCursor } = await newestFirst("scheduledFor", input, (page) =>
-    db().run.findMany({ ...page, where: { ...page.where, ...filter } }),
+  const { items, nextCursor } = await newestBySql(
+    Prisma.sql`scheduled_for`,
+    input,
+    (head) => [head(Prisma.sql`runs WHERE ${runsMatching(actor, input)}`)],
+    (where) => db().run.findMany({ where }),
   );
   return { items: await toRunViews(actor, items), nextCursor };
 }

@@ -54,7 +54,7 @@ function Bar({ bucket, label, tallest }: { bucket: OutcomeBucket; label: string;
   );
 }
 
-type ChartProps = Outcomes & { labelOf: (bucket: OutcomeBucket) => string };
+type ChartProps = Omit<Outcomes, "asOf"> & { labelOf: (bucket: OutcomeBucket) => string };
 
 /** The bars' figures, for those who can't see them. */
 function FigureTable({ unit, buckets, labelOf }: ChartProps): ReactNode {

@@ -1,25 +1,45 @@
 import { z } from "zod";
-import type { Prisma, Task } from "@/generated/prisma/client";
-import { type Page, type PageRequest, textSchema } from "@/lib/schemas";
+import type { Actor } from "@/access/actor";
+import { tasksOf } from "@/access/tasks";
+import { Prisma, type Task } from "@/generated/prisma/client";
+import { type Page, textSchema } from "@/lib/schemas";
 import { LAST_INSTANT } from "@/lib/time/wall-time";
 import { db } from "@/server/database/client";
-import { badCursor, newestFirst, toPage } from "@/server/database/queries";
-import type { TaskSort } from "../schema";
+import {
+  allOf,
+  asUuid,
+  badCursor,
+  inOrderOf,
+  literal,
+  readTimeCursor,
+  timeCursor,
+  toPage,
+} from "@/server/database/queries";
+import { hasWords, wordsCompared } from "@/server/database/search";
+import { candidatesSql } from "@/server/search-index/find";
+import { OWN_TASKS } from "../options";
+import type { ListTasks, TaskSort } from "../schema";
 
-/** A stretch of a list, in rising order of one indexed field and then the id. */
-type Leg = { field: "createdAt" | "sortName" | "nextRunAt"; where?: Prisma.TaskWhereInput };
-type RisingSort = Exclude<TaskSort, "newest">;
-type Position = { leg: number; after?: Prisma.TaskWhereInput };
+const { raw, sql } = Prisma;
+
+/** How many tasks are tried for a search's words before the index is asked. */
+export const TRIED_FIRST = 1000;
+
+const COLUMNS = { createdAt: raw("created_at"), sortName: raw("sort_name"), nextRunAt: raw("next_run_at") };
+
+/** A stretch of a list, in the order of one indexed field and then the id. */
+type Leg = { field: keyof typeof COLUMNS; where?: Prisma.Sql };
+type Row = { id: string; key: Date | string };
+type Position = { leg: number; after?: Row };
 
 // A paused task keeps its `nextRunAt`, but has no next run to be sorted by.
-const UPCOMING = { status: "active", nextRunAt: { not: null } } satisfies Prisma.TaskWhereInput;
-
-const LEGS: Record<RisingSort, Leg[]> = {
+const LEGS: Record<TaskSort, Leg[]> = {
+  newest: [{ field: "createdAt" }],
   oldest: [{ field: "createdAt" }],
   name: [{ field: "sortName" }],
   nextRun: [
-    { field: "nextRunAt", where: UPCOMING },
-    { field: "sortName", where: { NOT: UPCOMING } },
+    { field: "nextRunAt", where: sql`status = 'active' AND next_run_at IS NOT NULL` },
+    { field: "sortName", where: sql`(status <> 'active' OR next_run_at IS NULL)` },
   ],
 };
 
@@ -28,43 +48,67 @@ export const sortNameOf = (name: string): string => name.normalize("NFKD").repla
 
 const instantSchema = z.coerce.date().min(0).max(LAST_INSTANT);
 
-function writeCursor(sort: RisingSort, field: Leg["field"], task: Task): string {
-  const key = task[field];
-  const text = [sort, field, task.id, key instanceof Date ? key.toISOString() : key].join(" ");
+function writeCursor(sort: TaskSort, field: Leg["field"], { id, key }: Row): string {
+  if (sort === "newest") return timeCursor(key as Date, id);
+  const text = [sort, field, id, key instanceof Date ? key.toISOString() : key].join(" ");
   return Buffer.from(text).toString("base64url");
 }
 
-function readCursor(sort: RisingSort, cursor: string): Position {
-  const [cursorSort, field = "", id, ...words] = Buffer.from(cursor, "base64url").toString().split(" ");
+function readCursor(sort: TaskSort, cursor: string): Position {
+  if (sort === "newest") {
+    const { at, id } = readTimeCursor(cursor);
+    return { leg: 0, after: { id, key: at } };
+  }
+  const [cursorSort, field = "", id = "", ...words] = Buffer.from(cursor, "base64url").toString().split(" ");
   const leg = LEGS[sort].findIndex((candidate) => candidate.field === field);
   const key = (field === "sortName" ? textSchema : instantSchema).safeParse(words.join(" ")).data;
   if (cursorSort !== sort || leg < 0 || key === undefined || !z.uuid().safeParse(id).success) throw badCursor();
-  return { leg, after: { [field]: { gte: key }, OR: [{ [field]: { gt: key } }, { id: { gt: id } }] } };
+  return { leg, after: { id, key } };
 }
 
-/** One page of the tasks that match `where`. A cursor holds the last row's key, so it outlives that row. */
-export async function pageOfTasks(
-  where: Prisma.TaskWhereInput,
-  sort: TaskSort,
-  request: PageRequest,
-): Promise<Page<Task>> {
-  if (sort === "newest") {
-    return newestFirst("createdAt", request, (page) =>
-      db().task.findMany({ ...page, where: { AND: [where, page.where] } }),
-    );
-  }
+type Wanted = { where: Prisma.Sql; column: Prisma.Sql; order: Prisma.Sql; take: number };
 
-  const start: Position = request.cursor ? readCursor(sort, request.cursor) : { leg: 0 };
-  const rows: { task: Task; field: Leg["field"] }[] = [];
-  for (const [index, { field, where: inLeg = {} }] of LEGS[sort].slice(start.leg).entries()) {
-    if (rows.length > request.limit) break;
-    const tasks = await db().task.findMany({
-      where: { AND: [where, inLeg, (index === 0 && start.after) || {}] },
-      orderBy: [{ [field]: "asc" }, { id: "asc" }],
-      take: request.limit + 1 - rows.length,
-    });
-    rows.push(...tasks.map((task) => ({ task, field })));
+/** Words that are common fill the page from the first few tasks. Any others are looked up in the search index. */
+async function firstRows(actor: Actor, { where, column, order, take }: Wanted, search?: string): Promise<Row[]> {
+  const sorted = (also = sql`true`): Prisma.Sql =>
+    sql`SELECT id, ${column} AS key, name, prompt FROM tasks WHERE ${where} AND ${also} ORDER BY ${order}`;
+  const first = (tasks: Prisma.Sql, condition = hasWords(sql`name || ' ' || prompt`, search)): Promise<Row[]> =>
+    db().$queryRaw`SELECT id, key FROM (${tasks}) task WHERE ${condition} ORDER BY ${order} LIMIT ${take}`;
+  if (!search || wordsCompared(search).length === 0) return first(sorted(), sql`true`);
+
+  const early = await first(sql`${sorted()} LIMIT ${TRIED_FIRST}`);
+  if (early.length === take) return early;
+  const rest = await db().$queryRaw<Row[]>`SELECT id FROM tasks WHERE ${where} OFFSET ${TRIED_FIRST} LIMIT 1`;
+  if (rest.length === 0) return early;
+  // OFFSET keeps the words from being compared until the candidates are in order.
+  return first(sql`${sorted(sql`id = ANY(ARRAY(${candidatesSql(actor, "task", search)}))`)} OFFSET 0`);
+}
+
+/** One page of the workspace's tasks. A cursor holds the last row's key, so it outlives that row. */
+export async function pageOfTasks(actor: Actor, input: ListTasks): Promise<Page<Task>> {
+  const { search, status, type, owner, sort = "newest", limit, cursor } = input;
+  const filters = allOf(
+    sql`workspace_id = ${actor.workspaceId}::uuid AND NOT is_heartbeat`,
+    status ? sql`status = ${literal(status)}` : sql`status <> 'deleted'`,
+    type && sql`type = ${literal(type)}`,
+    owner && sql`owner_id = ${asUuid(owner === OWN_TASKS ? actor.userId : owner)}::uuid`,
+  );
+  const [order, beyond] = sort === "newest" ? [raw("key DESC, id DESC"), raw("<")] : [raw("key, id"), raw(">")];
+  const start: Position = cursor ? readCursor(sort, cursor) : { leg: 0 };
+
+  const rows: (Row & Pick<Leg, "field">)[] = [];
+  for (const [index, { field, where: inLeg }] of LEGS[sort].slice(start.leg).entries()) {
+    if (rows.length > limit) break;
+    const column = COLUMNS[field];
+    const after = index === 0 && start.after;
+    const where = allOf(filters, inLeg, after && sql`(${column}, id) ${beyond} (${after.key}, ${after.id}::uuid)`);
+    const found = await firstRows(actor, { where, column, order, take: limit + 1 - rows.length }, search);
+    rows.push(...found.map((row) => ({ ...row, field })));
   }
-  const { items, nextCursor } = toPage(rows, request.limit, ({ task, field }) => writeCursor(sort, field, task));
-  return { items: items.map(({ task }) => task), nextCursor };
+  const { items, nextCursor } = toPage(rows, limit, (row) => writeCursor(sort, row.field, row));
+  const ids = items.map(({ id }) => id);
+  return {
+    items: await inOrderOf(ids, (where) => db().task.findMany({ where: { ...where, ...tasksOf(actor) } })),
+    nextCursor,
+  };
 }

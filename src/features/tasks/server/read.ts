@@ -1,6 +1,6 @@
 import type { Actor } from "@/access/actor";
 import { visibleAmong, visibleTo, visibleTopicsAmong } from "@/access/conversations";
-import { loadTask, tasksOf } from "@/access/tasks";
+import { loadTask } from "@/access/tasks";
 import type { RunView } from "@/features/runs/schema";
 import { listRuns } from "@/features/runs/server/runs";
 import { recentMarks } from "@/features/runs/server/views";
@@ -9,9 +9,6 @@ import type { Task } from "@/generated/prisma/client";
 import { explainReason } from "@/i18n/reasons";
 import type { ById, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
-import { asUuid } from "@/server/database/queries";
-import { withWords } from "@/server/database/search";
-import { OWN_TASKS } from "../options";
 import type { ListTaskRuns, ListTasks, Target, TaskSettings, TaskStatus, TaskView } from "../schema";
 import { neighboursOf } from "./chains/read";
 import { pageOfTasks } from "./order";
@@ -24,15 +21,7 @@ export async function getTask(actor: Actor, { id }: ById): Promise<TaskView> {
 }
 
 export async function listTasks(actor: Actor, input: ListTasks): Promise<Page<TaskView>> {
-  const { search, status, type, owner, sort = "newest" } = input;
-  const filters = {
-    status,
-    type,
-    isHeartbeat: false,
-    ownerId: owner ? asUuid(owner === OWN_TASKS ? actor.userId : owner) : undefined,
-    search: withWords("text", search),
-  };
-  const { items, nextCursor } = await pageOfTasks({ AND: [tasksOf(actor), filters] }, sort, input);
+  const { items, nextCursor } = await pageOfTasks(actor, input);
   return { items: items.map(await taskViewer(actor, items)), nextCursor };
 }
 

@@ -6,9 +6,12 @@ import { parseTimestamp } from "@/lib/time/parse";
 import { DAY, dateText, dayOf } from "@/lib/time/wall-time";
 import { toWall } from "@/lib/time/zones";
 import { db } from "@/server/database/client";
-import type { Breakdown, Report, ReportRequest, Totals } from "../schema";
+import { keptSums } from "@/server/kept-sums";
+import type { Report, ReportRequest, Totals } from "../schema";
 import { zoneOf } from "./accounts";
 import { reportSavings } from "./savings";
+
+const { raw } = Prisma;
 
 const DAYS = { usual: 30, most: 366 };
 const NOTHING: Totals = {
@@ -24,10 +27,10 @@ const NOTHING: Totals = {
 
 const TOTALS = Prisma.sql`
   sum(calls)::float8 AS calls,
-  CASE WHEN sum(unmetered_calls) < sum(calls) THEN sum(input_tokens)::float8 END AS "inputTokens",
-  CASE WHEN sum(unmetered_calls) < sum(calls) THEN sum(output_tokens)::float8 END AS "outputTokens",
+  CASE WHEN sum(unmetered_calls) < sum(calls) THEN sum(input_tokens::float8) END AS "inputTokens",
+  CASE WHEN sum(unmetered_calls) < sum(calls) THEN sum(output_tokens::float8) END AS "outputTokens",
   CASE WHEN sum(unpriced_calls) < sum(calls) THEN sum(cost_usd) END AS "costUsd",
-  CASE WHEN sum(unmetered_calls) < sum(calls) THEN sum(cached_input_tokens)::float8 END AS "cachedInputTokens",
+  CASE WHEN sum(unmetered_calls) < sum(calls) THEN sum(cached_input_tokens::float8) END AS "cachedInputTokens",
   CASE WHEN sum(unpriced_calls) < sum(calls) THEN sum(cache_saving_usd) END AS "cacheSavingUsd",
   sum(unmetered_calls)::float8 AS "unmeteredCalls", sum(unpriced_calls)::float8 AS "unpricedCalls"`;
 
@@ -35,13 +38,6 @@ const ORDERS = {
   tokens: Prisma.sql`"inputTokens" + "outputTokens" DESC NULLS LAST, calls DESC, id`,
   usd: Prisma.sql`"costUsd" DESC NULLS LAST, calls DESC, id`,
 };
-
-/** The column to group by, and the table that names its values. */
-const DIMENSIONS = {
-  tasks: [Prisma.sql`task_id`, Prisma.sql`tasks`],
-  agents: [Prisma.sql`agent_id`, Prisma.sql`agents`],
-  members: [Prisma.sql`user_id`, Prisma.sql`users`],
-} as const;
 
 function datesOf({ from, to }: ReportRequest, today: number): string[] {
   const read = (typed: string, field: string): number => dayOf(parseTimestamp(typed, field).wall);
@@ -55,31 +51,49 @@ function datesOf({ from, to }: ReportRequest, today: number): string[] {
   return Array.from({ length: last - first + 1 }, (_, index) => dateText((first + index) * DAY));
 }
 
+type Cell = Totals & { date: string | null; rows: number };
+
+const TOKENS_AND_COSTS = Prisma.sql`
+  sum(calls) AS calls, sum(unmetered_calls) AS unmetered_calls, sum(unpriced_calls) AS unpriced_calls,
+  sum(input_tokens::float8) AS input_tokens, sum(output_tokens::float8) AS output_tokens,
+  sum(cached_input_tokens::float8) AS cached_input_tokens, sum(cost_usd) AS cost_usd, sum(cache_saving_usd) AS cache_saving_usd`;
+
+/** Selects the `Breakdown` of `rows` by one column, whose values `table` names. */
+function breakdownOf(rows: Prisma.Sql, column: string, table: string, { sort, limit }: ReportRequest): Prisma.Sql {
+  return Prisma.sql`
+    WITH shares AS (SELECT nullif(${raw(column)}, ${NIL}::uuid) AS id, ${TOTALS} FROM ${rows} GROUP BY ${raw(column)})
+    SELECT json_build_object('count', (SELECT count(*) FROM shares), 'items', coalesce(json_agg(largest), '[]'))
+    FROM (
+      SELECT *, (SELECT name FROM ${raw(table)} named WHERE named.id = shares.id) FROM shares ORDER BY ${ORDERS[sort]} LIMIT ${limit}
+    ) largest`;
+}
+
 export async function getReport(caller: Caller, request: ReportRequest): Promise<Report> {
+  const now = caller.clock();
   const timezone = await zoneOf(db(), caller.workspaceId);
-  const dates = datesOf(request, dayOf(toWall(timezone, +caller.clock())));
+  const dates = datesOf(request, dayOf(toWall(timezone, +now)));
   const [from = "", to = ""] = [dates[0], dates.at(-1)];
   const period = Prisma.sql`workspace_id = ${caller.workspaceId}::uuid AND day BETWEEN ${from}::date AND ${to}::date`;
   const inPeriod = Prisma.sql`usage_days WHERE ${period}`;
 
-  async function breakdown(dimension: keyof typeof DIMENSIONS): Promise<Breakdown> {
-    const [column, table] = DIMENSIONS[dimension];
-    const rows = await db().$queryRaw<(Breakdown["items"][number] & { count: number })[]>`
-      SELECT *, (SELECT name FROM ${table} named WHERE named.id = shares.id), count(*) OVER ()::int
-      FROM (SELECT nullif(${column}, ${NIL}::uuid) AS id, ${TOTALS} FROM ${inPeriod} GROUP BY ${column}) shares
-      ORDER BY ${ORDERS[request.sort]} LIMIT ${request.limit}`;
-    return { items: rows.map(({ count: _, ...share }) => share), count: rows[0]?.count ?? 0 };
-  }
-
-  const [dated, tasks, agents, members, savings] = await Promise.all([
-    db().$queryRaw<(Totals & { date: string | null })[]>`
-      SELECT to_char(day, 'YYYY-MM-DD') AS date, ${TOTALS} FROM ${inPeriod} GROUP BY ROLLUP (day) HAVING count(*) > 0`,
-    breakdown("tasks"),
-    breakdown("agents"),
-    breakdown("members"),
-    reportSavings(period, request),
-  ]);
-  const byDate = new Map(dated.map(({ date, ...totals }) => [date, totals]));
-  const days = dates.map((date) => ({ date, ...(byDate.get(date) ?? NOTHING) }));
-  return { from, to, timezone, total: byDate.get(null) ?? NOTHING, days, tasks, agents, members, savings };
+  return keptSums(["usage", period.values, timezone, request.sort, request.limit], now, async () => {
+    // Without the task there are few cells, so one reading of the rows serves days, agents and members.
+    const [[{ dated, agents, members }], [{ tasks }], savings] = await Promise.all([
+      db().$queryRaw<[{ dated: Cell[] } & Pick<Report, "agents" | "members">]>`
+        WITH cells AS (
+          SELECT day, agent_id, user_id, count(*) AS rows, ${TOKENS_AND_COSTS} FROM ${inPeriod} GROUP BY 1, 2, 3
+        ), dated AS (
+          SELECT day AS date, sum(rows) AS rows, ${TOTALS} FROM cells GROUP BY ROLLUP (day) HAVING count(*) > 0
+        )
+        SELECT (SELECT coalesce(json_agg(dated), '[]') FROM dated) AS dated,
+               (${breakdownOf(raw("cells"), "agent_id", "agents", request)}) AS agents,
+               (${breakdownOf(raw("cells"), "user_id", "users", request)}) AS members`,
+      db().$queryRaw<[Pick<Report, "tasks">]>`SELECT (${breakdownOf(inPeriod, "task_id", "tasks", request)}) AS tasks`,
+      reportSavings(period, request),
+    ]);
+    const byDate = new Map(dated.map(({ date, rows: _, ...totals }) => [date, totals]));
+    const days = dates.map((date) => ({ date, ...(byDate.get(date) ?? NOTHING) }));
+    const sums = { from, to, timezone, total: byDate.get(null) ?? NOTHING, days, tasks, agents, members, savings };
+    return { sums, rowsRead: dated.find(({ date }) => date === null)?.rows ?? 0 };
+  });
 }
