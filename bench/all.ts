@@ -7,6 +7,7 @@ import { BESIDE } from "./beside";
 import { chains } from "./chains";
 import { crowd, embeddedCrowd, fairness } from "./crowd";
 import { footprint } from "./footprint";
+import { interfaces } from "./interfaces";
 import { lateness } from "./lateness";
 import { limits } from "./limits";
 import { lists } from "./lists";
@@ -30,6 +31,7 @@ const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   streams,
   lists,
   search,
+  interfaces,
   footprint,
   ...TOKEN_JOBS,
   limits,

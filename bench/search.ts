@@ -1,5 +1,5 @@
 // How long a search takes at two sizes of history, on both databases, beside a plain scan of the same messages.
-import type { Actor } from "@/access/actor";
+import { type Actor, findActor } from "@/access/actor";
 import { visibleTo } from "@/access/conversations";
 import { searchWorkspace } from "@/features/search/server/search";
 import { db } from "@/server/database/client";
@@ -43,6 +43,16 @@ export async function addMessages({ workspaceId, userId }: Actor, messages: numb
     FROM opened, generate_series(1, ${PER_CONVERSATION}::int) n`;
 }
 
+/** A member who may read only the three conversations that were written first, so nearly every match is hidden. */
+async function addNewcomer({ workspaceId }: Actor): Promise<Actor> {
+  const memberships = { create: { workspaceId, role: "member" as const } };
+  const { id: userId } = await db().user.create({ data: { email: "new@example.com", name: "New", memberships } });
+  await db().$executeRaw`
+    UPDATE conversations SET creator_id = ${userId}::uuid
+    WHERE id IN (SELECT conversation_id FROM messages ORDER BY position OFFSET 3 LIMIT 3)`;
+  return (await findActor({ userId })) as Actor;
+}
+
 type Timing = { p95: number; median: number; scan: number };
 
 async function time(owner: Actor, search: string): Promise<Timing> {
@@ -71,13 +81,17 @@ async function longestWaitDuring(work: () => Promise<unknown>): Promise<number> 
 }
 
 async function measure(lab: Lab, kind: "postgres" | "embedded", messages: number) {
-  const measured = { indexingMs: 0, waitMs: 0, timings: [] as Timing[] };
+  const measured = { indexingMs: 0, waitMs: 0, timings: [] as Timing[], ofNewcomer: [] as Timing[] };
   await newInstall(lab, kind, async (owner) => {
     await addMessages(owner, messages);
+    const newcomer = await addNewcomer(owner);
     await db().$executeRaw`ANALYZE`;
     measured.indexingMs = await timed(indexEverything);
     await db().$executeRaw`VACUUM ANALYZE`;
     for (const search of Object.values(SEARCHES)) measured.timings.push(await time(owner, search));
+    for (const search of Object.values(SEARCHES)) measured.ofNewcomer.push(await time(newcomer, search));
+    const { conversations } = await searchWorkspace(newcomer, { search: "report" });
+    if (conversations.length === 0 || conversations.length > 3) throw new Error("The newcomer's search is wrong.");
     measured.waitMs = await longestWaitDuring(async () => {
       for (const search of Object.values(SEARCHES)) await searchWorkspace(owner, { search });
     });
@@ -91,16 +105,19 @@ export async function search(lab: Lab): Promise<Finding[]> {
     const small = await measure(lab, kind, MESSAGES / 10);
     const large = await measure(lab, kind, MESSAGES);
     const among = `${count(MESSAGES)} messages, ${kind}`;
-    for (const [place, name] of Object.keys(SEARCHES).entries()) {
-      const [{ p95, median, scan }, atATenth] = [large.timings[place], small.timings[place]] as [Timing, Timing];
-      findings.push({
-        work: `Search for ${name}, ${among}`,
-        measured: `p95 ${ms(p95)}, median ${ms(median)}`,
-        beside: `a plain scan ${ms(scan)}; median ${ms(atATenth.median)} at a tenth of the data`,
-        target: [`100 ms, and 2× (${times(median, atATenth.median)})`, p95 <= 100 && median <= 2 * atATenth.median],
+    const compared = (timings: Timing[], atATenth: Timing[], who: string): Finding[] =>
+      Object.keys(SEARCHES).map((name, place) => {
+        const [{ p95, median, scan }, smaller] = [timings[place], atATenth[place]] as [Timing, Timing];
+        return {
+          work: `Search for ${name}${who}, ${among}`,
+          measured: `p95 ${ms(p95)}, median ${ms(median)}`,
+          beside: `a plain scan ${ms(scan)}; median ${ms(smaller.median)} at a tenth of the data`,
+          target: [`100 ms, and 2× (${times(median, smaller.median)})`, p95 <= 100 && median <= 2 * smaller.median],
+        };
       });
-    }
     findings.push(
+      ...compared(large.timings, small.timings, ""),
+      ...compared(large.ofNewcomer, small.ofNewcomer, " by a member who sees next to nothing"),
       { work: `Indexing ${among}, with no rests`, measured: seconds(large.indexingMs) },
       {
         work: `Another query's longest wait during those searches, ${kind}`,
