@@ -118,7 +118,8 @@ const RUNS = [
    SELECT id, workspace, owner_id, CASE status WHEN 'failed' THEN 'alert' ELSE 'result' END::inbox_kind, id,
           CASE status WHEN 'failed' THEN task_id END, CASE status WHEN 'failed' THEN '{"code": "alertFailed"}'::jsonb END,
           at, CASE WHEN at < now() - interval '3 days' THEN at END
-   FROM fires, known WHERE task_id IS NOT NULL AND (status = 'succeeded' AND NOT quiet OR status = 'failed' AND NOT is_failing)`,
+   FROM fires, known WHERE task_id IS NOT NULL AND (status = 'succeeded' AND NOT quiet OR status = 'failed' AND NOT is_failing)
+     AND id NOT IN (SELECT run_id FROM approvals WHERE decision IS NULL)`,
   `INSERT INTO inbox_items (id, workspace_id, user_id, kind, run_id, approval_id, created_at, reviewed)
    SELECT pg_temp.id_at(created_at), workspace_id, owner_id, 'approval', run_id, approvals.id, created_at, true
    FROM approvals JOIN runs ON runs.id = run_id`,

@@ -26,7 +26,7 @@ export async function listWorkspaces(
     LATERAL (
       SELECT coalesce(sum(instance_calls), 0)::float8 AS calls, coalesce(sum(instance_tokens), 0)::float8 AS tokens,
              coalesce(sum(instance_usd), 0) AS usd
-      FROM usage_days WHERE workspace_id = w.id AND day > ${dateText(+now - USE_DAYS * DAY)}::date
+      FROM usage_days WHERE workspace_id = w.id AND day > ${dateText(+now - USE_DAYS * DAY)}::date AND instance_calls > 0
     ) used
     WHERE w.deleted_at IS NULL AND ${hasWords(Prisma.sql`w.name || ' ' || users.email`, search)}
     ORDER BY used.tokens DESC, w.id OFFSET ${offset} LIMIT ${limit + 1}`;

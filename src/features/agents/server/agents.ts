@@ -95,7 +95,7 @@ export async function countAgentUse(actor: Actor, { id }: ById): Promise<AgentUs
   const { id: agentId, workspaceId } = await loadAgent(db(), actor, id);
   authorize(actor, "agents:manage");
   return {
-    conversations: await db().conversation.count({ where: { workspaceId, agentId } }),
+    conversations: await db().conversation.count({ where: { agentId } }),
     tasks: await db().task.count({ where: { workspaceId, agentId, isHeartbeat: false, status: { not: "deleted" } } }),
   };
 }

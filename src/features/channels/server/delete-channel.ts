@@ -75,6 +75,6 @@ async function dependantsOf(tx: Database, channel: Channel): Promise<ChannelUse>
   return {
     alerting: { count: members.length, names: members.slice(0, MEMBERS_SHOWN).map(({ user }) => user.name) },
     sending: await tally({ deliverTo: { array_contains: [{ channelId: id }] } }),
-    inChats: await tally({ chat: { channelId: id } }),
+    inChats: await tally({ chatId: { not: null }, chat: { channelId: id } }),
   };
 }
