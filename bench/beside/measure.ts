@@ -1,7 +1,7 @@
 // How late lone fires start in one workspace, while a member of another does something heavy.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Actor, findActor } from "@/access/actor";
-import type { Caller } from "@/access/caller";
+import { type Caller, callerOf } from "@/access/caller";
 import { createWorkspace } from "@/access/create-workspace";
 import { createTask } from "@/features/tasks/server/create";
 import { db, transaction } from "@/server/database/client";
@@ -50,7 +50,7 @@ export function expectSame(what: string, found: unknown, expected: unknown): voi
 
 async function addLoneTasks(owner: Caller): Promise<void> {
   const { id: workspaceId } = await transaction((tx) => createWorkspace(tx, owner.userId, "Others"));
-  const other = (await findActor({ workspaceId })) as Actor;
+  const other = callerOf((await findActor({ workspaceId })) as Actor);
   const schedule = { kind: "interval", everySeconds: 60 } as const;
   const { id } = await createTask(other, { name: LONE, type: "text", prompt: "Hello", schedule });
   await db().$executeRawUnsafe(COPY_TASK, id, LONE_TASKS - 1);
