@@ -1,5 +1,6 @@
-import { asBlockedHost, guardedFetch } from "@/server/guarded-fetch";
+import { asBlockedHost } from "@/server/guarded-fetch";
 import { asProxyError } from "@/server/outbound/proxy-error";
+import { type Answer, guardedRequest } from "@/server/outbound/request";
 import { settings } from "@/server/settings";
 import type { SendOutcome } from "./adapter";
 import { secretsInUrl, toDetail } from "./error-detail";
@@ -17,6 +18,8 @@ export type Call = {
   secrets?: (string | undefined)[];
   /** For a long poll. Otherwise it is the instance's limit for one fetch. */
   timeoutMs?: number;
+  /** Sending it twice does no harm, so it may use a connection that was kept open. */
+  isRepeatable?: boolean;
 };
 
 /** The `body` of a call that is JSON unless it is a form. */
@@ -34,10 +37,11 @@ export type Reply = {
 };
 
 export const JSON_TYPE = "application/json; charset=utf-8";
+const FORM_TYPE = "application/x-www-form-urlencoded;charset=UTF-8";
 const MAX_REPLY_BYTES = 2_000_000;
 const BEFORE_SENDING = /^(UND_ERR_CONNECT_TIMEOUT|ERR_TLS_|ERR_SSL_WRONG|UNABLE_TO_)|CERT|HANDSHAKE/;
 
-export async function readReply(response: Response): Promise<Reply> {
+export async function readReply(response: Answer): Promise<Reply> {
   const reply: Reply = { status: response.status, headers: response.headers, text: null, json: {} };
   const chunks: Uint8Array[] = [];
   let bytes = 0;
@@ -48,7 +52,7 @@ export async function readReply(response: Response): Promise<Reply> {
       chunks.push(chunk);
     }
     reply.text = Buffer.concat(chunks).toString();
-    return { ...reply, json: { ...JSON.parse(reply.text) } };
+    return reply.text === "" ? reply : { ...reply, json: { ...JSON.parse(reply.text) } };
   } catch {
     return reply;
   }
@@ -105,16 +109,16 @@ async function exchange(call: Call, signal: AbortSignal): Promise<Reply | Failur
   const stop = (): void => limited.abort(new Error("No answer came in time."));
   const timer = setTimeout(stop, limitMs);
   signal.addEventListener("abort", stop);
-  const type = typeof body === "object" ? undefined : { "content-type": JSON_TYPE };
+  const type = body instanceof Blob ? undefined : { "content-type": typeof body === "object" ? FORM_TYPE : JSON_TYPE };
   // A kept connection may have been closed by the other side, which would leave the outcome unknown.
-  const all = { ...type, connection: "close", ...headers };
+  const all = { ...type, ...(!call.isRepeatable && { connection: "close" }), ...headers };
   try {
     if (!URL.canParse(url) || Object.values(all).some((value) => /[^ -~]/.test(value))) {
       return { status: "permanent", detail: "The address or a credential holds characters that cannot be sent." };
     }
     const method = call.method ?? (body === undefined ? "GET" : "POST");
-    const request = { method, body, headers: all, redirect: "manual", signal: limited.signal } as const;
-    return await readReply(await guardedFetch(url, request));
+    const sent = body instanceof URLSearchParams ? String(body) : body;
+    return await readReply(await guardedRequest(url, { method, body: sent, headers: all, signal: limited.signal }));
   } catch (error) {
     return failureOfError(error);
   } finally {

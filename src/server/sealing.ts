@@ -7,7 +7,14 @@ const VERSION = "v1.";
 const NONCE_BYTES = 12;
 const HEAD_BYTES = NONCE_BYTES + 16;
 
-const key = (): Buffer => Buffer.from(hkdfSync("sha256", instanceSecret(), "", "carillon sealing", 32));
+let derived: { secret: string; key: Buffer } | undefined;
+
+function key(): Buffer {
+  const secret = instanceSecret();
+  if (derived?.secret !== secret)
+    derived = { secret, key: Buffer.from(hkdfSync("sha256", secret, "", "carillon sealing", 32)) };
+  return derived.key;
+}
 
 /** Encrypts a key or password for storage. It opens only for the workspace that it was sealed for. */
 export function seal(plain: string, workspaceId: string): string {

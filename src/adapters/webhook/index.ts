@@ -26,7 +26,9 @@ export const webhook = defineAdapter({
   async send({ url, secret }, { id, content, files = [] }, signal) {
     const body = await withAttachments(content, files);
     const headers = await headersFor(id, body, secret);
-    return post({ url, body, headers, secrets: [secret] }, signal, ({ status }) =>
+    // With files, a lost connection would be taken for a refusal of them.
+    const isRepeatable = files.length === 0;
+    return post({ url, body, headers, secrets: [secret], isRepeatable }, signal, ({ status }) =>
       status >= 200 && status < 300 ? { status: "sent" } : undefined,
     );
   },

@@ -15,15 +15,22 @@ export function keysOf(secret: string): Buffer[] {
 }
 
 /** The headers of Standard Webhooks. */
-export async function headersFor(id: string, body: Blob, secret: string | undefined): Promise<Record<string, string>> {
+export async function headersFor(
+  id: string,
+  body: string | Blob,
+  secret: string | undefined,
+): Promise<Record<string, string>> {
   const timestamp = String(Math.floor(Date.now() / 1000));
   const headers = { "webhook-id": id, "webhook-timestamp": timestamp };
   if (!secret) return headers;
   const hmacs = keysOf(secret).map((key) => createHmac("sha256", key).update(`${id}.${timestamp}.`));
-  for await (const chunk of body.stream() as unknown as AsyncIterable<Uint8Array>) {
-    for (const hmac of hmacs) hmac.update(chunk);
-    // A body with files is large, and must delay no fire.
-    await setImmediate();
+  if (typeof body === "string") for (const hmac of hmacs) hmac.update(body);
+  else {
+    for await (const chunk of body.stream() as unknown as AsyncIterable<Uint8Array>) {
+      for (const hmac of hmacs) hmac.update(chunk);
+      // A body with files is large, and must delay no fire.
+      await setImmediate();
+    }
   }
   const signatures = hmacs.map((hmac) => `v1,${hmac.digest("base64")}`);
   return { ...headers, "webhook-signature": signatures.join(" ") };

@@ -12,19 +12,19 @@ import type { OpenChannel } from "@/features/channels/server/config";
 import { hasDeferred } from "@/features/channels/server/lanes";
 import { recordLastError } from "@/features/channels/server/last-error";
 import { sendPart } from "@/features/channels/server/send";
-import type { Channel, Delivery } from "@/generated/prisma/client";
 import { db } from "@/server/database/client";
+import type { Head, HeadChannel } from "./heads";
 import type { NextPart } from "./next-part";
 
 /** `files` are those that `next` carries. */
-export type Loaded = { channel: Channel; open: OpenChannel; next: NextPart; files: OutgoingFile[] };
+export type Loaded = { channel: HeadChannel; open: OpenChannel; next: NextPart; files: OutgoingFile[] };
 
-export function fileProgressOf({ filesSent, fileFailures }: Delivery): FileProgress {
+export function fileProgressOf({ filesSent, fileFailures }: Head): FileProgress {
   return { filesSent, fileFailures: fileFailures as FileFailures | null };
 }
 
 /** Sends one part, and says where that leaves the delivery. */
-export async function attempt(head: Delivery, loaded: Loaded, clock: () => Date): Promise<Progress & FileProgress> {
+export async function attempt(head: Head, loaded: Loaded, clock: () => Date): Promise<Progress & FileProgress> {
   const { channel, open, next } = loaded;
   const startedAt = clock();
   const { outcome, fileFailures } = await send(head, loaded);
@@ -51,7 +51,7 @@ export async function attempt(head: Delivery, loaded: Loaded, clock: () => Date)
 
 type Sent = { outcome: AttemptOutcome; fileFailures: FileFailures | null };
 
-async function send(head: Delivery, { open, next, files }: Loaded): Promise<Sent> {
+async function send(head: Head, { open, next, files }: Loaded): Promise<Sent> {
   const { fileFailures } = fileProgressOf(head);
   if (head.leaseToken) return { outcome: { status: "cutOff" }, fileFailures };
   if (next.kind === "file")

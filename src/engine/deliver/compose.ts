@@ -1,32 +1,34 @@
 import type { Message } from "@/adapters/adapter";
 import { escapeMarkdown } from "@/adapters/text/escape";
 import { triggerOf } from "@/features/runs/origins";
-import type { Delivery, Run } from "@/generated/prisma/client";
+import type { Run } from "@/generated/prisma/client";
 import { asLocale } from "@/i18n/locales";
 import { explainRun } from "@/i18n/reasons";
 import type { Ask } from "@/ledger/outbox";
 import { db } from "@/server/database/client";
+import type { Head } from "./heads";
 
 /** What a delivery says. A result is read from its run, so that deleting the conversation leaves no copy behind. */
-export async function messageOf({ kind, runId, inboxItemId, title, text, ask }: Delivery): Promise<Message> {
-  const run =
-    kind === "result" && runId
-      ? await db().run.findUnique({ where: { id: runId }, include: { owner: { select: { locale: true } } } })
-      : null;
+export async function messageOf(head: Head): Promise<Message> {
+  const { kind, run, inboxItemId, title, text, ask } = head;
   const footer = (ask as Ask | null)?.how;
   if (!run)
     return { type: kind, title, markdown: text ?? "", footer, ...(inboxItemId && (await subjectOf(inboxItemId))) };
 
   const { id, origin, status, taskId, taskName } = run;
-  const whyNot = (): string => escapeMarkdown(explainRun(run, asLocale(run.owner.locale) ?? "en", true) ?? "");
   return {
     type: origin === "chat" ? "reply" : "result",
     title: origin === "chat" ? null : taskName,
-    markdown: status === "succeeded" ? (run.output ?? "") : [...(await remarksOf(id)), whyNot()].join("\n\n"),
+    markdown: status === "succeeded" ? (run.output ?? "") : [...(await remarksOf(id)), await whyNot(id)].join("\n\n"),
     verbatim: run.type === "text",
     task: taskId ? { id: taskId, name: taskName ?? "" } : undefined,
-    run: describeRun(run),
+    run: describeRun({ ...run, scheduledFor: head.scheduledFor, finishedAt: head.runFinishedAt }),
   };
+}
+
+async function whyNot(id: string): Promise<string> {
+  const run = await db().run.findUnique({ where: { id }, include: { owner: { select: { locale: true } } } });
+  return escapeMarkdown((run && explainRun(run, asLocale(run.owner.locale) ?? "en", true)) ?? "");
 }
 
 /** What a chat run had said before it failed or was stopped, but for a turn that was cut off. */
@@ -45,7 +47,9 @@ async function subjectOf(inboxItemId: string): Promise<Pick<Message, "task" | "r
   return { task: item?.task ?? item?.run?.task ?? undefined, run: item?.run ? describeRun(item.run) : undefined };
 }
 
-function describeRun({ id, origin, status, scheduledFor, finishedAt }: Run): Message["run"] {
+type Described = Pick<Run, "id" | "origin" | "status" | "scheduledFor" | "finishedAt">;
+
+function describeRun({ id, origin, status, scheduledFor, finishedAt }: Described): Message["run"] {
   return {
     id,
     trigger: triggerOf(origin),

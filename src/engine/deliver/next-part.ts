@@ -2,8 +2,8 @@ import { v5 as uuidOf } from "uuid";
 import type { Adapter, Message, Part } from "@/adapters/adapter";
 import { partsOf } from "@/adapters/parts";
 import { checkLimits, type FileFailures } from "@/features/channels/file-rules";
-import type { Delivery } from "@/generated/prisma/client";
 import type { Ask } from "@/ledger/outbox";
+import type { Head } from "./heads";
 import { type Causes, describeUnsent, type RunFiles, withFiles } from "./run-files";
 
 /**
@@ -22,7 +22,7 @@ export type NextPart = {
 
 /** Null if there is nothing left to send. */
 export async function nextPart(
-  delivery: Delivery,
+  delivery: Head,
   adapter: Adapter,
   message: Message,
   files: RunFiles | null,
@@ -35,7 +35,7 @@ export async function nextPart(
 }
 
 type Sending = {
-  delivery: Delivery;
+  delivery: Head;
   adapter: Adapter;
   message: Message;
   files: RunFiles;
@@ -43,18 +43,18 @@ type Sending = {
   indexes: number[];
 };
 
-function envelopeOf({ id, toUser, toChat, toThread }: Delivery, name: string | null): Pick<Part, "id" | "to"> {
+function envelopeOf({ id, toUser, toChat, toThread }: Head, name: string | null): Pick<Part, "id" | "to"> {
   const to = { userId: toUser ?? undefined, chatId: toChat ?? undefined, threadId: toThread ?? undefined };
   return { id: name ? uuidOf(name, id) : id, to };
 }
 
-function buttonsOf({ id, ask }: Delivery): Part["buttons"] {
+function buttonsOf({ id, ask }: Head): Part["buttons"] {
   const buttons = (ask as Ask | null)?.buttons.map((button) => ({ ...button, value: `${id} ${button.value}` }));
   return buttons?.length ? buttons : undefined;
 }
 
 async function nextText(
-  delivery: Delivery,
+  delivery: Head,
   adapter: Adapter,
   message: Message,
 ): Promise<(NextPart & { kind: "text" }) | null> {

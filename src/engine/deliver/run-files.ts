@@ -18,7 +18,7 @@ export type RunFiles = { runId: string; kept: Attachment[]; omitted: OmittedFile
 /** For each of `kept`, why it does not come with the message, if so. */
 export type Causes = (UnsentCause | null | undefined)[];
 
-/** Null if it links none. A text task's words are never links, so it costs no query. */
+/** Null if it links none. A text task's words are never links. */
 export async function filesOf({ type, run, verbatim }: Message): Promise<RunFiles | null> {
   if (type === "alert" || verbatim || run?.status !== "succeeded") return null;
   const { kept, omitted } = await attachmentsOf(run.id);

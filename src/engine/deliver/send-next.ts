@@ -1,8 +1,6 @@
 import { LARGE_BYTES } from "@/features/channels/file-rules";
 import { ended, type Progress } from "@/features/channels/rules";
 import { openChannel } from "@/features/channels/server/config";
-import { findNext, leaseLane } from "@/features/channels/server/lanes";
-import type { Channel, Delivery } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import { AppError } from "@/lib/errors";
 import { announceChange } from "@/server/changes";
@@ -11,6 +9,8 @@ import { log } from "@/server/log";
 import { metrics } from "@/server/metrics";
 import { attempt, fileProgressOf, type Loaded } from "./attempt";
 import { messageOf } from "./compose";
+import type { Head, HeadChannel } from "./heads";
+import { findNext, leaseLane } from "./lane-lease";
 import { queueLargeSend } from "./large-sends";
 import { nextPart } from "./next-part";
 import { type CarriedFiles, carriedFiles, filesOf } from "./run-files";
@@ -19,10 +19,10 @@ type Prepared = Omit<Loaded, "files"> & CarriedFiles;
 
 /** Sends the next part that is due in a lane. Returns whether another may follow at once. */
 export async function sendNext(lane: string, clock: () => Date): Promise<boolean> {
-  const head = await findNext(lane, clock());
+  const head = await findNext({ lane, now: clock() });
   if (!head) return false;
   if (!head.channel) return failOrphans(head, clock());
-  if ([head.availableAt, head.channel.pausedUntil].some((until) => until && until > clock())) return false;
+  if ([head.availableAt, head.pausedUntil].some((until) => until && until > clock())) return false;
 
   // Before the lease, so that a crash while rendering or reading does not look like one while sending.
   const prepared = await prepare(head, head.channel);
@@ -32,7 +32,7 @@ export async function sendNext(lane: string, clock: () => Date): Promise<boolean
   return prepared.bytes < LARGE_BYTES ? send() : queueLargeSend(head.channel.id, send);
 }
 
-async function sendUnderLease(head: Delivery, loaded: Loaded | Reason, clock: () => Date): Promise<boolean> {
+async function sendUnderLease(head: Head, loaded: Loaded | Reason, clock: () => Date): Promise<boolean> {
   const lease = await leaseLane(head, clock);
   if (!lease) return false;
   try {
@@ -42,17 +42,18 @@ async function sendUnderLease(head: Delivery, loaded: Loaded | Reason, clock: ()
         : await attempt(head, loaded, clock);
     const paceMs = "code" in loaded ? 0 : loaded.open.adapter.gapMs(loaded.next.part.to);
     const gapMs = Math.max(paceMs, progress.pauseMs ?? 0);
-    if (!(await lease.record(progress, clock(), gapMs))) return false;
+    const recorded = await lease.record(progress, clock(), gapMs);
+    if (!recorded?.counts) return false;
     announceChange(head.workspaceId);
     report(head, progress);
-    return gapMs === 0 && progress.faults === 0;
+    return recorded.hasMore && gapMs === 0 && progress.faults === 0;
   } finally {
     lease.drop();
   }
 }
 
 /** For the operator. Only the reason's code, since its values may quote the message. */
-function report({ id: deliveryId, runId, channelId }: Delivery, { status, reason }: Progress): void {
+function report({ id: deliveryId, runId, channelId }: Head, { status, reason }: Progress): void {
   const isBetweenParts = status === "pending" && !reason;
   if (isBetweenParts) return;
   const outcome = status === "pending" ? "retried" : status;
@@ -62,9 +63,9 @@ function report({ id: deliveryId, runId, channelId }: Delivery, { status, reason
 }
 
 /** The next part, or why there can be none. */
-async function prepare(head: Delivery, channel: Channel): Promise<Prepared | Reason> {
+async function prepare(head: Head, channel: HeadChannel): Promise<Prepared | Reason> {
   const message = await messageOf(head);
-  const files = await filesOf(message);
+  const files = head.linksFiles ? await filesOf(message) : null;
   try {
     const open = openChannel(channel);
     const next = await nextPart(head, open.adapter, message, files);
@@ -77,7 +78,7 @@ async function prepare(head: Delivery, channel: Channel): Promise<Prepared | Rea
   }
 }
 
-async function failOrphans({ lane, workspaceId }: Delivery, now: Date): Promise<false> {
+async function failOrphans({ lane, workspaceId }: Head, now: Date): Promise<false> {
   await db().delivery.updateMany({
     where: { lane, status: "pending", channelId: null },
     data: { status: "failed", reason: { code: "channelGone" } satisfies Reason, availableAt: null, finishedAt: now },

@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, inject, it } from "vitest";
 import { callerOf } from "@/access/caller";
 import { deliver, readyLanes } from "@/engine/deliver/deliver";
 import { keepUp } from "@/engine/upkeep/upkeep";
@@ -15,7 +15,7 @@ import { createTopic } from "@/features/conversations/server/topics";
 import { getRun } from "@/features/runs/server/runs";
 import { deleteTask, runTaskNow, updateTask } from "@/features/tasks/server/change";
 import { queueMessage } from "@/ledger/outbox";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { at, cron, finish, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../../support/app";
 import { latch } from "../../support/mock-model";
 import { freePort } from "../../support/net";
@@ -209,6 +209,33 @@ describe("the outbox", () => {
     await sendAll();
     expect(hook.requests.map(({ json }) => json.result)).toEqual(texts);
   });
+
+  it.runIf(inject("database") === "postgres")(
+    "records sends that went together, though one's row is locked",
+    async () => {
+      const answered = latch();
+      const answers = [undefined, undefined, { status: 400 }, { status: 500 }];
+      const hooks = [];
+      for (const answer of answers) hooks.push(await givenHook("webhook", () => answered.opened.then(() => answer)));
+      await givenResult(hooks);
+      const sending = Promise.all((await readyLanes(NINE, NINE)).map(({ lane }) => deliver(lane, () => NINE)));
+      await eventually(() => expect(hooks.flatMap(({ requests }) => requests)).toHaveLength(4));
+      const states = async (tx) =>
+        (await tx.delivery.findMany({ orderBy: { position: "asc" } })).map(
+          ({ status, faults }) => `${status} ${faults}`,
+        );
+
+      await transaction(async (tx) => {
+        await tx.$executeRaw`SELECT FROM deliveries WHERE channel_id = ${hooks[0].id}::uuid FOR UPDATE`;
+        answered.open();
+        await eventually(async () =>
+          expect(await states(tx)).toEqual(["pending 0", "sent 0", "failed 0", "pending 1"]),
+        );
+      });
+      await sending;
+      expect(await states(db())).toEqual(["sent 0", "sent 0", "failed 0", "pending 1"]);
+    },
+  );
 
   it.each([
     ["webhook", "sent", 2],

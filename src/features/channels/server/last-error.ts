@@ -11,7 +11,7 @@ import { type Database, db } from "@/server/database/client";
  * its words stay with the delivery and only their status code is kept here. A test has no delivery, and nothing to hide.
  */
 export async function recordLastError(
-  channel: Channel,
+  channel: Pick<Channel, "id" | "configVersion" | "lastError">,
   deliveryId: string | null,
   outcome: SendOutcome,
   now: Date,
