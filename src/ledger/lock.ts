@@ -1,4 +1,12 @@
-import { exclusively, type Holding, type Transaction, transaction, tryLock } from "@/server/database/client";
+import { Prisma } from "@/generated/prisma/client";
+import {
+  exclusively,
+  type Holding,
+  type Transaction,
+  transaction,
+  tryLock,
+  withPartOf,
+} from "@/server/database/client";
 import { signals } from "@/server/signals";
 
 /** A transaction that holds the queue's lock. */
@@ -10,6 +18,23 @@ export type LockedTx = Holding<"queue">;
  */
 export function withQueue<Result>(work: (tx: LockedTx) => Promise<Result>): Promise<Result> {
   return exclusively("queue", work);
+}
+
+export const HALVES = [0, 1] as const;
+export type Half = (typeof HALVES)[number];
+
+declare const holdsHalf: unique symbol;
+/** A transaction that holds the queue's lock for half of the tasks. */
+export type HalfLockedTx = Transaction & { readonly [holdsHalf]: true };
+
+/** For work that touches only its own tasks' rows, so that two cores can share it. `withQueue` waits for both halves. */
+export function withHalfOfQueue<Result>(half: Half, work: (tx: HalfLockedTx) => Promise<Result>): Promise<Result> {
+  return withPartOf("queue", half, (tx) => work(tx as HalfLockedTx));
+}
+
+/** For a row of `tasks`. It names the other half, since the planner takes an equality to be rare. */
+export function isInHalf(half: Half): Prisma.Sql {
+  return Prisma.sql`get_byte(uuid_send(tasks.id), 15) % 2 <> ${1 - half}::int`;
 }
 
 /** For a change from outside the engine, which then has to look again. */

@@ -1,7 +1,7 @@
 import { v7 as uuid } from "uuid";
 import { Prisma } from "@/generated/prisma/client";
 import { scheduledRun } from "./enqueue";
-import type { LockedTx } from "./lock";
+import type { HalfLockedTx, LockedTx } from "./lock";
 import { queueDeliveries } from "./outbox";
 import { REPORTED_COLUMNS, reportStarted, type StartedRun } from "./report";
 import {
@@ -22,7 +22,7 @@ const { sql } = Prisma;
  * The fast path: `enqueue`, `begin` and `finish` in one statement, for fires of text tasks that open their own
  * conversations and have no open run. It writes each row once, which halves the time of a crowd.
  */
-export async function postTexts(tx: LockedTx, fires: TextFire[], now: Date): Promise<void> {
+export async function postTexts(tx: LockedTx | HalfLockedTx, fires: TextFire[], now: Date): Promise<void> {
   if (fires.length === 0) return;
   const rows = fires.map(({ taskId, dueAt, nextRunAt }) => ({
     ...scheduledRun(taskId, dueAt),

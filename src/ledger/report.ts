@@ -1,7 +1,7 @@
 import { Prisma, type Run } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
 import { afterCommit, type Transaction } from "@/server/database/client";
-import { log } from "@/server/log";
+import { log, logTogether } from "@/server/log";
 import { metrics } from "@/server/metrics";
 import { signals } from "@/server/signals";
 
@@ -15,8 +15,10 @@ export const REPORTED_COLUMNS = Prisma.sql`
 
 const OPEN: Run["status"][] = ["claimed", "running", "waiting"];
 
+const tellAfterCommit = (tx: Transaction, tell: () => void): void => afterCommit(tx, () => logTogether(tell));
+
 export function reportStarted(tx: Transaction, runs: StartedRun[]): void {
-  afterCommit(tx, () => {
+  tellAfterCommit(tx, () => {
     for (const { id: runId, taskId, workspaceId, status, lateMs } of runs) {
       if (lateMs !== null) metrics.lateness.observe(lateMs / 1000);
       if (status === "running") log.info({ runId, taskId, workspaceId, lateMs }, "Run started");
@@ -27,7 +29,7 @@ export function reportStarted(tx: Transaction, runs: StartedRun[]): void {
 
 /** Passes over those that are still open. */
 export function reportEnded(tx: Transaction, runs: ReportedRun[]): void {
-  afterCommit(tx, () => {
+  tellAfterCommit(tx, () => {
     for (const { id: runId, taskId, workspaceId, status, reason } of runs) {
       if (OPEN.includes(status)) continue;
       signals.emit("ended", runId);

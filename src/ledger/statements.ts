@@ -55,7 +55,11 @@ export const PUBLISH = Prisma.sql`
   ), watched AS (
     INSERT INTO inbox_items (id, workspace_id, user_id, kind, run_id, created_at)
     SELECT gen_random_uuid(), runs.workspace_id, watcher.user_id, 'result', runs.id, runs.finished_at
-    FROM (SELECT * FROM ended WHERE ${HAS_RESULT} AND save_to_inbox) runs
+    FROM (
+      -- The offset keeps the joins below from being made for runs that nobody watches.
+      SELECT * FROM ended WHERE ${HAS_RESULT} AND save_to_inbox
+        AND EXISTS (SELECT FROM task_people WHERE task_id = ended.task_id AND duty = 'watcher') OFFSET 0
+    ) runs
     JOIN task_people watcher ON watcher.task_id = runs.task_id AND duty = 'watcher' AND watcher.user_id <> runs.owner_id
     JOIN tasks task ON task.id = watcher.task_id
     LEFT JOIN conversations place ON place.id = runs.conversation_id

@@ -10,6 +10,8 @@ import { processWide } from "./process-wide";
 const CHANNEL = "carillon_changes";
 const LISTEN = `LISTEN ${CHANNEL}`;
 const GATHER_MS = 100;
+// A payload holds 8,000 bytes.
+const IDS_PER_PAYLOAD = 200;
 const RECONNECT_MS = 2000;
 // The listener sends nothing, so only this finds out that its host has gone. The system's default is two hours.
 const KEEP_ALIVE_MS = 10_000;
@@ -43,7 +45,8 @@ function flush(): void {
   for (const id of workspaceIds) hub.watchers.emit(id);
   if (!hub.isShared) return;
   // Outside the change's own transaction, because NOTIFY makes commits queue for one lock.
-  const payloads = workspaceIds.map((id) => `${hub.serverId} ${id}`);
+  const payloads: string[] = [];
+  while (workspaceIds.length > 0) payloads.push([hub.serverId, ...workspaceIds.splice(0, IDS_PER_PAYLOAD)].join(" "));
   db().$executeRaw`SELECT pg_notify(${CHANNEL}, payload) FROM unnest(${payloads}::text[]) AS payload`.catch((err) =>
     log.warn({ err }, "Could not tell the other servers of a change"),
   );
@@ -67,8 +70,8 @@ export function shareChanges(connectionString: string): () => Promise<void> {
     client.on("error", (error) => log.warn({ cause: error.message }, "Stopped hearing of other servers' changes"));
     client.once("end", () => setTimeout(listen, RECONNECT_MS).unref());
     client.on("notification", ({ payload = "" }) => {
-      const [serverId, workspaceId] = payload.split(" ");
-      if (workspaceId && serverId !== hub.serverId) hub.watchers.emit(workspaceId);
+      const [serverId, ...workspaceIds] = payload.split(" ");
+      if (serverId !== hub.serverId) for (const id of workspaceIds) hub.watchers.emit(id);
     });
     try {
       await client.connect();

@@ -8,8 +8,23 @@ const MAX_UNWRITTEN_BYTES = 16 * 1024 * 1024;
 
 const hidden = processWide("hiddenFromLogs", () => ({ secrets: [] as string[] }));
 
+const gathered = processWide<{ lines?: string[] }>("gatheredLogLines", () => ({}));
+
+/** What `work` logs goes out in one write, which for a crowd costs far less than one for each line. */
+export function logTogether(work: () => void): void {
+  const lines: string[] = [];
+  gathered.lines = lines;
+  try {
+    work();
+  } finally {
+    gathered.lines = undefined;
+    if (lines.length > 0) write(lines.join(""));
+  }
+}
+
 function write(line: string): void {
-  if (process.stdout.writableLength < MAX_UNWRITTEN_BYTES) process.stdout.write(redact(line, hidden.secrets));
+  if (gathered.lines) gathered.lines.push(line);
+  else if (process.stdout.writableLength < MAX_UNWRITTEN_BYTES) process.stdout.write(redact(line, hidden.secrets));
 }
 
 export const log = processWide("log", () =>

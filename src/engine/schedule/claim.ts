@@ -3,18 +3,21 @@ import { calendarsFor } from "@/features/schedules/server/work-calendars";
 import { type FirePlan, OUTAGE } from "@/features/tasks/rules";
 import { type DueTask, firesOf, recordFires, type TaskFires } from "@/features/tasks/server/fires";
 import type { Reason } from "@/i18n/reasons";
-import { withQueue } from "@/ledger/lock";
+import { HALVES, type Half, withHalfOfQueue, withQueue } from "@/ledger/lock";
 import { postTexts, type TextFire } from "@/ledger/post-texts";
-import { announceChange } from "@/server/changes";
+import { announceAfterCommit } from "@/server/changes";
 import type { Transaction } from "@/server/database/client";
 import { log } from "@/server/log";
+import { type Candidate, findDue } from "./due-tasks";
 
+/** Few, since only a batch that is full shows that there is a crowd to share out. */
+const TASKS_AT_FIRST = 200;
 const TASKS_PER_BATCH = 1000;
+const TEXTS_PER_HALF = 500;
+/** How long a crowd of texts keeps a driver from starting queued runs. */
+const MOMENT_MS = 200;
 const RECORDS_PER_BATCH = 5000;
 const UNREADABLE: Reason = { code: "unreadable" };
-
-/** `isLoneText`: a text task in no chain, which opens its own conversation and has no open run to hold it up. */
-type Candidate = DueTask & { nextRunAt: Date; isLoneText: boolean; share: number };
 
 /** What one batch came to. */
 type Claimed = { hasPosted: boolean; mayBeMore: boolean };
@@ -26,40 +29,52 @@ export async function claimDue(now: Date, clock = (): Date => now): Promise<void
 }
 
 /**
- * Claims one batch, in which workspaces have equal shares. `looks` holds the times of this crowd's earlier batches, and
- * gains this one's. A fire's grace is judged by the first look that found it due, so its place in a crowd has no bearing.
+ * Claims one batch, or a moment's worth of a crowd of texts. `looks` holds the times of this crowd's earlier batches,
+ * and gains this one's. A fire's grace is judged by the first look that found it due, so its place in a crowd has no bearing.
  */
 export async function claimBatch(looks: Date[], clock: () => Date): Promise<Claimed> {
-  const { due, ...claimed } = await withQueue(async (tx) => {
-    const now = clock();
-    looks.push(now);
-    const due = await findDue(tx, now);
-    const { plans, texts, unreadable, isCutShort } = planBatch(due, looks, await calendarsFor(tx, due));
-    for (const [judgedAt, fires] of plans) await recordFires(tx, fires, judgedAt);
-    await postTexts(tx, texts, now);
-    if (unreadable.length > 0) await pauseUnreadable(tx, unreadable);
-    return { due, hasPosted: texts.length > 0, mayBeMore: isCutShort || due.length >= (due[0]?.share ?? 1) };
+  const isCrowd = looks.length > 0;
+  const halves = isCrowd ? await Promise.all(HALVES.map((half) => postHalf(half, looks, clock))) : [];
+  if (isCrowd && halves.every(({ mayBeMore }) => mayBeMore)) return { hasPosted: true, mayBeMore: true };
+
+  return withQueue(async (tx) => {
+    const batch = await lookAt(tx, looks, clock(), isCrowd ? TASKS_PER_BATCH : TASKS_AT_FIRST);
+    for (const [judgedAt, fires] of batch.plans) await recordFires(tx, fires, judgedAt);
+    await postTexts(tx, batch.texts, batch.now);
+    if (batch.unreadable.length > 0) await pauseUnreadable(tx, batch.unreadable);
+    return {
+      hasPosted: batch.texts.length > 0 || halves.some(({ hasPosted }) => hasPosted),
+      mayBeMore: batch.mayBeMore,
+    };
   });
-  for (const { workspaceId } of due) announceChange(workspaceId);
+}
+
+/** Posts the due texts of half the tasks, for a moment. `mayBeMore` is false once they end, or anything else is due. */
+async function postHalf(half: Half, looks: Date[], clock: () => Date): Promise<Claimed> {
+  const began = performance.now();
+  const claimed = { hasPosted: false, mayBeMore: true };
+  while (claimed.mayBeMore && performance.now() - began < MOMENT_MS) {
+    await withHalfOfQueue(half, async (tx) => {
+      const { texts, plans, unreadable, now, mayBeMore } = await lookAt(tx, looks, clock(), TEXTS_PER_HALF, half);
+      await postTexts(tx, texts, now);
+      claimed.hasPosted ||= texts.length > 0;
+      claimed.mayBeMore = mayBeMore && plans.size + unreadable.length === 0;
+    });
+  }
   return claimed;
 }
 
-function findDue(tx: Transaction, now: Date): Promise<Candidate[]> {
-  return tx.$queryRaw`
-    WITH line AS MATERIALIZED (
-      SELECT id, greatest(1, ${TASKS_PER_BATCH}::int / count(*) OVER ())::int AS share FROM workspaces workspace
-      WHERE (SELECT min(next_run_at) FROM tasks WHERE workspace_id = workspace.id AND status = 'active') <= ${now}
-    )
-    SELECT task.id, line.id AS "workspaceId", share, schedule, anchor_at AS "anchorAt", next_run_at AS "nextRunAt",
-           grace_seconds AS "graceSeconds",
-           type = 'text' AND conversation_id IS NULL AND chat_id IS NULL AND after IS NULL
-             AND (SELECT true FROM task_links WHERE after_task_id = task.id LIMIT 1) IS NULL
-             AND (SELECT true FROM runs WHERE task_id = task.id AND finished_at IS NULL LIMIT 1) IS NULL AS "isLoneText"
-    FROM line CROSS JOIN LATERAL (
-      SELECT * FROM tasks WHERE workspace_id = line.id AND status = 'active' AND next_run_at <= ${now}
-      ORDER BY next_run_at LIMIT share
-    ) task
-    ORDER BY next_run_at LIMIT ${TASKS_PER_BATCH}`;
+type Look = Batch & { now: Date; mayBeMore: boolean };
+
+async function lookAt(tx: Transaction, looks: Date[], now: Date, size: number, half?: Half): Promise<Look> {
+  looks.push(now);
+  const due = await findDue(tx, now, size, half);
+  const taken = new Map<string, number>();
+  for (const { workspaceId } of due) taken.set(workspaceId, (taken.get(workspaceId) ?? 0) + 1);
+  for (const workspaceId of taken.keys()) announceAfterCommit(tx, workspaceId);
+  const isFull = due.length === size || due.some(({ workspaceId, share }) => taken.get(workspaceId) === share);
+  const batch = planBatch(due, looks, await calendarsFor(tx, due));
+  return { ...batch, now, mayBeMore: batch.isCutShort || isFull };
 }
 
 type Batch = { plans: Map<Date, TaskFires[]>; texts: TextFire[]; unreadable: string[]; isCutShort: boolean };

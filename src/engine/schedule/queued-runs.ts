@@ -11,6 +11,18 @@ const CANDIDATE = Prisma.sql`
   id, workspace_id, task_id, conversation_id, when_busy, type, scheduled_for, retry_count, next_retry_at, is_catch_up,
   backfill_id IS NOT NULL AS is_backfill`;
 
+const IN_LINE = Prisma.sql`
+  status = 'claimed' AND task_id IS NOT NULL AND next_retry_at IS NULL AND NOT is_catch_up AND queue_position IS NULL`;
+const CATCHING_UP = Prisma.sql`status = 'claimed' AND next_retry_at IS NULL AND is_catch_up`;
+
+/** The body of the recursive query `name`. It steps through a line's index, so that idle workspaces cost nothing. */
+function workspacesWith(line: Prisma.Sql, name: string): Prisma.Sql {
+  const first = (where: Prisma.Sql): Prisma.Sql =>
+    Prisma.sql`(SELECT workspace_id FROM runs WHERE ${where} ORDER BY workspace_id, type, scheduled_for LIMIT 1)`;
+  return Prisma.sql`${first(line)} UNION ALL
+    SELECT next.* FROM ${Prisma.raw(name)} last, LATERAL ${first(Prisma.sql`${line} AND workspace_id > last.workspace_id`)} next`;
+}
+
 // What stands in the way of a row called `run`.
 const CONVERSATION_BUSY = Prisma.sql`
   (SELECT true FROM runs WHERE conversation_id = run.conversation_id AND status = 'running') IS NOT NULL`;
@@ -33,29 +45,33 @@ export function findQueuedRuns(tx: Database, now: Date): Promise<QueuedRun[]> {
   const most = settings().CARILLON_MAX_RUNNING;
   const asFarAsRoom = Prisma.sql`CASE lane.type WHEN 'agent' THEN least(room.free, ${BATCH}::int) ELSE ${BATCH}::int END`;
   return tx.$queryRaw<QueuedRun[]>`
-    WITH room AS MATERIALIZED (
-      SELECT workspace.id, greatest(0, ${most}::int - count(running.id) + count(running.backfill_id))::int AS free,
-             greatest(0, ${Math.ceil(most * BACKFILL_SHARE)}::int - count(running.backfill_id))::int AS free_to_backfill
-      FROM workspaces workspace
-      LEFT JOIN runs running
-        ON running.workspace_id = workspace.id AND running.status = 'running' AND running.task_id IS NOT NULL
-      GROUP BY workspace.id
+    WITH RECURSIVE in_line AS (${workspacesWith(IN_LINE, "in_line")}), catching_up AS (${workspacesWith(CATCHING_UP, "catching_up")}),
+    held_back AS MATERIALIZED (
+      -- Chat messages, and runs that were busy or had to wait.
+      SELECT ${CANDIDATE} FROM runs
+      WHERE status = 'claimed' AND (task_id IS NULL OR next_retry_at IS NOT NULL) AND coalesce(available_at <= ${now}, true)
+        AND queue_position IS NULL
+    ), room AS MATERIALIZED (
+      SELECT id, greatest(0, ${most}::int - live)::int AS free,
+             greatest(0, ${Math.ceil(most * BACKFILL_SHARE)}::int - backfilling)::int AS free_to_backfill
+      FROM (TABLE in_line UNION TABLE catching_up UNION SELECT workspace_id FROM held_back) workspace(id)
+      CROSS JOIN LATERAL (
+        SELECT count(*) - count(backfill_id) AS live, count(backfill_id) AS backfilling FROM runs
+        WHERE workspace_id = workspace.id AND status = 'running' AND task_id IS NOT NULL
+      ) running
     ), candidate AS (
       SELECT line.*, row_number() OVER (PARTITION BY room.id, lane.type ORDER BY is_catch_up, line.scheduled_for) AS turn
       FROM room CROSS JOIN unnest(enum_range(NULL::task_type)) AS lane(type)
       CROSS JOIN LATERAL (
         (
           SELECT ${CANDIDATE} FROM runs
-          WHERE workspace_id = room.id AND type = lane.type
-            AND status = 'claimed' AND task_id IS NOT NULL AND next_retry_at IS NULL AND NOT is_catch_up
-            AND queue_position IS NULL
+          WHERE workspace_id = room.id AND type = lane.type AND ${IN_LINE}
           ORDER BY scheduled_for LIMIT ${asFarAsRoom}
         ) UNION ALL (
           -- These stay in their line however long they wait, so only those that can start are read.
           SELECT * FROM (
             SELECT ${CANDIDATE} FROM runs
-            WHERE workspace_id = room.id AND type = lane.type
-              AND status = 'claimed' AND next_retry_at IS NULL AND is_catch_up
+            WHERE workspace_id = room.id AND type = lane.type AND ${CATCHING_UP}
           ) run
           WHERE (type = 'text' OR NOT is_backfill OR room.free_to_backfill > 0)
             AND NOT ${CONVERSATION_BUSY} AND ${TASK_ROOM} > 0
@@ -63,10 +79,8 @@ export function findQueuedRuns(tx: Database, now: Date): Promise<QueuedRun[]> {
         )
       ) line
       UNION ALL
-      -- Chat messages, and runs that were busy or had to wait. They go first.
-      SELECT ${CANDIDATE}, 0 FROM runs
-      WHERE status = 'claimed' AND (task_id IS NULL OR next_retry_at IS NOT NULL) AND coalesce(available_at <= ${now}, true)
-        AND queue_position IS NULL
+      -- These go first.
+      SELECT *, 0 FROM held_back
     ), examined AS (
       SELECT run.*, ${CONVERSATION_BUSY} AS conversation_busy, ${TASK_ROOM} AS task_room FROM candidate run
     ), batch AS (

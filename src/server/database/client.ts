@@ -73,6 +73,20 @@ export function exclusively<Lock extends keyof typeof LOCKS, Result>(
   });
 }
 
+/** A transaction that shares a lock with the holders of its other parts. It excludes those who take the whole of it. */
+export function withPartOf<Result>(
+  lock: keyof typeof LOCKS,
+  part: number,
+  work: (tx: Transaction) => Promise<Result>,
+): Promise<Result> {
+  return transaction(async (tx) => {
+    await tx.$executeRaw`
+      SELECT pg_advisory_xact_lock(${LOCK_SPACE + LOCKS[lock]}::int, ${part}::int),
+             pg_advisory_xact_lock_shared(${LOCK_SPACE}::int, ${LOCKS[lock]}::int)`;
+    return work(tx);
+  });
+}
+
 /** Takes a lock part-way through a transaction, if that needs no wait. It may hold the lock already. */
 export async function tryLock<Lock extends keyof typeof LOCKS>(
   tx: Transaction,

@@ -1,11 +1,12 @@
+import { validate } from "uuid";
 import { describe, expect, it } from "vitest";
 import { callerOf } from "@/access/caller";
-import { claimDue } from "@/engine/schedule/claim";
-import { startRuns } from "@/engine/schedule/start";
+import { claimBatch, claimDue } from "@/engine/schedule/claim";
 import { deleteTask, pauseTask, resumeTask, runTaskNow, updateTask } from "@/features/tasks/server/change";
 import { getTask } from "@/features/tasks/server/read";
 import { db } from "@/server/database/client";
 import { at, cron, givenOutsider, givenTask, runsOf, setUpApp, tick } from "../../support/app";
+import { COPY_TASK } from "../../support/crowd";
 
 const app = setUpApp();
 const iso = (time: string) => at(time).toISOString();
@@ -45,15 +46,43 @@ describe("claiming", () => {
   });
 
   it("claims a crowd larger than one batch against one clock", async () => {
-    const { id } = await textTask({ graceSeconds: 0 });
-    const stored = await db().task.findUniqueOrThrow({ where: { id }, omit: { id: true } });
-    // Prisma would write a null back to a JSON column as JSON's own null.
-    const fields = Object.fromEntries(Object.entries(stored).filter(([, value]) => value !== null));
-    await db().task.createMany({ data: Array.from({ length: 2500 }, () => fields) });
+    await db().$executeRawUnsafe(COPY_TASK, (await textTask({ graceSeconds: 0 })).id, 1500);
+    let looks = 0;
+    await claimDue(at("09:00"), () => new Date(+at("09:00") + 60_000 * looks++));
+    expect(await db().run.groupBy({ by: ["status"], _count: true })).toEqual([{ status: "succeeded", _count: 1501 }]);
+  });
 
-    await claimDue(at("09:00"));
-    while (await startRuns(() => at("10:00")));
-    expect(await db().run.groupBy({ by: ["status"], _count: true })).toEqual([{ status: "succeeded", _count: 2501 }]);
+  it("gives each of a mixed crowd one run, while three servers claim it and tasks are paused", async () => {
+    await db().$executeRawUnsafe(COPY_TASK, (await textTask()).id, 1499);
+    await db().$executeRawUnsafe(COPY_TASK, (await givenTask(app.owner)).id, 19);
+    const texts = await db().task.findMany({ where: { type: "text" }, orderBy: { id: "desc" }, select: { id: true } });
+    const last = texts.filter(({ id }) => validate(id)).slice(0, 10);
+    const pauseEach = async () => {
+      for (const { id } of last) await pauseTask(callerOf(app.owner, at("08:59")), { id });
+    };
+    await Promise.all([pauseEach(), ...[1, 2, 3].map(() => claimDue(at("09:00")))]);
+
+    const tasks = await db().task.findMany({ include: { runs: { select: { status: true } } } });
+    const ends = tasks.map(({ type, status, nextRunAt, startedCount, runs }) =>
+      [type, status, nextRunAt > at("09:00") ? "moved" : "due", startedCount, ...runs.map((run) => run.status)].join(
+        " ",
+      ),
+    );
+    const allowed = /^(text (active|paused) moved 1 succeeded|text paused due 0|agent active moved 0 claimed)$/;
+    expect(ends.filter((end) => !allowed.test(end))).toEqual([]);
+    expect(ends.filter((end) => end.includes("paused"))).toHaveLength(10);
+    expect(await db().message.count()).toBe(ends.filter((end) => end.endsWith("succeeded")).length);
+  });
+
+  it("finds another workspace's fire behind a backlog of many instants", async () => {
+    await db().$executeRawUnsafe(COPY_TASK, (await textTask({ schedule: every(60) })).id, 300);
+    await db().$executeRaw`
+      UPDATE tasks SET anchor_at = anchor_at - back, next_run_at = next_run_at - back
+      FROM (SELECT id, row_number() OVER () * interval '10 ms' AS back FROM tasks) shift WHERE shift.id = tasks.id`;
+    const neighbour = await givenOutsider();
+    const theirs = await givenTask(neighbour, { type: "text" });
+    expect(await claimBatch([], () => at("09:00"))).toMatchObject({ mayBeMore: true });
+    expect(await runsOf(neighbour, theirs)).toMatchObject([{ status: "succeeded" }]);
   });
 
   it.each([[{ x: 1 }], [[{ channelId: "junk" }]], [[7]], ["text"]])(

@@ -16,7 +16,7 @@ export async function askApprovers(tx: Transaction, taskId: string, now: Date): 
     JOIN approvals approval ON approval.run_id = run.id AND approval.decision IS NULL AND approval.script IS NULL
     WHERE person.task_id = ${taskId}::uuid AND person.duty = 'approver'
       AND member.role::text = ANY(${rolesThatMayOwn("approval:decide")}::text[])
-    ON CONFLICT (approval_id, user_id) DO NOTHING`;
+    ON CONFLICT (approval_id, user_id) WHERE approval_id IS NOT NULL DO NOTHING`;
 }
 
 /** Takes back what these members were asked, except about runs of their own. */
