@@ -10,7 +10,9 @@ const ERROR_RESPONSE = "E".charCodeAt(0);
 const folder = workerData as string;
 
 // PGlite starts with fsync off (-F), and its fdatasync does nothing.
-const DURABLE = [...PGlite.defaultStartParams.filter((param) => param !== "-F"), "-c", "wal_sync_method=fsync"];
+const SYNCING = [...PGlite.defaultStartParams.filter((param) => param !== "-F"), "-c", "wal_sync_method=fsync"];
+// Filling each new file of the log with 16 MB of zeros would hold up whichever commit needs it.
+const DURABLE = [...SYNCING, "-c", "wal_init_zero=off"];
 // A backup's copy is thrown away, and syncing it would keep the disk from the server's commits.
 const startParams = process.argv.includes("--copy") ? PGlite.defaultStartParams : DURABLE;
 
