@@ -7,7 +7,6 @@ import { BESIDE } from "./beside";
 import { chains } from "./chains";
 import { crowd, embeddedCrowd, fairness } from "./crowd";
 import { footprint } from "./footprint";
-import { interfaces } from "./interfaces";
 import { lateness } from "./lateness";
 import { limits } from "./limits";
 import { lists } from "./lists";
@@ -31,7 +30,7 @@ const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   streams,
   lists,
   search,
-  interfaces,
+  interfaces: async (lab) => (await import("./interfaces")).interfaces(lab),
   footprint,
   ...TOKEN_JOBS,
   limits,
