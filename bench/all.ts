@@ -7,6 +7,7 @@ import { BESIDE } from "./beside";
 import { chains } from "./chains";
 import { crowd, embeddedCrowd, fairness } from "./crowd";
 import { footprint } from "./footprint";
+import { inngest } from "./inngest";
 import { lateness } from "./lateness";
 import { limits } from "./limits";
 import { lists } from "./lists";
@@ -28,6 +29,7 @@ const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   agents,
   scripts,
   streams,
+  inngest,
   lists,
   search,
   interfaces: async (lab) => (await import("./interfaces")).interfaces(lab),

@@ -1,32 +1,30 @@
-import { inngest, runReadyEvent } from "@/drivers/dispatcher/client";
-import { expectNextStep } from "@/drivers/dispatcher/dispatch";
+import { inngest, NO_RETRIES, runReadyEvent } from "@/drivers/dispatcher/client";
+import { dispatchSoon, workShift } from "@/drivers/dispatcher/shift";
+import { readyRuns } from "@/engine/schedule/agenda";
+import { startRuns } from "@/engine/schedule/start";
 import { advanceRun } from "@/engine/step/advance";
-import { startQueued } from "./start-queued";
+import { keepUp } from "@/engine/upkeep/upkeep";
 import { waitUntil } from "./wait-until";
 
-// Inngest allows 1,000 steps. A longer run goes on in a new function, from the dispatch that ends this one.
-const MAX_STEPS = 500;
-// Half of a self-hosted server's default workers, so that one workspace can't hold them all.
-const STEPS_PER_WORKSPACE = 50;
-
-/** Takes a run through its model turns and tool calls, one durable step each. */
+/** Takes runs through their model turns and tool calls. Each step is committed to the database, not to Inngest. */
 export const advance = inngest.createFunction(
-  {
-    id: "advance",
-    triggers: [runReadyEvent],
-    concurrency: { key: "event.data.workspaceId", limit: STEPS_PER_WORKSPACE },
-  },
-  async ({ event, step }) => {
-    const { at, runId } = event.data;
-    let hasMore = true;
-    for (let index = 0; hasMore && index < MAX_STEPS; index += 1) {
-      hasMore = await step.run(`step-${index}`, async () => {
-        await waitUntil(at);
-        const goesOn = await advanceRun(runId);
-        expectNextStep(runId, goesOn && index + 1 < MAX_STEPS);
-        return goesOn;
-      });
-    }
-    await startQueued(step);
+  { id: "advance", triggers: [runReadyEvent], ...NO_RETRIES },
+  async ({ event }) => {
+    await waitUntil(event.data.at);
+    await advanceRuns();
   },
 );
+
+/** Starts what can start and takes its steps, with workspaces in turn as under the runner. Then raises the alerts. */
+export async function advanceRuns(): Promise<void> {
+  await workShift("runs", async () => {
+    const hasStarted = await startRuns();
+    // A text run ends as it starts, and its result is not to wait for the shift's end.
+    if (hasStarted) dispatchSoon();
+    const now = new Date();
+    const runs = await readyRuns(now, now);
+    return { jobs: runs.map(({ id }) => ({ id, step: () => advanceRun(id) })), mayBeMore: hasStarted };
+  });
+  await keepUp(new Date());
+  dispatchSoon();
+}

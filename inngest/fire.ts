@@ -1,7 +1,8 @@
 import { cron } from "inngest";
-import { dueEvent, inngest } from "@/drivers/dispatcher/client";
+import { dueEvent, inngest, NO_RETRIES } from "@/drivers/dispatcher/client";
+import { dispatchSoon } from "@/drivers/dispatcher/shift";
 import { claimDue } from "@/engine/schedule/claim";
-import { startQueued } from "./start-queued";
+import { advanceRuns } from "./advance";
 import { waitUntil } from "./wait-until";
 
 /**
@@ -9,12 +10,11 @@ import { waitUntil } from "./wait-until";
  * since been changed, paused or deleted does nothing. The minute's cron sweeps up after lost events.
  */
 export const fire = inngest.createFunction(
-  { id: "fire", triggers: [dueEvent, cron("* * * * *")] },
-  async ({ event, step }) => {
-    await step.run("claim", async () => {
-      if ("at" in event.data) await waitUntil(event.data.at);
-      await claimDue(new Date(), () => new Date());
-    });
-    await startQueued(step);
+  { id: "fire", triggers: [dueEvent, cron("* * * * *")], ...NO_RETRIES },
+  async ({ event }) => {
+    if ("at" in event.data) await waitUntil(event.data.at);
+    await claimDue(new Date(), () => new Date());
+    dispatchSoon();
+    await advanceRuns();
   },
 );

@@ -1,5 +1,5 @@
 import { advance } from "./advance";
-import { deliverLane } from "./deliver";
+import { deliverLanes } from "./deliver";
 import { fire } from "./fire";
 
-export const functions = [fire, advance, deliverLane];
+export const functions = [fire, advance, deliverLanes];

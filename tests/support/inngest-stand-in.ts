@@ -1,4 +1,5 @@
 import { json } from "node:stream/consumers";
+import { isDeepStrictEqual } from "node:util";
 import { InngestTestEngine } from "@inngest/test";
 import { functions } from "@inngest-functions";
 import { KEYS } from "./inngest-program";
@@ -6,18 +7,27 @@ import { serveOnLoopback } from "./net";
 
 type SentEvent = { name: string; id?: string; ts?: number; data: Record<string, unknown> };
 
+const CRON_EVENT = "inngest/scheduled.timer";
+
 /**
  * Stands in for the server around `@inngest/test`, which runs one function but has no queue. This adds the event API,
- * dated events and the dropping of repeated ids. It has no cron, retries or concurrency limits.
+ * dated events and the dropping of repeated ids. Its cron comes only when asked. It has no retries or flow control, so
+ * it refuses a function that asks for any.
  */
 export async function startInngestStandIn() {
+  for (const { opts } of functions) {
+    const { id, triggers: _triggers, ...rest } = opts;
+    if (!isDeepStrictEqual(rest, { retries: 0 }))
+      throw new Error(`The stand-in can't run ${id} as Inngest would, with ${JSON.stringify(rest)}.`);
+  }
   const seen = new Set<string>();
   const timers = new Set<NodeJS.Timeout>();
   const running = new Set<Promise<unknown>>();
 
   function deliver(event: SentEvent) {
     for (const fn of functions) {
-      if (!fn.opts.triggers?.some((trigger) => "event" in trigger && trigger.event === event.name)) continue;
+      const names = fn.opts.triggers.map((trigger) => ("event" in trigger ? trigger.event : CRON_EVENT));
+      if (!names.includes(event.name)) continue;
       const execution = new InngestTestEngine({ function: fn, events: [event] }).execute();
       running.add(execution);
       void execution.finally(() => running.delete(execution));
@@ -42,6 +52,9 @@ export async function startInngestStandIn() {
     received: [] as SentEvent[],
     /** Which events are acknowledged and then never run. */
     loses: (_event: SentEvent) => false,
+    runCron: () => deliver({ name: CRON_EVENT, data: { cron: "* * * * *" } }),
+    /** How many functions are running, each of which would hold one of Inngest's workers. */
+    busyWorkers: () => running.size,
     async stop() {
       standIn.loses = () => true;
       for (const timer of timers) clearTimeout(timer);

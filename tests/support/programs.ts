@@ -44,4 +44,5 @@ export const programs = {
   mariadb: find(["mariadbd"], ["/usr/sbin"]),
   llamaServer: find(["llama-server"]),
   inngest: find(["inngest", "inngest-cli"]),
+  redis: find(["redis-server"]),
 };

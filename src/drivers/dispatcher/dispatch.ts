@@ -3,83 +3,72 @@ import { dueInstants, readyRuns, summaryInstants } from "@/engine/schedule/agend
 import { findEventRuns } from "@/engine/schedule/event-runs";
 import { findQueuedRuns, findResumableRuns } from "@/engine/schedule/queued-runs";
 import { db } from "@/server/database/client";
-import { processWide } from "@/server/process-wide";
 import { dueEvent, inngest, laneReadyEvent, runReadyEvent } from "./client";
 
 const LOOK_AHEAD_MS = 120_000;
 const MAX_INSTANTS = 1000;
 const EVENTS_PER_SEND = 500;
 const ASK_AGAIN_MS = 3000;
-const NEXT_STEP_WITHIN_MS = 15_000;
+const SLOT_MS = 100;
 /**
  * Inngest starts a dated event up to a few hundred ms late, so it is dated early and the function waits out the rest.
  */
 export const HEAD_START_MS = 2000;
 
-// Inngest drops a repeated id by itself. Remembering them only saves the traffic.
-const memory = processWide("dispatched", () => ({ ids: new Set<string | undefined>() }));
-
-/** Runs whose function is between two steps, and until when it is trusted to come back. */
-const betweenSteps = processWide("between-steps", () => new Map<string, number>());
-
-/** Between two steps a run looks ready, and an event for it would start a second function beside the first. */
-export function expectNextStep(runId: string, isExpected: boolean): void {
-  if (isExpected) betweenSteps.set(runId, performance.now() + NEXT_STEP_WITHIN_MS);
-  else betweenSteps.delete(runId);
-}
-
-/** For when Inngest may have lost what it was sent. */
-export function forgetSent(): void {
-  memory.ids.clear();
-  betweenSteps.clear();
-}
-
 /**
  * Sends Inngest an event for everything that will need the engine soon. It changes nothing, so it is safe to repeat.
  * Returns whether it had to ask again for a fire that is overdue.
+ *
+ * `sent` is kept at the ids that are still wanted. Inngest drops a repeated id by itself, so that only saves traffic.
  */
-export async function dispatch(now: Date): Promise<boolean> {
+export async function dispatch(now: Date, sent = new Set<string | undefined>()): Promise<boolean> {
   const until = new Date(+now + LOOK_AHEAD_MS);
-  const [instants, runs, lanes, queued, triggered, resumable, summaries] = await Promise.all([
+  const [instants, runs, lanes, summaries] = await Promise.all([
     dueInstants(until, MAX_INSTANTS),
     readyRuns(now, until),
     readyLanes(now, until),
-    findQueuedRuns(db(), now),
-    findEventRuns(db(), now),
-    findResumableRuns(db(), now),
     summaryInstants(now, until),
   ]);
 
-  const dated = (subject: string, at: Date): { id: string; ts: number } => ({
-    id: `${subject}-${+at}-${generation(+now - +at)}`,
-    ts: Math.max(+now, +at - HEAD_START_MS),
+  const dated = (id: string, at: number): { id: string; ts: number } => ({
+    id,
+    ts: Math.max(+now, at - HEAD_START_MS),
   });
   // Everything that is overdue is claimed together, so the oldest instant stands for the rest.
   const needed = instants.filter((at, place) => place === 0 || at > now);
   needed.push(...summaries.filter((at) => !instants.some((other) => +other === +at)));
-  for (const [runId, trustedUntil] of betweenSteps) if (trustedUntil <= performance.now()) betweenSteps.delete(runId);
-  const unattended = runs.filter(({ id }) => !betweenSteps.has(id));
   const events = [
-    ...needed.map((at) => dueEvent.create({ at: +at }, dated("due", at))),
-    ...unattended.map(({ id, workspaceId, availableAt }) =>
-      runReadyEvent.create({ at: +availableAt, runId: id, workspaceId }, dated(id, availableAt)),
-    ),
-    ...lanes.map(({ lane, channelId, availableAt }) =>
-      laneReadyEvent.create({ at: +availableAt, lane, channelId: channelId ?? "" }, dated(lane, availableAt)),
-    ),
+    ...needed.map((at) => dueEvent.create({ at: +at }, dated(`due-${+at}-${generation(+now - +at)}`, +at))),
+    ...slotsOf(runs, now).map((at) => runReadyEvent.create({ at }, dated(`runs-${at}`, at))),
+    ...slotsOf(lanes, now).map((at) => laneReadyEvent.create({ at }, dated(`lanes-${at}`, at))),
   ];
 
-  // Every function ends with a dispatch. With no id, this event would multiply for as long as Inngest is behind.
-  const startable = [...resumable, ...queued, ...triggered].at(-1);
+  // A shift starts runs too, so one event is enough.
+  const startable = runs.some(({ availableAt }) => availableAt <= now) ? undefined : await findStartable(now);
+  // Every shift ends with a dispatch. With no id, a run that can't start after all would keep them coming.
   const id = `start-${startable?.id}-${Math.floor(+now / ASK_AGAIN_MS)}`;
-  if (startable) events.push(dueEvent.create({ at: +now }, { id }));
+  if (startable) events.push(runReadyEvent.create({ at: +now }, { id }));
 
-  const unsent = events.filter((event) => !memory.ids.has(event.id));
+  const unsent = events.filter((event) => !sent.has(event.id));
   for (let from = 0; from < unsent.length; from += EVENTS_PER_SEND) {
     await inngest.send(unsent.slice(from, from + EVENTS_PER_SEND));
   }
-  memory.ids = new Set(events.map((event) => event.id));
+  sent.clear();
+  for (const event of events) sent.add(event.id);
   return unsent.some(({ name, data }) => name === dueEvent.name && generation(+now - data.at) > 0);
+}
+
+/**
+ * The ends of the slots of time in which some of these become ready. All servers share one event for a slot, whose
+ * function waits for its end and so misses nothing. What is overdue falls in the present one, so a lost event is made good.
+ */
+function slotsOf(waiting: { availableAt: Date }[], now: Date): number[] {
+  return [...new Set(waiting.map(({ availableAt }) => Math.ceil(Math.max(+availableAt, +now) / SLOT_MS) * SLOT_MS))];
+}
+
+async function findStartable(now: Date): Promise<{ id: string } | undefined> {
+  const found = await Promise.all([findResumableRuns(db(), now), findQueuedRuns(db(), now), findEventRuns(db(), now)]);
+  return found.flat().at(-1);
 }
 
 /**
