@@ -59,7 +59,7 @@ module.exports = {
     forbid(
       "inngest-only-drives",
       { path: "^inngest/" },
-      { path: "^src/", pathNot: "^src/(engine|drivers/dispatcher)/" },
+      { path: "^src/", pathNot: "^src/(engine/|drivers/dispatcher/|server/database/pool)" },
     ),
     ...FEATURE_RANKS.flatMap((features, rank) =>
       features.map((feature) =>

@@ -28,6 +28,8 @@ services:
       NO_PROXY: inngest,${NO_PROXY:-}
       INNGEST_BASE_URL: http://inngest:8288
       INNGEST_SERVE_ORIGIN: http://app:3000
+      # Inngest never deletes its history, so Carillon does.
+      CARILLON_INNGEST_DATABASE_URL: &inngest-database postgres://carillon:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/inngest?sslmode=disable
     # Only this machine, for the proxy in front. A published port would get past the host's firewall.
     ports: ["127.0.0.1:3000:3000"]
     networks: [default, backend]
@@ -42,7 +44,7 @@ services:
     command: [inngest, start, --no-ui, --queue-workers=300, --postgres-max-open-conns=30]
     environment:
       <<: *inngest-keys
-      INNGEST_POSTGRES_URI: postgres://carillon:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/inngest?sslmode=disable
+      INNGEST_POSTGRES_URI: *inngest-database
       INNGEST_REDIS_URI: redis://redis:6379
       DO_NOT_TRACK: "1"
     depends_on:

@@ -1,5 +1,5 @@
 import { inngest, laneReadyEvent, NO_RETRIES } from "@/drivers/dispatcher/client";
-import { type Job, workShift } from "@/drivers/dispatcher/shift";
+import { type Found, workShift } from "@/drivers/dispatcher/shift";
 import { deliver, readyLanes, SENDS_PER_CHANNEL } from "@/engine/deliver/deliver";
 import { waitUntil } from "./wait-until";
 
@@ -12,7 +12,7 @@ export const deliverLanes = inngest.createFunction(
   },
 );
 
-async function findLanes(): Promise<{ jobs: Job[] }> {
+async function findLanes(): Promise<Found> {
   const now = new Date();
   const lanes = await readyLanes(now, now);
   return { jobs: lanes.map(({ lane, channelId }) => ({ id: lane, group: channelId, step: () => deliver(lane) })) };

@@ -2,6 +2,7 @@ import { cron } from "inngest";
 import { dueEvent, inngest, NO_RETRIES } from "@/drivers/dispatcher/client";
 import { dispatchSoon } from "@/drivers/dispatcher/shift";
 import { claimDue } from "@/engine/schedule/claim";
+import { urgently } from "@/server/database/pool";
 import { advanceRuns } from "./advance";
 import { waitUntil } from "./wait-until";
 
@@ -13,7 +14,7 @@ export const fire = inngest.createFunction(
   { id: "fire", triggers: [dueEvent, cron("* * * * *")], ...NO_RETRIES },
   async ({ event }) => {
     if ("at" in event.data) await waitUntil(event.data.at);
-    await claimDue(new Date(), () => new Date());
+    await urgently(() => claimDue(new Date(), () => new Date()));
     dispatchSoon();
     await advanceRuns();
   },

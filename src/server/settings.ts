@@ -38,6 +38,10 @@ const addressRanges = list("127.0.0.0/8, ::1")
     error: "must be IP addresses or ranges like 10.0.0.0/8, with commas between, or none",
   })
   .transform((entries) => entries.map(parseRange).filter((range) => range !== null));
+const postgresUrl = z
+  .string()
+  .regex(/^postgres(ql)?:\/\//, { error: "must look like postgres://user:password@host:5432/database" })
+  .optional();
 const proxyUrl = z.string().refine(parseProxy, { error: PROXY_FORMAT }).optional();
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 
@@ -45,10 +49,7 @@ const settingsSchema = z.object({
   PORT: wholeNumber(3000, 1, 65_535),
   CARILLON_HOST: z.string().default("127.0.0.1"),
   CARILLON_DATA_DIR: z.string().default("~/.carillon").transform(fullPath),
-  DATABASE_URL: z
-    .string()
-    .regex(/^postgres(ql)?:\/\//, { error: "must look like postgres://user:password@host:5432/database" })
-    .optional(),
+  DATABASE_URL: postgresUrl,
   CARILLON_DATABASE_TIMEOUT_SECONDS: wholeNumber(120, 1, 86_400),
   CARILLON_PUBLIC_URL: siteOrigin.optional(),
   CARILLON_TRUSTED_PROXIES: addressRanges,
@@ -86,6 +87,9 @@ const settingsSchema = z.object({
   INNGEST_EVENT_KEY: z.string().optional(),
   INNGEST_SIGNING_KEY: z.string().optional(),
   INNGEST_SERVE_ORIGIN: webUrl,
+  CARILLON_INNGEST_DATABASE_URL: postgresUrl,
+  // No less than a day, since Inngest dates some rows in a zone that it doesn't record.
+  CARILLON_INNGEST_HISTORY_DAYS: wholeNumber(1, 1, 36_500),
 
   OPENAI_BASE_URL: webUrl,
   OPENAI_API_KEY: z.string().optional(),

@@ -3,6 +3,7 @@ import { dueInstants, readyRuns, summaryInstants } from "@/engine/schedule/agend
 import { findEventRuns } from "@/engine/schedule/event-runs";
 import { findQueuedRuns, findResumableRuns } from "@/engine/schedule/queued-runs";
 import { db } from "@/server/database/client";
+import { urgently } from "@/server/database/pool";
 import { dueEvent, inngest, laneReadyEvent, runReadyEvent } from "./client";
 
 const LOOK_AHEAD_MS = 120_000;
@@ -24,7 +25,7 @@ export const HEAD_START_MS = 2000;
 export async function dispatch(now: Date, sent = new Set<string | undefined>()): Promise<boolean> {
   const until = new Date(+now + LOOK_AHEAD_MS);
   const [instants, runs, lanes, summaries] = await Promise.all([
-    dueInstants(until, MAX_INSTANTS),
+    urgently(() => dueInstants(until, MAX_INSTANTS)),
     readyRuns(now, until),
     readyLanes(now, until),
     summaryInstants(now, until),

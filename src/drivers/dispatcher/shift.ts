@@ -7,10 +7,10 @@ import { signals } from "@/server/signals";
 const SHIFT_MS = 5000;
 
 /** A run or a lane. `step` takes its lease for one step, and returns whether the next can follow at once. */
-export type Job = { id: string; group?: string | null; step(): Promise<boolean> };
+type Job = { id: string; group?: string | null; step(): Promise<boolean> };
 
-/** Finds the jobs that are ready. `mayBeMore` asks for another look at once. */
-type Look = () => Promise<{ jobs: Job[]; mayBeMore?: boolean }>;
+/** The jobs that are ready. `mayBeMore` asks for another look at once. */
+export type Found = { jobs: Job[]; mayBeMore?: boolean };
 
 /** What this server itself is doing. It decides nothing for another: who takes a step is up to the lease. */
 type Desk = { inHand: Map<string, Job>; shift?: Shift };
@@ -23,7 +23,11 @@ const here = processWide("shifts", () => ({ desks: new Map<string, Desk>(), areA
  * under its lease, and the one after it waits for the next shift. If this server has such a shift on, that one looks
  * again and this returns at once. So however many steps are slow, they hold one of Inngest's workers between them.
  */
-export async function workShift(kind: string, look: Look, mostInGroup = Number.POSITIVE_INFINITY): Promise<void> {
+export async function workShift(
+  kind: string,
+  look: () => Promise<Found>,
+  mostInGroup = Number.POSITIVE_INFINITY,
+): Promise<void> {
   if (!here.areAllowed) return;
   const desk: Desk = here.desks.get(kind) ?? { inHand: new Map() };
   here.desks.set(kind, desk);

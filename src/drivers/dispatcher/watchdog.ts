@@ -10,6 +10,7 @@ import { signals } from "@/server/signals";
 import type { Driver } from "../driver";
 import { dueEvent, inngest } from "./client";
 import { dispatch } from "./dispatch";
+import { startPruning } from "./prune";
 import { allowShifts } from "./shift";
 
 const WATCH_EVERY_MS = 3000;
@@ -50,13 +51,13 @@ export function startDispatcher(): Driver {
 
   allowShifts(true);
   const loop = startWakeLoop(pass);
+  const pruning = startPruning();
   signals.on("work", loop.wake);
   return {
     async stop() {
       allowShifts(false);
       signals.off("work", loop.wake);
-      await loop.stop();
-      await finishSends();
+      await Promise.all([loop.stop(), pruning?.stop(), finishSends()]);
     },
   };
 }

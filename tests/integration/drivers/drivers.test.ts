@@ -43,6 +43,7 @@ const drivers = {
       await (programs.inngest
         ? startRealInngest(programs.inngest, scratchFolder(), inject("postgresUrl"))
         : startInngestStandIn()),
+      Boolean(programs.inngest && app.env.DATABASE_URL),
     ),
 };
 
