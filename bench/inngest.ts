@@ -10,7 +10,7 @@ import { type Lab, makeAllDue, newInstall, withServer } from "./rig";
 
 const TASKS = 500;
 const SCRIPT_CALLS = 3;
-/** Agent runs a second on the two cores of the manual's figures, when each run was a function of its own. */
+/** The most functions a second that Inngest ran on two cores, which was the limit when each run took one or more. */
 const FORMER_RATE = 12;
 
 type Settings = Record<string, string>;
