@@ -19,6 +19,7 @@ import { startMailWatcher } from "@/features/tasks/server/mail/watcher";
 import { getTask } from "@/features/tasks/server/read";
 import { retryRun } from "@/features/tasks/server/retry";
 import { createTriggerUrl } from "@/features/tasks/server/trigger-url";
+import { hasOtherServers } from "@/server/changes";
 import { db } from "@/server/database/client";
 import { cron, givenTask, runsOf, setUpApp } from "../../support/app";
 import { startDovecot } from "../../support/dovecot";
@@ -155,7 +156,10 @@ describe.each(Object.entries(drivers))("driven by %s", (_name, start) => {
     }
   });
 
-  it("notices that the clock has gone back, and gives back a fire that the later one called missed", async () => {
+  it("notices that the clock has gone back, and gives back a fire that the later one called missed", async ({
+    skip,
+  }) => {
+    skip(await hasOtherServers(), "Beside another server, it rightly waits 100 s before it believes its own clock");
     const task = await newTask({ type: "text" });
     const later = fromNow(8 * 3_600_000);
     await claimDue(later);
