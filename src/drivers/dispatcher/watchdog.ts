@@ -20,8 +20,8 @@ const LONGEST_REST_MS = 500;
 const REGISTER_TIMEOUT_MS = 10_000;
 
 /**
- * Dispatches after each edit, after each function's work, and every few seconds. It lives outside Inngest, which can't notice its own absence, and
- * registers the functions again whenever Inngest has stopped calling.
+ * Dispatches after each edit, after each function's work, and every few seconds. It lives outside Inngest, which can't
+ * notice its own absence, and registers the functions again whenever Inngest has stopped calling.
  */
 export function startDispatcher(): Driver {
   const sent = new Set<string | undefined>();
@@ -40,10 +40,7 @@ export function startDispatcher(): Driver {
     } catch (error) {
       // An Inngest that was away may come back empty.
       isRegistered = false;
-      log.error(
-        { cause: asProxyError(error)?.message ?? String(error) },
-        "Could not hand work to Inngest. Check INNGEST_BASE_URL and the keys",
-      );
+      report(error);
     }
     await sleep(Math.min(REST_PER_PASS * (performance.now() - began), LONGEST_REST_MS));
     return new Date(Date.now() + WATCH_EVERY_MS);
@@ -60,6 +57,12 @@ export function startDispatcher(): Driver {
       await Promise.all([loop.stop(), pruning?.stop(), finishSends()]);
     },
   };
+}
+
+function report(err: unknown): void {
+  const cause = asProxyError(err)?.message ?? String(err);
+  if (cause.startsWith("PrismaClient")) log.error({ err }, "Could not read what is due");
+  else log.error({ cause }, "Could not hand work to Inngest. Check INNGEST_BASE_URL and the keys");
 }
 
 async function register(): Promise<void> {
