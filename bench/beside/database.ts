@@ -18,7 +18,7 @@ import { type Activity, expectSame, type Scene } from "./measure";
 const MESSAGES = Number(process.env.BENCH_MESSAGES ?? 1_000_000);
 const RUNS = Number(process.env.BENCH_RUNS ?? 100_000);
 const TASKS = 1000;
-const JOBS = 1000;
+const JOBS = 500;
 const FILE_BYTES = 20_000_000;
 
 /** Without triggers, since checking each row's references would take most of the time. */

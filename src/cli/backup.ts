@@ -1,4 +1,5 @@
 import { createReadStream, existsSync } from "node:fs";
+import { getPriority, setPriority } from "node:os";
 import type { Writable } from "node:stream";
 import pg from "pg";
 import { writeWhole } from "@/server/database/backup/file";
@@ -27,6 +28,8 @@ export async function backUp(file: string): Promise<void> {
   }
   // Logs share standard output with the backup.
   log.level = "silent";
+  // It may share a few cores with the server, whose fires come first.
+  setPriority(Math.min(getPriority() + 5, 19));
 
   const write = async (output: Writable): Promise<number> =>
     totalOf(await withSnapshot(settings(), root, (client) => writeBackup(client, output)));

@@ -10,6 +10,10 @@ const VACUUM_BYTES_PER_MS = 50_000;
 const BRIEF_MS = 30;
 const LONGEST_WAIT_MS = 3_600_000;
 const SMALL_CHECKPOINT_BYTES = 500_000;
+/** It syncs about a hundred files, even if they have been already. */
+const CHECKPOINT_MS = 300;
+/** Well before PostgreSQL would make one itself, unprepared. */
+const LATEST_CHECKPOINT = { bytes: 256_000_000, ms: 600_000 };
 
 /** Since when each table has waited for a gap between fires. */
 export type Postponed = Map<string, number>;
@@ -17,7 +21,7 @@ export type Postponed = Map<string, number>;
 type Stale = { name: string; bytes: number; hasOutgrownStatistics: boolean };
 
 /** A vacuum can't be cut into slices. One that has found no gap for an hour goes ahead regardless. */
-export async function vacuum(pool: Pool, postponed: Postponed, now = Date.now): Promise<void> {
+export async function vacuum(pool: Pool, postponed: Postponed): Promise<void> {
   // Nothing else publishes the last second's counts.
   await pool.query("SELECT pg_stat_force_next_flush()");
   const { rows } = await pool.query<Stale>(
@@ -28,9 +32,13 @@ export async function vacuum(pool: Pool, postponed: Postponed, now = Date.now): 
     [[...postponed.keys()]],
   );
   for (const { name, bytes, hasOutgrownStatistics } of rows) {
-    const since = postponed.get(name) ?? now();
+    const since = postponed.get(name) ?? Date.now();
     const takesMs = bytes / VACUUM_BYTES_PER_MS;
-    if (takesMs < BRIEF_MS || now() - since > LONGEST_WAIT_MS || !(await isFireDueBy(pool, now() + takesMs))) {
+    if (
+      takesMs < BRIEF_MS ||
+      Date.now() - since > LONGEST_WAIT_MS ||
+      !(await isFireDueBy(pool, Date.now() + takesMs))
+    ) {
       postponed.delete(name);
       await pool.query(`VACUUM (ANALYZE) ${name}`);
       continue;
@@ -57,7 +65,10 @@ const DIRTY_BUFFERS = `
     AS (id int, file oid, space oid, database oid, fork int2, block int8, is_dirty bool, uses int2, pins int)
   WHERE is_dirty`;
 
-/** A checkpoint writes every changed page and waits for the disk. Most of both is done beforehand, bit by bit. */
+/**
+ * A checkpoint writes every changed page and waits for the disk. Most of both is done beforehand, bit by bit, and the
+ * rest is left for next time if a fire is about to be due.
+ */
 export async function checkpoint(pool: Pool, folder: string): Promise<void> {
   const { rows } = await pool.query(`
     SELECT (pg_current_wal_insert_lsn() - redo_lsn)::float8 AS bytes, checkpoint_time AS since FROM pg_control_checkpoint()`);
@@ -70,7 +81,8 @@ export async function checkpoint(pool: Pool, folder: string): Promise<void> {
       await syncFiles(path.join(folder, "base"), rows[0].since);
     }
   }
-  await pool.query("CHECKPOINT");
+  const mayWait = rows[0].bytes < LATEST_CHECKPOINT.bytes && Date.now() - rows[0].since < LATEST_CHECKPOINT.ms;
+  if (!mayWait || !(await isFireDueBy(pool, Date.now() + CHECKPOINT_MS))) await pool.query("CHECKPOINT");
 }
 
 /** Only a head start: the checkpoint syncs them again, and reports what fails. */
@@ -79,6 +91,6 @@ async function syncFiles(folder: string, since: Date): Promise<void> {
   const stats = await Promise.all(files.map((file) => stat(file).catch(() => null)));
   for (const name of files.filter((_, place) => stats[place]?.isFile() && stats[place].mtime >= since)) {
     const file = await open(name, "r+").catch(() => null);
-    await file?.datasync().finally(() => file.close());
+    await file?.sync().finally(() => file.close());
   }
 }

@@ -4,12 +4,13 @@ import { tasksOf } from "@/access/tasks";
 import { nextFire } from "@/features/schedules/rules";
 import type { Task } from "@/generated/prisma/client";
 import { translate } from "@/i18n/messages";
-import { changeQueue, type LockedTx } from "@/ledger/lock";
+import { type LockedTx, withQueue } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";
 import { type Database, db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
 import { describeError } from "@/server/describe-error";
 import { settings } from "@/server/settings";
+import { signals } from "@/server/signals";
 import type { SourceAgent } from "../folder";
 import { word } from "../job";
 import { refusal } from "../notes";
@@ -17,9 +18,6 @@ import type { ImportItem } from "../schema";
 import { routeOf } from "./dispatch";
 import { refused } from "./refused";
 import { type Converted, convertJob, insertJob, inWords, parseJob } from "./save-job";
-
-/** Few, since each takes a dozen statements, and fires wait while the queue is locked. */
-const JOBS_PER_TRANSACTION = 2;
 
 /** One import. `room`, `added` and `abilities` change as it goes. */
 export type ImportContext = {
@@ -140,15 +138,13 @@ async function importJob(run: ImportContext, home: Home, candidate: Candidate, l
 }
 
 export async function importJobs(run: ImportContext, home: Home): Promise<ImportItem[]> {
-  const jobs = readJobs(run, home.source.jobs);
   const items: ImportItem[] = [];
-  for (let start = 0; start < jobs.length; start += JOBS_PER_TRANSACTION) {
-    const batch = jobs.slice(start, start + JOBS_PER_TRANSACTION);
-    const importBatch = async (tx?: LockedTx): Promise<void> => {
-      for (const job of batch) items.push("outcome" in job ? job : await importJob(run, home, job, tx));
-    };
-    // Under the lock, two imports at once can't both find a job missing.
-    await (run.dryRun || batch.every((job) => "outcome" in job) ? importBatch() : changeQueue(importBatch));
+  for (const job of readJobs(run, home.source.jobs)) {
+    if ("outcome" in job) items.push(job);
+    else if (run.dryRun) items.push(await importJob(run, home, job));
+    // Under the lock, two imports at once can't both find a job missing. Fires wait for it, so each job has its own turn.
+    else items.push(await withQueue((tx) => importJob(run, home, job, tx)));
   }
+  signals.emit("work");
   return items;
 }
