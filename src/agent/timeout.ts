@@ -1,3 +1,4 @@
+import { ENDED } from "@/lib/ended";
 import type { StepContext } from "./extension";
 import type { Verdict } from "./outcome";
 
@@ -17,7 +18,7 @@ export async function withinTimeout<Done>(
 
   const began = performance.now();
   const call = new AbortController();
-  const abort = (): void => call.abort();
+  const abort = (): void => call.abort(ENDED);
   const timer = setTimeout(abort, leftMs);
   lease.signal.addEventListener("abort", abort);
   try {

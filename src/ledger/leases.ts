@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { Prisma } from "@/generated/prisma/client";
-import { inBatches } from "@/server/database/batches";
 import { db } from "@/server/database/client";
 import { log } from "@/server/log";
 import { processWide } from "@/server/process-wide";
@@ -8,6 +7,7 @@ import { settings } from "@/server/settings";
 import { signals } from "@/server/signals";
 import { storable } from "./storable";
 import { writable } from "./tables";
+import { writtenTogether } from "./together";
 
 /** The right to take one step of a run. Every write names the token, so a worker that lost it changes nothing. */
 export type Lease = {
@@ -38,44 +38,24 @@ const renewer = processWide("leases", () => {
 const leaseMs = (): number => settings().CARILLON_LEASE_SECONDS * 1000;
 const nextRenewal = (): number => performance.now() + Math.min(RENEW_EVERY_MS, leaseMs() / 4);
 
-/**
- * For a statement about several runs. To wait for one would hold up the rest, and could deadlock with a cancel of
- * several. So it passes over those that are locked, and each that it missed is then tried alone.
- */
-export const lockingRuns = (count: number): Prisma.Sql =>
-  Prisma.raw(`FOR NO KEY UPDATE OF runs${count > 1 ? " SKIP LOCKED" : ""}`);
-
-type Bid = { id: string; token: string; now: Date; until: Date };
-
-async function bidFor(bids: readonly Bid[]): Promise<boolean[]> {
-  const taken = await db().$queryRaw<{ token: string }[]>`
+const bid = writtenTogether<{ id: string; token: string; now: Date; until: Date }>(
+  (bids, locking) => Prisma.sql`
     WITH won AS (
-      SELECT bid.* FROM json_to_recordset(${JSON.stringify(bids)}::json)
-        AS bid(id uuid, token uuid, now timestamptz, until timestamptz)
-      CROSS JOIN LATERAL (
-        SELECT status, available_at FROM runs WHERE id = bid.id ${lockingRuns(bids.length)}) run
+      SELECT bid.* FROM json_to_recordset(${bids}::json) AS bid(id uuid, token uuid, now timestamptz, until timestamptz)
+      CROSS JOIN LATERAL (SELECT status, available_at FROM runs WHERE id = bid.id ${locking}) run
       WHERE run.status = 'running' AND run.available_at <= bid.now
     )
     UPDATE runs SET lease_token = won.token, available_at = won.until, draft = NULL, next_retry_at = NULL,
                     -- A token that is still there belongs to a worker that never came back.
                     step_crashes = step_crashes + (lease_token IS NOT NULL)::int
     FROM won WHERE runs.id = won.id
-    RETURNING lease_token AS token`;
-  const tokens = new Set(taken.map(({ token }) => token));
-  return bids.map(({ token }) => tokens.has(token));
-}
-
-const bidTogether = inBatches(async (bids: readonly Bid[]) =>
-  (await bidFor(bids)).map((hasWon) => (hasWon || bids.length === 1 ? hasWon : ("again" as const))),
+    RETURNING token`,
 );
 
 /** Null if the run has ended, is held by another worker, or is waiting for a retry. */
 export async function takeLease(runId: string, now: Date): Promise<Lease | null> {
   const token = randomUUID();
-  const bid = { id: runId, token, now, until: new Date(+now + leaseMs()) };
-  const answer = await bidTogether(bid);
-  const [hasWon] = answer === "again" ? await bidFor([bid]) : [answer];
-  if (!hasWon) return null;
+  if (!(await bid({ id: runId, token, now, until: new Date(+now + leaseMs()) }))) return null;
 
   const held: Held = { runId, token, abort: new AbortController(), renewAt: nextRenewal() };
   renewer.held.add(held);

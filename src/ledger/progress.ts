@@ -1,8 +1,9 @@
 import { Prisma, type Run } from "@/generated/prisma/client";
 import type { Reason } from "@/i18n/reasons";
-import { db, type Transaction } from "@/server/database/client";
-import { type Lease, lockingRuns } from "./leases";
+import type { Transaction } from "@/server/database/client";
+import type { Lease } from "./leases";
 import type { Step, ToolStep } from "./steps";
+import { lockingRuns, writtenTogether } from "./together";
 
 // What a worker writes as it takes a step. Each write names the lease's token, so one that lost it changes nothing.
 
@@ -136,15 +137,21 @@ function stateAfter({ transition, step }: Progress, now: Date): Change {
   }
 }
 
+const openCalls = writtenTogether<{ id: string; token: string } & ToolStep>(
+  (steps, locking) => Prisma.sql`
+    WITH held AS (
+      SELECT step.* FROM json_to_recordset(${steps}::json)
+        AS step(id uuid, token uuid, index int, "parentIndex" int, name text, content jsonb, "startedAt" timestamptz)
+      CROSS JOIN LATERAL (SELECT lease_token FROM runs WHERE id = step.id ${locking}) run
+      WHERE run.lease_token = step.token
+    ), opened AS (
+      INSERT INTO run_steps (run_id, index, parent_index, kind, name, content, started_at)
+      SELECT id, index, "parentIndex", 'tool', name, content, "startedAt" FROM held
+      ON CONFLICT (run_id, index) DO UPDATE SET content = excluded.content, started_at = excluded.started_at
+    )
+    SELECT token FROM held`,
+);
+
 /** Written before a tool is called, so that after a crash it is known that the call may have had its effect. */
-export async function markBegun(
-  { runId, token }: Lease,
-  { index, parentIndex = null, name, content, startedAt }: ToolStep,
-): Promise<boolean> {
-  const written = await db().$executeRaw`
-    INSERT INTO run_steps (run_id, index, parent_index, kind, name, content, started_at)
-    SELECT id, ${index}, ${parentIndex}::int, 'tool', ${name}, ${JSON.stringify(content)}::jsonb, ${startedAt}
-    FROM runs WHERE id = ${runId}::uuid AND lease_token = ${token}::uuid FOR NO KEY UPDATE
-    ON CONFLICT (run_id, index) DO UPDATE SET content = excluded.content, started_at = excluded.started_at`;
-  return written > 0;
-}
+export const markBegun = ({ runId, token }: Lease, step: ToolStep): Promise<boolean> =>
+  openCalls({ ...step, id: runId, token });

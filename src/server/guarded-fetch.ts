@@ -1,7 +1,8 @@
 import { Blob } from "node:buffer";
+import { ENDED } from "@/lib/ended";
 import { AppError } from "@/lib/errors";
 import { sizeValues } from "@/lib/sizes";
-import { dispatcherFor } from "./outbound/dispatcher";
+import { dispatcherFor, loadUndici } from "./outbound/dispatcher";
 import { asBlockedHost } from "./outbound/guard";
 import { asProxyError } from "./outbound/proxy-error";
 import { settings } from "./settings";
@@ -13,7 +14,7 @@ export const guardedFetch: typeof fetch = async (input, init) => {
   // The package's fetch does not know Node's own Request and FormData, so it is given their parts.
   const request = new Request(input, { ...init, signal: null });
   if (!/^https?:/.test(request.url)) throw new AppError("invalid", "integrations.fetch.notWeb");
-  const undici = await import("undici");
+  const undici = await loadUndici();
   try {
     const response = await undici.fetch(request.url, {
       method: request.method,
@@ -35,7 +36,7 @@ export const guardedFetch: typeof fetch = async (input, init) => {
 
 /** For the model that the operator set: with no guard, and no limit on how long its server may be silent. */
 export const operatorFetch: typeof fetch = async (url, init) => {
-  const undici = await import("undici");
+  const undici = await loadUndici();
   const options = { ...(init as object), dispatcher: dispatcherFor(undici, "operator") };
   try {
     return (await undici.fetch(url as string, options)) as unknown as Response;
@@ -53,8 +54,8 @@ export async function withinFetchTime<Result>(
   const seconds = settings().CARILLON_MAX_FETCH_SECONDS;
   const limited = new AbortController();
   const passOn = (): void => limited.abort(signal?.reason);
-  const tooSlow = new AppError("invalid", "integrations.fetch.tooSlow", { values: { seconds } });
-  const timer = setTimeout(() => limited.abort(tooSlow), seconds * 1000);
+  const tooSlow = (): AppError => new AppError("invalid", "integrations.fetch.tooSlow", { values: { seconds } });
+  const timer = setTimeout(() => limited.abort(tooSlow()), seconds * 1000);
   signal?.addEventListener("abort", passOn);
   try {
     return await new Promise<Result>((resolve, reject) => {
@@ -65,20 +66,28 @@ export async function withinFetchTime<Result>(
     clearTimeout(timer);
     signal?.removeEventListener("abort", passOn);
     // Ends whatever `work` left open, such as a body that it did not read.
-    limited.abort();
+    limited.abort(ENDED);
   }
+}
+
+/** Throws once the chunks that it has been given pass the size limit for one fetch. */
+export function fetchedBytesCounter(): (chunk: Uint8Array) => void {
+  const limit = settings().CARILLON_MAX_FETCH_BYTES;
+  let bytes = 0;
+  return (chunk) => {
+    bytes += chunk.length;
+    if (bytes > limit) throw new AppError("too_large", "integrations.fetch.tooLarge", { values: sizeValues(limit) });
+  };
 }
 
 /** `guardedFetch`, with a body that fails once it passes the size limit, counted after decompression. */
 export const cappedFetch: typeof fetch = async (input, init) => {
   const response = await guardedFetch(input, init);
   if (!response.body) return response;
-  const limit = settings().CARILLON_MAX_FETCH_BYTES;
-  let bytes = 0;
+  const count = fetchedBytesCounter();
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, stream) {
-      bytes += chunk.length;
-      if (bytes > limit) throw new AppError("too_large", "integrations.fetch.tooLarge", { values: sizeValues(limit) });
+      count(chunk);
       stream.enqueue(chunk);
     },
   });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { parentPort } from "node:worker_threads";
 import { jsonSchema } from "ai";
+import { ENDED } from "@/lib/ended";
 import { loadSettings } from "@/server/settings";
 import { classifyFault, wasRefused } from "../model-faults";
 import { takeModelTurn } from "../model-turn";
@@ -48,5 +49,5 @@ parentPort?.on("message", async ({ id, job }: ToThread) => {
   send({ id, reply: await call(id, job, abort.signal) });
   calls.delete(id);
   // Closes a stream that was left part-way.
-  abort.abort();
+  abort.abort(ENDED);
 });

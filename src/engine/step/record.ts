@@ -14,10 +14,11 @@ import {
 } from "@/ledger/progress";
 import { resetsLimits } from "@/ledger/read-steps";
 import { storable } from "@/ledger/storable";
+import { SHARED_WRITE_BYTES } from "@/ledger/together";
 import { announceAfterCommit } from "@/server/changes";
 import { inBatches } from "@/server/database/batches";
 import type { Transaction } from "@/server/database/client";
-import { gather } from "@/server/database/gathered";
+import { gather, gathered } from "@/server/database/gathered";
 import { outputOf, updateConversation } from "./transcript";
 
 export type TakenStep = Outcome &
@@ -29,9 +30,6 @@ export type TakenStep = Outcome &
   };
 
 type Entry = { lease: Lease; outcome: TakenStep; now: Date };
-
-/** A larger step commits alone, so that no statement grows with the crowd. */
-const SHARED_COMMIT_BYTES = 32_768;
 
 /** Commits a step with the run's new state, and returns what was recorded. Null if the lease was lost. */
 export async function recordOutcome(lease: Lease, taken: TakenStep, now: Date): Promise<Outcome | null> {
@@ -56,7 +54,7 @@ export async function recordOutcome(lease: Lease, taken: TakenStep, now: Date): 
 
 function isSmall({ step }: TakenStep): boolean {
   const replyBytes = (step?.kind === "tool" && step.content.inner?.replyBytes) || 0;
-  return JSON.stringify(step ?? null).length + replyBytes <= SHARED_COMMIT_BYTES;
+  return JSON.stringify(step ?? null).length + replyBytes <= SHARED_WRITE_BYTES;
 }
 
 async function commitAlone(entry: Entry): Promise<boolean> {
@@ -89,7 +87,7 @@ async function write(tx: Transaction, entries: readonly Entry[]): Promise<boolea
       const run = runs[place];
       if (!run) continue;
       await updateConversation(tx, run, outcome, now);
-      if (run.privateData.length > 0 && (outcome.privateData || !outcome.keepsLease)) await markConversation(tx, run);
+      if (run.privateData.length > 0 && (outcome.privateData || !outcome.keepsLease)) markConversation(tx, run);
       for (const work of outcome.afterWrite ?? []) await work(tx, run, outcome);
       if (!progress.transition) endings.push(await endingOf(tx, run, outcome));
       announceAfterCommit(tx, run.workspaceId);
@@ -107,14 +105,14 @@ function progressOf(outcome: TakenStep): Progress {
 }
 
 /** Later runs are sent what this one says, or a summary of it. */
-async function markConversation(
-  tx: Transaction,
-  { conversationId, privateData }: Pick<Run, "conversationId" | "privateData">,
-): Promise<void> {
-  await tx.$executeRaw`
-    UPDATE conversations SET private_data = ARRAY(SELECT DISTINCT unnest(private_data || ${privateData}::text[]))
-    WHERE id = ${conversationId}::uuid AND NOT private_data @> ${privateData}::text[]`;
-}
+const markConversation = gathered((tx, runs: WrittenRun[]) => {
+  const marks = runs.map(({ conversationId: id, privateData: sources }) => ({ id, sources }));
+  // A conversation has one running run, so none is here twice.
+  return tx.$executeRaw`
+    UPDATE conversations SET private_data = ARRAY(SELECT DISTINCT unnest(private_data || mark.sources))
+    FROM json_to_recordset(${JSON.stringify(marks)}::json) AS mark(id uuid, sources text[])
+    WHERE conversations.id = mark.id AND NOT private_data @> mark.sources`;
+});
 
 /** None if the run ends. */
 function transitionOf(outcome: TakenStep): Transition | undefined {

@@ -2,10 +2,11 @@ import { oncePerStep, type StepContext, type StepExtension } from "@/agent/exten
 import type { CallOutcome } from "@/agent/outcome";
 import type { Outbound } from "@/agent/tool";
 import { ownText } from "@/lib/quote";
+import { inBatches } from "@/server/database/batches";
 import { db } from "@/server/database/client";
 import { givesAddress, passesOn } from "./addresses";
 import { READ_GRANT } from "./read-grant";
-import { freeHosts, saidByOwner } from "./server/free-hosts";
+import { freeHosts, saidByOwners } from "./server/free-hosts";
 import { isInCleanFile, wasGiven } from "./server/given-addresses";
 import {
   type ApprovalRequest,
@@ -21,7 +22,7 @@ import { tellGrants } from "./server/tell-grants";
 const WITHHELD = "This is a test run, so the call was not made. Carry on as if it had worked, and invent no result.";
 
 /** Keyed by the run as one step read it, so that a script's calls share it. */
-const saidTo = oncePerStep((run: StepContext["run"]) => saidByOwner(db(), run));
+const saidTo = oncePerStep(inBatches((runs: readonly StepContext["run"][]) => saidByOwners(db(), runs)));
 
 /** Whether a tool call may be made: a write by a task's run, or anything that could take private data outside. */
 export const approvals: StepExtension = {

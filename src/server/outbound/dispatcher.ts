@@ -11,6 +11,14 @@ import { connectToProxy, openTunnel } from "./tunnel";
 type Chooser = "member" | "operator";
 type Undici = typeof import("undici");
 
+let loaded: Promise<Undici> | undefined;
+
+/** At its first use, and once, since each `import()` resolves the package anew. */
+export function loadUndici(): Promise<Undici> {
+  loaded ??= import("undici");
+  return loaded;
+}
+
 /** Plain HTTP is handed to the proxy whole where that is safe, since most proxies open tunnels only to port 443. */
 function isForwarded(destination: Destination, chooser: Chooser): boolean {
   return !isSecure(destination) && (chooser === "operator" || mayNameToProxy(destination));
@@ -84,6 +92,6 @@ export function dispatcherFor(undici: Undici, chooser: Chooser): Dispatcher {
 /** Sends Node's own `fetch` through the proxy, and with it the ping, the sign-in providers and Inngest. */
 export async function proxyGlobalFetch(): Promise<void> {
   if (!settings().HTTPS_PROXY && !settings().HTTP_PROXY) return;
-  const undici = await import("undici");
+  const undici = await loadUndici();
   undici.setGlobalDispatcher(build(undici, "operator", { isPatient: false }));
 }

@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto";
 import type { Worker } from "node:worker_threads";
 import { expect, inject, it, onTestFinished } from "vitest";
+import { recordOutcome } from "@/engine/step/record";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { takeLease } from "@/ledger/leases";
 import { db, transaction } from "@/server/database/client";
@@ -9,7 +11,7 @@ import { echo, latch, NEVER } from "../../support/mock-model";
 import { call, inTurn } from "../../support/scripts";
 import { eventually } from "../../support/wait";
 
-// Runs that fire together share queries and one thread.
+// Runs that fire together share queries, commits and one thread.
 
 const app = setUpApp();
 
@@ -59,24 +61,84 @@ it("retries the calls of a thread that fails, on a new one", async () => {
 });
 
 it.runIf(inject("database") === "postgres")("renews the other leases while one run's row is locked", async () => {
-  await Promise.all([givenTask(app.owner), givenTask(app.owner)]);
-  await tick(at("09:00"));
-  const [locked, free] = await Promise.all((await runningIds()).map((id) => takeLease(id, at("09:00"))));
-  const [held, released] = [latch(), latch()];
-  const holding = transaction(async (tx) => {
-    await tx.$executeRaw`SELECT FROM runs WHERE id = ${locked.runId}::uuid FOR UPDATE`;
-    held.open();
-    await released.opened;
-  });
-  onTestFinished(() => {
-    released.open();
-    return holding;
-  });
-  await held.opened;
+  const [locked, free] = await givenLeases(2);
+  await lockRun(locked.runId);
 
   for (const lease of [locked, free]) lease.setDraft("So far");
   await eventually(async () =>
     expect(await db().run.findUnique({ where: { id: free.runId } })).toMatchObject({ draft: "So far" }),
   );
   expect(locked.signal.aborted).toBe(false);
+});
+
+async function givenLeases(count: number) {
+  for (let made = 0; made < count; made++) await givenTask(app.owner);
+  await tick(at("09:00"));
+  const leases = await Promise.all((await runningIds()).map((id) => takeLease(id, at("09:00"))));
+  onTestFinished(() => {
+    for (const lease of leases) lease.drop();
+  });
+  return leases;
+}
+
+async function lockRun(id: string) {
+  const [held, released] = [latch(), latch()];
+  const holding = transaction(async (tx) => {
+    await tx.$executeRaw`SELECT FROM runs WHERE id = ${id}::uuid FOR UPDATE`;
+    held.open();
+    await released.opened;
+  });
+  function release() {
+    released.open();
+    return holding;
+  }
+  onTestFinished(release);
+  await held.opened;
+  return release;
+}
+
+const succeed = (lease, more = {}) =>
+  recordOutcome(lease, { next: "succeed", answer: `Said ${lease.runId}`, ...more }, at("09:00"));
+const runOf = ({ runId }) => db().run.findUniqueOrThrow({ where: { id: runId } });
+
+it("gives a run's lease to only one of those who ask at once", async () => {
+  await Promise.all([givenTask(app.owner), givenTask(app.owner)]);
+  await tick(at("09:00"));
+  const ids = await runningIds();
+  const leases = (await Promise.all([...ids, ...ids, ...ids].map((id) => takeLease(id, at("09:00"))))).filter(Boolean);
+  for (const lease of leases) lease.drop();
+
+  expect(leases.map(({ runId }) => runId).sort()).toEqual(ids.sort());
+  for (const lease of leases) expect(await runOf(lease)).toMatchObject({ leaseToken: lease.token, stepCrashes: 0 });
+});
+
+it("commits steps that end together at once, but for one whose lease is lost", async () => {
+  const [lost, ...held] = await givenLeases(4);
+  const recorded = await Promise.all([{ ...lost, token: randomUUID() }, ...held].map((lease) => succeed(lease)));
+
+  expect(recorded.map(Boolean)).toEqual([false, true, true, true]);
+  expect(await runOf(lost)).toMatchObject({ status: "running", output: null });
+  for (const lease of held) expect(await runOf(lease)).toMatchObject({ output: `Said ${lease.runId}` });
+  expect(await db().$queryRaw`SELECT DISTINCT xmin::text FROM messages WHERE role = 'assistant'`).toHaveLength(1);
+});
+
+it("fails only the step whose own write fails", async () => {
+  const [first, bad, last] = await givenLeases(3);
+  const afterWrite = [(tx) => tx.$executeRaw`SELECT 1 / 0`];
+  const ends = await Promise.allSettled([succeed(first), succeed(bad, { afterWrite }), succeed(last)]);
+
+  expect(ends.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
+  const runs = await Promise.all([first, bad, last].map(runOf));
+  expect(runs.map(({ status }) => status)).toEqual(["succeeded", "running", "succeeded"]);
+  expect(await db().inboxItem.count()).toBe(2);
+});
+
+it.runIf(inject("database") === "postgres")("commits the other steps while one run's row is locked", async () => {
+  const [locked, free] = await givenLeases(2);
+  const release = await lockRun(locked.runId);
+  const [waiting, done] = [succeed(locked), succeed(free)];
+
+  expect(await done).toMatchObject({ next: "succeed" });
+  await release();
+  expect(await waiting).toMatchObject({ next: "succeed" });
 });

@@ -13,38 +13,51 @@ const MESSAGES_READ = 500;
 
 type Asker = Pick<Run, "id" | "workspaceId" | "ownerId" | "taskId" | "conversationId" | "agentId" | "origin" | "rules">;
 
-export const textOf = ({ prompt, runRules }: Task): string => `${prompt}\n${stringsIn(runRules)}`;
+type Wording = Pick<Task, "prompt" | "runRules" | "ownerText">;
+
+export const textOf = ({ prompt, runRules }: Wording): string => `${prompt}\n${stringsIn(runRules)}`;
 
 /** The part of a task's prompt and rules that is its owner's word. */
-export const ownerTextOf = (task: Task): string => task.ownerText ?? textOf(task);
+export const ownerTextOf = (task: Wording): string => task.ownerText ?? textOf(task);
 
 function stringsIn(value: unknown): string {
   if (typeof value === "string") return value;
   return value && typeof value === "object" ? Object.values(value).map(stringsIn).join("\n") : "";
 }
 
-/** All that the run's owner has said to it: their messages, the task with its saved plan, and the agent's instructions. */
-export async function saidByOwner(tx: Database, run: Asker): Promise<string> {
-  const { id: runId, ownerId, conversationId, agentId } = run;
-  const taskId = taskIdOf(run);
-  const task = taskId ? await tx.task.findUnique({ where: { id: taskId }, include: { savedPlan: true } }) : null;
-  const agent = agentId ? await tx.agent.findUnique({ where: { id: agentId }, select: { instructions: true } }) : null;
-  const messages = await tx.message.findMany({
-    where: {
-      conversationId: conversationId ?? runId,
-      role: "user",
-      OR: [{ authorId: ownerId }, ...(run.origin === "test" ? [{ runId }] : [])],
-    },
-    select: { text: true, authorId: true },
-    orderBy: { position: "desc" },
-    take: MESSAGES_READ,
+type Said = {
+  task: Wording | null;
+  plan: unknown;
+  instructions: string | null;
+  messages: { text: string; isTyped: boolean }[];
+};
+
+/** All that each run's owner has said to it: their messages, the task with its saved plan, and the agent's instructions. */
+export async function saidByOwners(tx: Database, runs: readonly Asker[]): Promise<string[]> {
+  const asked = runs.map((run, place) => ({
+    ...{ place, id: run.id, owner_id: run.ownerId, conversation_id: run.conversationId },
+    ...{ task_id: taskIdOf(run), agent_id: run.agentId, is_test: run.origin === "test" },
+  }));
+  const found = await tx.$queryRaw<Said[]>`
+    SELECT (SELECT json_build_object('prompt', prompt, 'runRules', run_rules, 'ownerText', owner_text)
+            FROM tasks WHERE id = run.task_id) AS task,
+           (SELECT content FROM saved_plans WHERE task_id = run.task_id) AS plan,
+           (SELECT instructions FROM agents WHERE id = run.agent_id) AS instructions,
+           (SELECT coalesce(json_agg(latest), '[]') FROM (
+              SELECT text, author_id IS NOT NULL AS "isTyped" FROM messages
+              WHERE conversation_id = run.conversation_id AND role = 'user'
+                AND (author_id = run.owner_id OR run.is_test AND run_id = run.id)
+              ORDER BY position DESC LIMIT ${MESSAGES_READ}) latest) AS messages
+    FROM json_to_recordset(${JSON.stringify(asked)}::json)
+      AS run(place int, id uuid, owner_id uuid, conversation_id uuid, task_id uuid, agent_id uuid, is_test boolean)
+    ORDER BY place`;
+  return runs.map((run, place) => {
+    const { task, plan, instructions, messages } = found[place] as Said;
+    // A test's prompt is its owner's word if they typed it, and not if it is just the saved one.
+    const typed = messages.filter(({ text, isTyped }) => isTyped || text !== task?.prompt).map(({ text }) => text);
+    const rules = run.origin === "test" && (!task || task.ownerText === null) ? stringsIn(run.rules) : "";
+    return [...typed, rules, task && ownerTextOf(task), stringsIn(plan), instructions].join("\n");
   });
-  // A test's prompt is its owner's word if they typed it, and not if it is just the saved one.
-  const typed = messages.filter(({ text, authorId }) => authorId || text !== task?.prompt).map(({ text }) => text);
-  const rules = run.origin === "test" && (!task || task.ownerText === null) ? stringsIn(run.rules) : "";
-  return [...typed, rules, task && ownerTextOf(task), stringsIn(task?.savedPlan?.content), agent?.instructions].join(
-    "\n",
-  );
 }
 
 /** Tells the hosts that a grant, an approval or a secret names. */

@@ -1,5 +1,5 @@
 import { hostsIn } from "@/features/approvals/addresses";
-import { ownerTextOf, saidByOwner, textOf } from "@/features/approvals/server/free-hosts";
+import { ownerTextOf, saidByOwners, textOf } from "@/features/approvals/server/free-hosts";
 import type { Task } from "@/generated/prisma/client";
 import { carried } from "@/lib/private-data";
 import { db, type Transaction } from "@/server/database/client";
@@ -36,7 +36,7 @@ async function byAgent(tx: Transaction, before: Task | null, task: Task, runId: 
   if (before && wordsOf(before) === wordsOf(task)) return null;
   const run = await tx.run.findUniqueOrThrow({ where: { id: runId } });
   const privateData = carried([...task.privateData, ...run.privateData]);
-  const named = hostsIn(`${await saidByOwner(tx, run)}\n${before ? ownerTextOf(before) : ""}`);
+  const named = hostsIn(`${await saidByOwners(tx, [run])}\n${before ? ownerTextOf(before) : ""}`);
   const kept = [...hostsIn(wordsOf(task))].filter((host) => named.has(host));
   return { privateData, ownerText: naming(kept) };
 }

@@ -10,19 +10,23 @@ type Cookies = {
 
 /** The cookies of one fetch, which many sites set and then look for after a redirect. */
 export function newCookies(scrub: Scrub): Cookies {
-  const jar = new CookieJar();
+  // Most replies set none.
+  let jar: CookieJar | undefined;
+  const sentTo = ({ href }: URL): string => jar?.getCookieStringSync(href) ?? "";
   return {
-    keep(response, { href }) {
-      const before = jar.getCookieStringSync(href);
+    keep(response, url) {
+      const before = sentTo(url);
       // A cookie reaches other ports and subdomains, where a secret that it echoes may not go.
-      const harmless = response.headers.getSetCookie().filter((cookie) => scrub(cookie) === cookie);
-      for (const cookie of harmless) jar.setCookieSync(cookie, href, { ignoreError: true });
-      return jar.getCookieStringSync(href) !== before;
+      for (const cookie of response.headers.getSetCookie().filter((cookie) => scrub(cookie) === cookie)) {
+        jar ??= new CookieJar();
+        jar.setCookieSync(cookie, url.href, { ignoreError: true });
+      }
+      return sentTo(url) !== before;
     },
-    sentTo: ({ href }) => jar.getCookieStringSync(href),
-    addedTo(headers, { href }) {
+    sentTo,
+    addedTo(headers, url) {
       const all = new Headers(headers);
-      const kept = jar.getCookieStringSync(href);
+      const kept = sentTo(url);
       if (kept) all.set("cookie", [kept, headers.get("cookie")].filter(Boolean).join("; "));
       return all;
     },

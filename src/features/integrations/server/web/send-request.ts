@@ -1,7 +1,7 @@
 import { MIMEType } from "node:util";
 import type { Vault } from "@/features/integrations/kinds/secret/server/vault";
 import { documentFormatOf } from "@/server/documents/format";
-import { cappedFetch, withinFetchTime } from "@/server/guarded-fetch";
+import { fetchedBytesCounter, guardedFetch, withinFetchTime } from "@/server/guarded-fetch";
 import { decodeInSlices } from "@/server/slices";
 import { Refusal } from "../errors";
 import { newCookies } from "./cookies";
@@ -60,7 +60,13 @@ async function decode(bytes: Buffer, type: MIMEType | null): Promise<string | nu
 }
 
 async function read(response: Response, url: URL, setsNewCookie: boolean): Promise<Reply> {
-  const bytes = Buffer.from(await response.arrayBuffer());
+  const count = fetchedBytesCounter();
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of response.body ?? []) {
+    count(chunk);
+    chunks.push(chunk);
+  }
+  const bytes = Buffer.concat(chunks);
   const type = orNull(() => new MIMEType(response.headers.get("content-type") ?? ""));
   return { response, url, type: type?.essence ?? "", bytes, text: await decode(bytes, type), setsNewCookie };
 }
@@ -78,7 +84,7 @@ export function sendRequest(request: OutgoingRequest, vault: Vault, runSignal: A
     const cookies = newCookies(vault.scrub);
     let { url } = request;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const response = await cappedFetch(url, {
+      const response = await guardedFetch(url, {
         method,
         headers: cookies.addedTo(headers, url),
         body,
