@@ -34,7 +34,14 @@ const frameType = protobuf.Root.fromJSON({
 }).lookupType("Frame");
 
 export function decodeFrame(data: Uint8Array): Frame {
-  return frameType.decode(data) as unknown as Frame;
+  try {
+    const frame = frameType.decode(data) as unknown as Frame;
+    // One that is left out comes as an empty array, which is no bytes.
+    if (frame.payload.length === 0) frame.payload = new Uint8Array();
+    return frame;
+  } catch (cause) {
+    throw new Error("The service sent a frame that can't be read.", { cause });
+  }
 }
 
 export function headerOf(frame: Frame, key: string): string | undefined {

@@ -25,7 +25,9 @@ function choice<const Option extends string>(...options: [Option, ...Option[]]):
 const asText = (value: unknown): unknown => (typeof value === "number" ? String(value) : value);
 
 export const word = optional(z.preprocess(asText, textSchema.trim().max(500)));
-export const flag = optional(z.preprocess((value) => String(value).trim(), flagSchema));
+export const flag = optional(
+  z.preprocess((value) => (typeof value === "object" ? value : String(value).trim()), flagSchema),
+);
 
 const { maxConcurrency, timeoutSeconds, graceSeconds } = settingsSchema.shape;
 

@@ -7,7 +7,7 @@ const OWN_SECTIONS = /<!-- (heartbeat|memory):start -->(?:(?!<!-- \1:start).)*?<
 
 /** An agent's instructions, put together as QwenPaw does its system prompt. `chosen` is its `system_prompt_files`. */
 export function personaOf(files: Map<string, SourceFile>, chosen: unknown): { text: string; leftBehind: Note[] } {
-  const names = Array.isArray(chosen) ? [...new Set(chosen.map(String))] : [...PERSONA];
+  const names = Array.isArray(chosen) ? [...new Set(chosen.filter((name) => typeof name === "string"))] : [...PERSONA];
   const isRead = (name: string): boolean => PERSONA.some((known) => known === name);
   const sections = names.filter(isRead).flatMap((name) => {
     const saved = (files.get(name)?.text ?? "").replace(/\r\n?/g, "\n").trim();

@@ -6,7 +6,9 @@ import { isoOf } from "./dates";
 import { type Cell, type Grid, MAX_CELLS, oncePerValue } from "./grid";
 
 const FORMULA_WITHOUT_VALUE = /<\/f>(<v\s*\/>|<v><\/v>)?<\/c>/;
-const VALUE_PAST_Z = /<c r="([A-Z]{2,3})\d+"[^>/]{0,100}>/g;
+const VALUE_PAST_Z = /<c r="([A-Z]{2,})\d+"[^>/]{0,100}>/g;
+const ROW_PAST_A_MILLION = /<(?:c|row) r="[A-Z]*(\d{7,})"/g;
+const LAST_ROW = 1_048_576;
 
 const columnNumber = (letters: string): number =>
   [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
@@ -31,6 +33,9 @@ function notesOn(xml: string): string[] {
 
 /** The reader fills in every empty cell up to the furthest value, so a tiny file can ask for gigabytes. */
 function checkExtent(xml: string): void {
+  for (const [, row] of xml.matchAll(ROW_PAST_A_MILLION)) {
+    if (Number(row) > LAST_ROW) throw new UnreadableError(`It is damaged: a sheet has a row past ${LAST_ROW}.`);
+  }
   let column = "Z";
   for (const [, letters = ""] of xml.matchAll(VALUE_PAST_Z)) {
     if (columnNumber(letters) > columnNumber(column)) column = letters;

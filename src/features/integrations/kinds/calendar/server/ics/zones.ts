@@ -56,8 +56,18 @@ function readObservance(part: Component): { first: Change; offsetBefore: number;
   };
 }
 
+/** None if any is damaged, since the rest would give wrong times. The zone then counts as not described. */
+function observancesOf(description: Component): ReturnType<typeof readObservance>[] {
+  try {
+    return description.children.map(readObservance);
+  } catch (error) {
+    if (error instanceof Unreadable) return [];
+    throw error;
+  }
+}
+
 function describedZone(description: Component): Zone | null {
-  const parts = description.children.map(readObservance).sort((a, b) => a.first.at - b.first.at);
+  const parts = observancesOf(description).sort((a, b) => a.first.at - b.first.at);
   const [earliest] = parts;
   if (!earliest) return null;
   const years = new Map<number, Change[]>();
