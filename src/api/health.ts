@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isOtherServerAhead } from "@/engine/upkeep/clock/watch";
 import { isTicking, readClockState } from "@/engine/upkeep/last-tick";
+import { isDiskFull } from "@/server/database/full-disk";
 
 const PATIENCE_MS = 5000;
 const NO_DATABASE: Health = { status: "down", message: "The database does not answer." };
+const NO_ROOM: Health = { status: "down", message: "The database's disk is full." };
 
 type Health = { status: "ok"; warning?: string } | { status: "down"; message: string };
 
@@ -22,6 +24,8 @@ async function check(now: Date): Promise<Health> {
 
 export async function handleHealth(): Promise<Response> {
   const checked = check(new Date()).catch(() => NO_DATABASE);
-  const health = await Promise.race([checked, sleep(PATIENCE_MS, NO_DATABASE, { ref: false })]);
+  const health = isDiskFull()
+    ? NO_ROOM
+    : await Promise.race([checked, sleep(PATIENCE_MS, NO_DATABASE, { ref: false })]);
   return Response.json(health, { status: health.status === "ok" ? 200 : 503 });
 }

@@ -3,6 +3,7 @@ import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import { explainZodError } from "@/lib/explain-issue";
+import { isDiskFull } from "./database/full-disk";
 
 export type ErrorDescription = { message: string; field?: string };
 
@@ -14,6 +15,7 @@ export function asAppError(error: unknown, input: unknown): AppError | null {
 
 /** What a caller may be told. A fault of the server's own gives nothing away. */
 export function describeError(error: unknown, locale: Locale): ErrorDescription {
-  if (!(error instanceof AppError)) return { message: translate(locale, "errors.internal") };
+  if (!(error instanceof AppError))
+    return { message: translate(locale, isDiskFull() ? "errors.diskFull" : "errors.internal") };
   return { message: translate(locale, error.key, error.values), field: error.field };
 }

@@ -5,6 +5,7 @@ import { countOf } from "@/agent/words/count";
 import { markBegun } from "@/ledger/progress";
 import { type ToolStep, toStoredResult } from "@/ledger/steps";
 import { announceChange } from "@/server/changes";
+import { whenThereIsRoom } from "@/server/database/full-disk";
 import { log } from "@/server/log";
 import type { NextCall } from "./next-call";
 
@@ -32,7 +33,7 @@ export function noteEffect({ content }: ToolStep, { kind }: Effect): void {
 
 /** Records that the call is about to act, and says whether the lease still holds. */
 export async function beginStep({ run, lease }: StepContext, step: ToolStep): Promise<boolean> {
-  const isHeld = await markBegun(lease, step);
+  const isHeld = await whenThereIsRoom(() => markBegun(lease, step), lease.signal);
   if (isHeld) announceChange(run.workspaceId);
   return isHeld;
 }

@@ -18,6 +18,7 @@ import { SHARED_WRITE_BYTES } from "@/ledger/together";
 import { announceAfterCommit } from "@/server/changes";
 import { inBatches } from "@/server/database/batches";
 import type { Transaction } from "@/server/database/client";
+import { whenThereIsRoom } from "@/server/database/full-disk";
 import { gather, gathered } from "@/server/database/gathered";
 import { outputOf, updateConversation } from "./transcript";
 
@@ -32,7 +33,11 @@ export type TakenStep = Outcome &
 type Entry = { lease: Lease; outcome: TakenStep; now: Date };
 
 /** Commits a step with the run's new state, and returns what was recorded. Null if the lease was lost. */
-export async function recordOutcome(lease: Lease, taken: TakenStep, now: Date): Promise<Outcome | null> {
+export function recordOutcome(lease: Lease, taken: TakenStep, now: Date): Promise<Outcome | null> {
+  return whenThereIsRoom(() => commit(lease, taken, now), lease.signal);
+}
+
+async function commit(lease: Lease, taken: TakenStep, now: Date): Promise<Outcome | null> {
   const { beforeWrite = [] } = taken;
   if (beforeWrite.length === 0) {
     const entry = { lease, outcome: storable(taken), now };

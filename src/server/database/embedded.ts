@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
@@ -8,6 +7,7 @@ import { tryLock } from "fs-native-extensions";
 import type { Pool, PoolConfig } from "pg";
 import { log } from "../log";
 import { StartupError } from "../startup-error";
+import { keepThread } from "./embedded-thread";
 import { checkpoint, type Postponed, vacuum } from "./maintenance";
 
 export type EmbeddedDatabase = {
@@ -27,24 +27,17 @@ export const copyFolder = (dataDir: string): string => path.join(dataDir, "spool
 /** Starts PGlite in a worker thread, where a long query can't stall the server, and offers it to `pg` as one socket. */
 export async function startEmbedded(dataDir: string, root: string, isCopy = false): Promise<EmbeddedDatabase> {
   const lock = lockFolder(dataDir);
-  const worker = new Worker(path.join(root, "dist", "embedded-worker.mjs"), {
-    workerData: databaseFolder(dataDir),
-    argv: isCopy ? ["--copy"] : [],
-  });
-  await once(worker, "message").catch((error: Error) => {
-    throw new StartupError(`The database in ${dataDir} won't open (${error.message}). Restore it from a backup.`);
-  });
-
-  // Staying up with no database would look like a server that works and never fires.
-  worker.on("error", (error) => {
-    console.error(`The database stopped (${error.message}). Check the free space in ${dataDir}, then start again.`);
-    process.exit(1);
-  });
+  const spawn = (): Worker =>
+    new Worker(path.join(root, "dist", "embedded-worker.mjs"), {
+      workerData: databaseFolder(dataDir),
+      argv: isCopy ? ["--copy"] : [],
+    });
+  const thread = await keepThread(dataDir, spawn);
 
   let maintenance: NodeJS.Timeout | undefined;
   return {
     poolConfig: {
-      stream: () => new WorkerSocket(worker),
+      stream: () => new WorkerSocket(thread.worker),
       user: "postgres",
       database: "postgres",
       ssl: false,
@@ -63,8 +56,7 @@ export async function startEmbedded(dataDir: string, root: string, isCopy = fals
     },
     async stop() {
       clearTimeout(maintenance);
-      worker.postMessage("stop");
-      await once(worker, "exit");
+      await thread.stop();
       closeSync(lock);
     },
   };
@@ -98,14 +90,15 @@ async function maintain(pool: Pool, dataDir: string, postponed: Postponed): Prom
 /** As much of a socket as `pg` uses. It ends each batch of messages with a cork, so a batch crosses as one buffer. */
 class WorkerSocket extends Duplex {
   private readonly receive = (reply: Uint8Array): void => void this.push(reply);
+  private readonly fail = (error: Error): void => void this.destroy(error);
 
-  constructor(private readonly worker: Worker) {
+  constructor(private readonly worker: Worker | null) {
     super();
-    worker.on("message", this.receive);
+    worker?.on("message", this.receive).on("error", this.fail);
   }
 
   connect(): void {
-    queueMicrotask(() => this.emit("connect"));
+    queueMicrotask(() => (this.worker ? this.emit("connect") : this.fail(new Error("The database's disk is full"))));
   }
 
   setNoDelay(): void {}
@@ -115,7 +108,7 @@ class WorkerSocket extends Duplex {
   override _read(): void {}
 
   override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
-    this.worker.postMessage(new Uint8Array(Buffer.concat(chunks.map(({ chunk }) => chunk))));
+    this.worker?.postMessage(new Uint8Array(Buffer.concat(chunks.map(({ chunk }) => chunk))));
     done();
   }
 
@@ -125,7 +118,7 @@ class WorkerSocket extends Duplex {
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    this.worker.off("message", this.receive);
+    this.worker?.off("message", this.receive).off("error", this.fail);
     done(error);
   }
 }

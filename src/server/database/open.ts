@@ -7,6 +7,7 @@ import { StartupError } from "../startup-error";
 import { withCopy } from "./backup/live";
 import { attachPool } from "./client";
 import { type EmbeddedDatabase, FolderInUse, startEmbedded } from "./embedded";
+import { watchForFullDisk } from "./full-disk";
 import { migrate } from "./migrate";
 import { RankedPool } from "./pool";
 import { checkSecret, claimSecret } from "./secret-check";
@@ -75,6 +76,7 @@ async function connect(settings: Settings, root: string, isCopy = false): Promis
     onConnect: async (client) => {
       // The failing query reports a lost connection. With no listener, it would also end the process.
       client.on("error", () => {});
+      (client as pg.Client).connection.on("errorMessage", watchForFullDisk);
       await client.query(embedded ? PREPARE_SESSION : `${PREPARE_SESSION}; ${SHARED_SERVER}`);
     },
   };
