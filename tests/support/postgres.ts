@@ -21,8 +21,12 @@ export async function sql(url: string, text: string, values?: unknown[]) {
 }
 
 /** A throwaway server on loopback. Its zone is far from UTC, so that anything that depends on it shows. */
-export async function startPostgres(programFolder: string, extraConfig: string[] = []) {
-  const folder = mkdtempSync(path.join(tmpdir(), "carillon-postgres-"));
+export async function startPostgres(
+  programFolder: string,
+  extraConfig: string[] = [],
+  { parent = tmpdir(), env = {} } = {},
+) {
+  const folder = mkdtempSync(path.join(parent, "carillon-postgres-"));
   // PostgreSQL refuses to run as root.
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (user.uid) chownSync(folder, NOBODY, NOBODY);
@@ -42,18 +46,22 @@ export async function startPostgres(programFolder: string, extraConfig: string[]
   const url = `postgres://postgres@127.0.0.1:${port}/postgres`;
   let server: ChildProcess;
   async function start() {
-    server = spawn(path.join(programFolder, "postgres"), args, { ...options, stdio: "ignore" });
+    server = spawn(path.join(programFolder, "postgres"), args, {
+      ...options,
+      env: { ...process.env, ...env },
+      stdio: "ignore",
+    });
     await eventually(() => sql(url, "SELECT 1"));
   }
   /** With no shutdown, so that a start afterwards has to recover from the log. */
   async function crash() {
-    server.kill("SIGQUIT");
-    await once(server, "exit");
+    if (server.kill("SIGQUIT")) await once(server, "exit");
   }
 
   await start();
   return {
     url,
+    hasEnded: () => server.exitCode !== null,
     restart: () => crash().then(start),
     stop: () => crash().then(() => rmSync(folder, { recursive: true })),
   };

@@ -42,6 +42,9 @@ export const programs = {
   dovecot: find(["dovecot"], ["/usr/sbin"]),
   radicale: find(["radicale"]),
   mariadb: find(["mariadbd"], ["/usr/sbin"]),
+  faketimeLibrary: ["x86_64-linux-gnu", "aarch64-linux-gnu", "."]
+    .map((folder) => `/usr/lib/${folder}/faketime/libfaketimeMT.so.1`)
+    .find(existsSync),
   llamaServer: find(["llama-server"]),
   inngest: find(["inngest", "inngest-cli"]),
   redis: find(["redis-server"]),

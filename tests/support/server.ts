@@ -18,8 +18,8 @@ export const initEnv = {
 };
 
 /** Runs what `npm start` runs, with only the settings given. */
-export function launch(env: Record<string, string>) {
-  const child = spawn(process.execPath, ["scripts/start.mjs"], {
+export function launch(env: Record<string, string>, args = ["scripts/start.mjs"]) {
+  const child = spawn(process.execPath, args, {
     cwd: root,
     env: { ...inheritedEnv, TZ: "America/Los_Angeles", ...env },
   });
@@ -63,10 +63,10 @@ export function restClient(url: string, key = OWNER.key) {
 }
 
 /** A real server process, once it is healthy. Give it `freshStorage()`, and `initEnv` and a model's `env` as needed. */
-export async function startServer(env: Record<string, string>) {
+export async function startServer(env: Record<string, string>, args?: string[]) {
   const PORT = env.PORT ?? String(await freePort());
   const url = `http://127.0.0.1:${PORT}`;
-  const { child, output, exited } = launch({ ...env, PORT });
+  const { child, output, exited } = launch({ ...env, PORT }, args);
 
   await eventually(async () => {
     if (child.exitCode === null && !(await fetch(`${url}/api/health`)).ok)
@@ -91,6 +91,7 @@ export async function startServer(env: Record<string, string>) {
     output,
     api: restClient(url),
     assertAlive,
+    hasEnded: () => (child.exitCode ?? child.signalCode) !== null,
     stop: () => end("SIGTERM"),
     kill: () => end("SIGKILL"),
   };

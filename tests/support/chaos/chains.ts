@@ -3,6 +3,7 @@ import type { Caller } from "@/access/caller";
 import { createTask } from "@/features/tasks/server/create";
 import type { Run } from "@/generated/prisma/client";
 import { type After, FOLLOW_ON } from "@/lib/chains";
+import { groupBy } from "@/lib/group-by";
 import { type Dice, pick } from "./dice";
 
 const FOLLOWED_SHARE = 0.3;
@@ -53,7 +54,8 @@ function outcomeOf(run: Row, siblings: Row[]) {
 
 /** Each qualifying run, or each set of them for a join, has exactly one follower, and nothing else has any. */
 export function checkChains(followers: Follower[], runs: Row[]): string[] {
-  const runsOf = (taskId: string) => runs.filter((run) => run.taskId === taskId);
+  const byTask = groupBy(runs, (run) => run.taskId);
+  const runsOf = (taskId: string) => byTask.get(taskId) ?? [];
   return followers.flatMap(({ id, name, after: { taskIds, on } }) => {
     const qualifying = taskIds.map((taskId) =>
       runsOf(taskId).filter((run, _, siblings) => {

@@ -6,17 +6,21 @@ import { createTask } from "@/features/tasks/server/create";
 import { db } from "@/server/database/client";
 import type { TestServer } from "../server";
 import { eventually } from "../wait";
-import { type Dice, pick } from "./dice";
+import type { Dice } from "./dice";
+import type { Scene } from "./scene";
 import { pathOf } from "./scripts";
 
 const HOUR = 3_600_000;
 const FIRST_WAIT_MS = 10_000;
 const ASKS_APART_MS = 1500;
+const MOST_ASKS = 60;
 const KINDS = ["recovers", "keeps failing", "writes", "by hand"] as const;
 
 type Retried = { id: string; name: string; kind: (typeof KINDS)[number]; followerId: string };
 type Backfilled = { id: string; name: string; dueTimes: number[] };
 export type Reruns = { retried: Retried[]; backfilled: Backfilled[]; taskIds: string[] };
+
+export const NO_RERUNS: Reruns = { retried: [], backfilled: [], taskIds: [] };
 
 export async function planReruns(owner: Caller, from: number, to: number, serviceHost: string, dice: Dice) {
   const reruns: Reruns = { retried: [], backfilled: [], taskIds: [] };
@@ -66,12 +70,12 @@ async function ask({ api }: TestServer, { retried, backfilled }: Reruns, share: 
 }
 
 /** Asks twice at once, over and over, for ever more of each range. A request that meets a dead server is lost. */
-export async function askForReruns(servers: TestServer[], reruns: Reruns, dice: Dice, to: number) {
+export async function askForReruns({ fleet, dice, to }: Scene, reruns: Reruns) {
   const [start, sent] = [Date.now(), []];
   for (let n = 0; Date.now() < to; n += 1) {
     const share = (Date.now() - start) / (to - start);
-    for (const twin of [0, 1]) sent.push(ask(pick(servers, dice(n, twin)), reruns, share).catch(() => {}));
-    await sleep(ASKS_APART_MS);
+    for (const twin of [0, 1]) sent.push(ask(fleet.serving(dice(n, twin)), reruns, share).catch(() => {}));
+    await sleep(Math.max(ASKS_APART_MS, (to - start) / MOST_ASKS));
   }
   await Promise.all(sent);
 }
@@ -79,12 +83,17 @@ export async function askForReruns(servers: TestServer[], reruns: Reruns, dice: 
 /** Asks for the rest. What is still undone at the limit is for the check to name. */
 export async function settleReruns(server: TestServer, reruns: Reruns, limitMs: number) {
   const items = async (path: string) => (await server.api("GET", path)).body.items;
+  const isIdle = async () =>
+    (await Promise.all(reruns.backfilled.map(({ id }) => items(`/tasks/${id}/backfills`))))
+      .flat()
+      .every(({ finishedAt }) => finishedAt);
   await eventually(async () => {
+    // A task with several backfills going refuses another, and they may end just afterwards.
+    const wasIdle = await isIdle();
     await ask(server, reruns, 1);
-    const backfills = await Promise.all(reruns.backfilled.map(({ id }) => items(`/tasks/${id}/backfills`)));
     const byHand = reruns.retried.filter(({ kind }) => kind === "by hand");
     const tries = await Promise.all(byHand.map(({ id }) => items(`/tasks/${id}/runs`)));
-    if (backfills.flat().every(({ finishedAt }) => finishedAt) && tries.every(({ length }) => length > 1)) return;
+    if (wasIdle && (await isIdle()) && tries.every(({ length }) => length > 1)) return;
     await sleep(500);
     throw new Error("Not settled");
   }, limitMs).catch(() => {});

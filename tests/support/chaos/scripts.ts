@@ -23,7 +23,7 @@ if (${breaks}) throw new Error("${ON_PURPOSE}");
 await tools.http_request({ method: "POST", url: url + "/1" });
 return "Done with " + fire;`;
 
-export async function checkScripts(tasks: PlannedTask[], writes: string[]) {
+export async function checkScripts(tasks: PlannedTask[], writes: Set<string>) {
   const faults: string[] = [];
   for (const { id: taskId, name, script } of tasks) {
     if (!script) continue;
@@ -45,7 +45,7 @@ export async function checkScripts(tasks: PlannedTask[], writes: string[]) {
   return faults;
 }
 
-function* faultsOf(run: Run, steps: ScriptStep[], breaks: boolean, writes: string[]) {
+function* faultsOf(run: Run, steps: ScriptStep[], breaks: boolean, writes: Set<string>) {
   const { failure } = steps[0]?.content ?? {};
   if (steps.length > 1) yield `began its script ${steps.length} times`;
   if (failure?.code === "scriptFailed") {
@@ -56,5 +56,5 @@ function* faultsOf(run: Run, steps: ScriptStep[], breaks: boolean, writes: strin
   if (run.status !== "succeeded") return;
   if (run.madeBy !== (failure ? "rescue" : "script") || (breaks && !failure)) yield `says it was made by ${run.madeBy}`;
   const path = pathOf(run.taskName, run.scheduledFor);
-  if (!failure && ![0, 1].every((n) => writes.includes(`${path}/${n}`))) yield "succeeded without both of its writes";
+  if (!failure && ![0, 1].every((n) => writes.has(`${path}/${n}`))) yield "succeeded without both of its writes";
 }
