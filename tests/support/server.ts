@@ -63,14 +63,15 @@ export function restClient(url: string, key = OWNER.key) {
 }
 
 /** A real server process, once it is healthy. Give it `freshStorage()`, and `initEnv` and a model's `env` as needed. */
-export async function startServer(env: Record<string, string>, args?: string[]) {
+export async function startServer(env: Record<string, string>, { args = undefined, asksHealth = true } = {}) {
   const PORT = env.PORT ?? String(await freePort());
   const url = `http://127.0.0.1:${PORT}`;
   const { child, output, exited } = launch({ ...env, PORT }, args);
 
   await eventually(async () => {
-    if (child.exitCode === null && !(await fetch(`${url}/api/health`)).ok)
-      throw new Error(`Not healthy: ${output.stdout}`);
+    if (child.exitCode !== null) return;
+    const isUp = asksHealth ? (await fetch(`${url}/api/health`)).ok : output.stdout.includes("Carillon is ready");
+    if (!isUp) throw new Error(`Not healthy: ${output.stdout}`);
   }, 120_000).catch((error) => {
     child.kill("SIGKILL");
     throw error;
@@ -91,7 +92,6 @@ export async function startServer(env: Record<string, string>, args?: string[]) 
     output,
     api: restClient(url),
     assertAlive,
-    hasEnded: () => (child.exitCode ?? child.signalCode) !== null,
     stop: () => end("SIGTERM"),
     kill: () => end("SIGKILL"),
   };

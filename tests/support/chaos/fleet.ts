@@ -5,18 +5,22 @@ import { pick } from "./dice";
 type Env = Record<string, string>;
 
 /** As an installed copy starts. `npm start` would first read all the source, to see whether it has changed. */
-const INSTALLED = ["dist/cli.mjs", "serve"];
+const START = { args: ["dist/cli.mjs", "serve"], asksHealth: false };
+/** A server's first request costs it a second of CPU, which is wasted on one that is about to be killed. */
+const SERVES_AFTER_MS = 10_000;
 
 /** The servers, each at a place that outlasts its process. Its model key ends in that place. */
 export function createFleet(count: number, envOf: (place: number) => Env) {
   const servers: TestServer[] = [];
   const places = Array.from({ length: count }, (_, place) => place);
   const away = new Map<number, Promise<void>>();
+  const upSince: number[] = [];
   let failure: unknown;
 
   async function start(place: number) {
     const env = envOf(place);
-    servers[place] = await startServer({ ...env, OPENAI_API_KEY: `${env.OPENAI_API_KEY}-${place}` }, INSTALLED);
+    servers[place] = await startServer({ ...env, OPENAI_API_KEY: `${env.OPENAI_API_KEY}-${place}` }, START);
+    upSince[place] = performance.now();
   }
   function takeAway(place: number, until: () => Promise<void>) {
     const back = until().catch((error) => {
@@ -27,7 +31,8 @@ export function createFleet(count: number, envOf: (place: number) => Env) {
       back.finally(() => away.delete(place)),
     );
   }
-  const placesUp = () => places.filter((place) => !away.has(place));
+  /** The oldest first. */
+  const placesUp = () => places.filter((place) => !away.has(place)).sort((a, b) => upSince[a] - upSince[b]);
   /** Or a kill would hide that a server had crashed by itself. */
   function assertAlive() {
     if (failure) throw failure;
@@ -44,7 +49,10 @@ export function createFleet(count: number, envOf: (place: number) => Env) {
     assertAlive,
     allBack,
     /** One that is up, if any is. */
-    serving: (roll: number) => servers[pick(placesUp(), roll) ?? 0],
+    serving(roll: number) {
+      const settled = placesUp().filter((place, n) => n === 0 || performance.now() - upSince[place] > SERVES_AFTER_MS);
+      return servers[pick(settled, roll) ?? 0];
+    },
     /** Waits until the loss of one would leave another, unless there is only one. */
     canLoseOne: () =>
       eventually(() => {

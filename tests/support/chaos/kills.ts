@@ -8,14 +8,22 @@ export const LEASE_SECONDS = 3;
 const FREEZE_MS = LEASE_SECONDS * 1000 + 5000;
 /** A round holds one of each fault but the kills. */
 const ROUND_MS = 60_000;
-const AIM_MS = { first: 8000, later: 1000 };
+const AIM_MS = { first: 8000, later: 2000 };
+/** The oldest server is spared the others, or every request and most steps would meet code that is still cold. */
+const KILLS_OF_OLDEST = 0.1;
 
 /** A server that is up and has just asked the model, or after a while any that is up. */
-async function aim({ fleet, outside }: Scene, kind: "agent" | "script", withinMs: number, roll: number) {
+async function aim(
+  { fleet, outside }: Scene,
+  kind: "agent" | "script",
+  withinMs: number,
+  roll: number,
+  sparesOldest: boolean,
+) {
   const signal = AbortSignal.timeout(withinMs);
   for (;;) {
     const place = await outside.nextAsker(kind, signal);
-    const up = fleet.placesUp();
+    const up = fleet.placesUp().slice(sparesOldest ? 1 : 0);
     if (up.includes(place))
       return { place, fault: kind === "agent" ? "kill in an agent's turn" : "kill between a script's calls" };
     if (place !== null) continue;
@@ -37,7 +45,14 @@ export function kills(apartMs: number, others: Record<string, () => Promise<unkn
       await fleet.canLoseOne();
       // A script first, since a short run has few fires left by its second kill.
       const kind = killed % 3 === 0 ? "script" : "agent";
-      const { place, fault } = await aim(scene, kind, killed === 0 ? AIM_MS.first : AIM_MS.later, dice("kill", killed));
+      const sparesOldest = killed > 0 && fleet.servers.length > 1 && dice("oldest", killed) >= KILLS_OF_OLDEST;
+      const { place, fault } = await aim(
+        scene,
+        kind,
+        killed === 0 ? AIM_MS.first : AIM_MS.later,
+        dice("kill", killed),
+        sparesOldest,
+      );
       fleet.assertAlive();
       fleet.restart(place);
       did(fault);

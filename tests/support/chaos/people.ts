@@ -10,6 +10,7 @@ import type { Scene } from "./scene";
 import type { PlannedTask } from "./tasks";
 
 const EDITS_APART_MS = 500;
+const MOST_OPEN_EDITS = 8;
 const EVENTS_APART_MS = 2000;
 const INSIST_MS = 180_000;
 
@@ -45,7 +46,8 @@ export async function editTasks(scene: Scene, tasks: PlannedTask[], over: AbortS
     sent.push(
       (isPause ? pauseBriefly() : api("PATCH", `/tasks/${id}`, { prompt: `Do ${name}, ${n}` })).catch(() => {}),
     );
-    await sleep(EDITS_APART_MS);
+    // Or requests would pile up on a server that is slow, and keep it so.
+    await Promise.all([sent.at(-MOST_OPEN_EDITS), sleep(EDITS_APART_MS)]);
   }
   await Promise.all(sent);
   return paused;
@@ -73,7 +75,7 @@ export async function planTriggers(owner: Caller): Promise<Trigger[]> {
 
 /** Sends each event twice at once, as a sender that retries might. Gives the run that each of the two was promised. */
 export async function sendEvents(scene: Scene, triggers: Trigger[], over: AbortSignal): Promise<string[][]> {
-  const sent: Promise<string[]>[] = [];
+  const promised: string[][] = [];
   for (let n = 0; !over.aborted; n += 1) {
     const request = { method: "POST", headers: { "idempotency-key": `event-${n}` }, body: JSON.stringify({ n }) };
     const post = async ({ url }: { url: string }) => {
@@ -82,10 +84,10 @@ export async function sendEvents(scene: Scene, triggers: Trigger[], over: AbortS
       if (response.status === 409) throw new Error("In progress");
       return { status: response.status, ...(await response.json()) };
     };
-    sent.push(Promise.all([0, 1].map(() => insist(scene, post).then(({ runId }) => runId, String))));
+    promised.push(await Promise.all([0, 1].map(() => insist(scene, post).then(({ runId }) => runId, String))));
     await sleep(EVENTS_APART_MS, null, { signal: over }).catch(() => {});
   }
-  return Promise.all(sent);
+  return promised;
 }
 
 /** Each event has exactly one run, which ends, and there is no other. */

@@ -75,7 +75,7 @@ export async function askForReruns({ fleet, dice, to }: Scene, reruns: Reruns) {
   for (let n = 0; Date.now() < to; n += 1) {
     const share = (Date.now() - start) / (to - start);
     for (const twin of [0, 1]) sent.push(ask(fleet.serving(dice(n, twin)), reruns, share).catch(() => {}));
-    await sleep(Math.max(ASKS_APART_MS, (to - start) / MOST_ASKS));
+    await Promise.all([sent.at(-3), sleep(Math.max(ASKS_APART_MS, (to - start) / MOST_ASKS))]);
   }
   await Promise.all(sent);
 }

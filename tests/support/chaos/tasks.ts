@@ -59,7 +59,8 @@ export async function planTasks({ seconds, firesPerSecond, isPlain }: Workload, 
 
   const tasks: PlannedTask[] = [];
   async function add(caller: Caller, fields: { schedule: { kind: PlannedTask["schedule"] } }, dueTimes: number[] = []) {
-    const [name, schedule] = [`Task ${tasks.length}`, fields.schedule.kind];
+    const place = tasks.push(undefined) - 1;
+    const [name, schedule] = [`Task ${place}`, fields.schedule.kind];
     const [mix, roll] = [schedule === "interval" ? MIX.interval : MIX.other, dice(name, "type")];
     const kind = roll < mix.agent ? "agent" : roll < mix.agent + mix.script ? "script" : "text";
     const script = kind === "script" ? { breaks: dice(name, "breaks") < BROKEN_SHARE } : undefined;
@@ -74,14 +75,17 @@ export async function planTasks({ seconds, firesPerSecond, isPlain }: Workload, 
     });
     if (kind !== "text")
       await addGrants(owner, { taskId: id, grants: [{ tool: "http_request", scope: outside.serviceHost }] });
-    tasks.push({ id, name, kind, schedule, script, isDelivered, dueTimes });
+    tasks[place] = { id, name, kind, schedule, script, isDelivered, dueTimes };
   }
 
   const oneOffs = Math.min(MOST.once, Math.ceil(firesPerSecond * seconds * 0.6));
   const crons = Math.min(MOST.cron, Math.ceil(firesPerSecond * 3));
   const spread = Math.min(60, seconds);
   const intervals = Math.round((firesPerSecond - oneOffs / seconds - crons / 60) * spread);
-  for (let n = 0; n < intervals; n += 1) await add(owner, { schedule: { kind: "interval", everySeconds: 60 } });
+  while (tasks.length < intervals)
+    await several(Math.min(8, intervals - tasks.length), () =>
+      add(owner, { schedule: { kind: "interval", everySeconds: 60 } }),
+    );
   const triggers = await planTriggers(owner);
 
   const from = Date.now() + START_MS + (oneOffs + crons) * MAKE_MS;
