@@ -2,6 +2,7 @@
 import type { Finding } from "../report";
 import type { Lab } from "../rig";
 import * as database from "./database";
+import * as mainThread from "./main-thread";
 import { beside } from "./measure";
 
 export const BESIDE: Record<string, (lab: Lab) => Promise<Finding[]>> = {
@@ -13,4 +14,8 @@ export const BESIDE: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   "beside/export": beside(database.exporting),
   "beside/backup": beside(database.backingUp),
   "beside/files": beside(database.writingFiles),
+  "beside/answer": beside(mainThread.rendering),
+  "beside/scripts": beside(mainThread.scripting),
+  "beside/replies": beside(mainThread.fetching),
+  "beside/schedules": beside(mainThread.scheduling),
 };

@@ -4,7 +4,7 @@ import type { Lab } from "../rig";
 import { bareRun } from "./bare-run";
 import { ninetyDays } from "./ninety-days";
 import { reusedPrefix } from "./reused-prefix";
-import { hostileScripts, scriptSpeed } from "./script-speed";
+import { scriptSpeed } from "./script-speed";
 import { databaseCheck, digest, salesReport } from "./team-jobs";
 
 export const TOKEN_JOBS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
@@ -14,6 +14,5 @@ export const TOKEN_JOBS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   "tokens/database": databaseCheck,
   "tokens/reuse": reusedPrefix,
   "tokens/script": scriptSpeed,
-  "tokens/hostile": hostileScripts,
   "tokens/learning": ninetyDays,
 };

@@ -44,4 +44,5 @@ export type InnerCall = {
 
 export type Question = { system: string; prompt: string };
 
-export type InnerReply = { json: string; settledAt: number };
+/** `parts` are those of `toJsonParts`. */
+export type InnerReply = { parts: string[]; settledAt: number };

@@ -11,7 +11,8 @@ export function trimToTokens(
   tokens: number,
   note = `\n[Trimmed to fit the context. The whole was ${text.length} characters.]`,
 ): string {
-  if (estimateTokens(text) <= tokens) return text;
+  // The length spares a count of the bytes in megabytes of text.
+  if (text.length <= tokens * BYTES_PER_TOKEN && estimateTokens(text) <= tokens) return text;
   const bytes = Math.floor(tokens) * BYTES_PER_TOKEN - note.length;
   if (bytes < 0) return "";
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read) + note;

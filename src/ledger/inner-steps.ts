@@ -48,16 +48,16 @@ export async function saveMemo({ runId, token }: Lease, index: number, memo: obj
       SELECT id FROM runs WHERE id = ${runId}::uuid AND lease_token = ${token}::uuid FOR NO KEY UPDATE)`;
 }
 
-/** Null once the run has ended. */
-export async function loadReply(runId: string, index: number): Promise<string | null> {
-  let whole = "";
+/** The parts of its JSON. Null once the run has ended. */
+export async function loadReply(runId: string, index: number): Promise<string[] | null> {
+  const parts: string[] = [];
   for (let part = 0; ; part++) {
     const [row] = await db().$queryRaw<{ json: string; hasMore: boolean }[]>`
       SELECT json, EXISTS (SELECT FROM step_replies WHERE (run_id, index, part) = (this.run_id, this.index, this.part + 1))
                    AS "hasMore"
       FROM step_replies this WHERE run_id = ${runId}::uuid AND index = ${index} AND part = ${part}`;
     if (!row) return null;
-    whole += row.json;
-    if (!row.hasMore) return whole;
+    parts.push(row.json);
+    if (!row.hasMore) return parts;
   }
 }

@@ -1,6 +1,7 @@
 import type { MessageKey } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import { sizeValues } from "@/lib/sizes";
+import { gatherInSlices } from "./slices";
 
 /** Refuses the body as soon as it is over the limit. */
 export async function readBytes(
@@ -25,5 +26,5 @@ export async function readBytes(
   } finally {
     reader.releaseLock();
   }
-  return Buffer.concat(chunks);
+  return gatherInSlices(chunks);
 }

@@ -4,6 +4,31 @@ import { setImmediate } from "node:timers/promises";
 
 const SLICE = 256 * 1024;
 
+const TURN_MS = 8;
+
+/** For a long loop. Await what it returns after each item, and others get a turn every few milliseconds. */
+export function pacer(): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < TURN_MS) return;
+    await setImmediate();
+    since = performance.now();
+  };
+}
+
+export async function mapInSlices<Item, Result>(
+  items: Item[],
+  map: (item: Item, place: number) => Result,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  const pace = pacer();
+  for (const [place, item] of items.entries()) {
+    results.push(map(item, place));
+    await pace();
+  }
+  return results;
+}
+
 export type Slice = { start: number; end: number; isLast: boolean };
 
 /** Whatever is no longer than `overlap` lies whole in one of them. There is always one. */
@@ -30,14 +55,26 @@ export async function encodeInSlices(text: string): Promise<Buffer> {
   const boundary = (at: number): number => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
   for await (const { start, end } of slicesOf(text))
     pieces.push(Buffer.from(text.slice(boundary(start), boundary(end))));
-  return Buffer.concat(pieces);
+  return gatherInSlices(pieces);
 }
 
-/** A whole body, in memory that a thread can be given with no copy. */
-export async function gatherInSlices(body: ReadableStream<Uint8Array> | null): Promise<Uint8Array> {
+export async function base64InSlices(bytes: Buffer): Promise<string> {
+  let text = "";
+  // Base64 takes three bytes at a time.
+  const boundary = (at: number): number => at - (at % 3);
+  for await (const { start, end, isLast } of slicesOf(bytes))
+    text += bytes.toString("base64", boundary(start), isLast ? end : boundary(end));
+  return text;
+}
+
+/** A whole body, copied only once. In a `SharedArrayBuffer`, a thread can be given it with no further copy. */
+export async function gatherInSlices(
+  body: AsyncIterable<Uint8Array> | Uint8Array[] | null,
+  Memory: new (bytes: number) => ArrayBufferLike = ArrayBuffer,
+): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   for await (const chunk of body ?? []) chunks.push(chunk);
-  const bytes = new Uint8Array(new SharedArrayBuffer(chunks.reduce((sum, { length }) => sum + length, 0)));
+  const bytes = Buffer.from(new Memory(chunks.reduce((sum, { length }) => sum + length, 0)));
   let filled = 0;
   for (const chunk of chunks) {
     bytes.set(chunk, filled);

@@ -1,9 +1,11 @@
 import { pathToFileURL } from "node:url";
 import PQueue from "p-queue";
 import { type Options, Tinypool } from "tinypool";
+import { AppError } from "@/lib/errors";
 import { log } from "./log";
 import { processWide } from "./process-wide";
 import { projectFile } from "./project-file";
+import type { Answer, Functions } from "./thread-calls";
 
 /** So that one very long job keeps no other waiting. */
 const THREADS = 2;
@@ -35,5 +37,20 @@ export function threadPool(file: string, { timeoutMs, threads = THREADS, ...opti
       return pool.run(job, { signal: AbortSignal.any(signals) }).finally(() => clearTimeout(timer));
     }
     return queue.add(run, { signal });
+  };
+}
+
+type CallInThread<All extends Functions> = <Name extends keyof All>(
+  name: Name,
+  ...args: Parameters<All[Name]>
+) => Promise<Awaited<ReturnType<All[Name]>>>;
+
+/** Calls the functions that a bundled `file` gives to `answering`. Its threads end soon after their last call. */
+export function threadCalls<All extends Functions>(file: string): CallInThread<All> {
+  const run = threadPool(file, { idleTimeout: 30_000, resourceLimits: { maxOldGenerationSizeMb: 1024 } });
+  return async (name, ...args) => {
+    const answer = await run<Answer<never>>({ name, args });
+    if ("refusal" in answer) throw new AppError(answer.refusal.code, answer.refusal.key, answer.refusal);
+    return answer.value;
   };
 }

@@ -70,7 +70,7 @@ export function innerCalls(context: StepContext, parentIndex: number): Pick<Pare
     const finished = closeStep(context, step, { result: { ...result, text: trimToTokens(result.text, TRACE_TOKENS) } });
     calls[position] = finished;
     const saving = afterWriting(work, (tx) => saveReply(tx, { runId: run.id, index: step.index, parts }));
-    return (await record(finished, saving)) ? judged(finished, parts.join("")) : leaseLost();
+    return (await record(finished, saving)) ? judged(finished, parts) : leaseLost();
   }
 
   function open({ fingerprint }: InnerCall, next: NextCall): InnerStep {
@@ -90,9 +90,9 @@ export function innerCalls(context: StepContext, parentIndex: number): Pick<Pare
   }
 
   /** Asked on a replay too, since a crash may have come before a verdict was recorded. */
-  function judged(step: ToolStep, json: string): InnerReply | Stop {
+  function judged(step: ToolStep, parts: string[]): InnerReply | Stop {
     const verdict = afterStep(context, step, { next: "continue" });
-    return verdict.next === "continue" ? { json, settledAt: Number(step.finishedAt) } : { stop: verdict };
+    return verdict.next === "continue" ? { parts, settledAt: Number(step.finishedAt) } : { stop: verdict };
   }
 
   async function make(position: number, asked: InnerCall): Promise<InnerReply | Stop> {
@@ -134,8 +134,8 @@ export function innerCalls(context: StepContext, parentIndex: number): Pick<Pare
       const stored = calls[position];
       if (stored && stored.content.inner?.fingerprint !== asked.fingerprint) return "diverged";
       if (!stored?.content.result) return asked.question ? ask(position, asked, asked.question) : make(position, asked);
-      const json = await loadReply(run.id, stored.index);
-      return json === null ? leaseLost() : judged(stored, json);
+      const parts = await loadReply(run.id, stored.index);
+      return parts === null ? leaseLost() : judged(stored, parts);
     },
   };
 }

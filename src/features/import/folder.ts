@@ -23,7 +23,7 @@ export type SourceAgent = {
   mcpServers: SourceMcpServer[];
   leftBehind: Note[];
 };
-type Folder = { agents: SourceAgent[]; timezone: string | undefined; leftBehind: Note[] };
+export type Folder = { agents: SourceAgent[]; timezone: string | undefined; leftBehind: Note[] };
 
 const DEFAULT = "default";
 /** Every install has one, which answers questions about QwenPaw. */

@@ -1,12 +1,12 @@
 import { mutation, query } from "@/access/procedure";
 import { router } from "@/server/trpc";
 import { changeWorkdaysSchema, placesRequestSchema } from "./schema";
-import { listPlaces } from "./server/holidays";
+import { inDatesThread } from "./server/in-thread";
 import { changeWorkdays, getCalendar, getWorkdays } from "./server/workdays";
 
 export const workdaysRouter = router({
   get: query(getWorkdays),
   calendar: query(getCalendar),
-  places: query(placesRequestSchema, (_, input) => listPlaces(input)),
+  places: query(placesRequestSchema, (_, input) => inDatesThread("listPlaces", input)),
   change: mutation(changeWorkdaysSchema, changeWorkdays),
 });

@@ -1,12 +1,24 @@
-import { IANAZone } from "luxon";
 import { memoize } from "../memoize";
-import { DAY, dayOf, MINUTE } from "./wall-time";
+import { DAY, dayOf, HOUR, MINUTE } from "./wall-time";
 
 /** The offsets on one UTC day: `before` until the instant `changeAt`, `after` from then on. */
 type DayOffsets = { before: number; after: number; changeAt: number };
 
+const OFFSET = /GMT([+\u2212-])(\d+):(\d+)(?::(\d+))?/;
+const offsetFormat = memoize(
+  1000,
+  (timeZone: string) => new Intl.DateTimeFormat("en-US", { timeZone, year: "numeric", timeZoneName: "longOffset" }),
+);
+
+/** NaN for an unknown zone. Reading "GMT+05:45" is several times quicker than Luxon's sum over a date's parts. */
 function lookUpOffset(zone: string, instant: number): number {
-  return Math.round(IANAZone.create(zone).offset(instant) * MINUTE);
+  try {
+    const [, sign, hours = 0, minutes = 0, seconds = 0] = OFFSET.exec(offsetFormat(zone).format(instant)) ?? [];
+    const offset = +hours * HOUR + +minutes * MINUTE + +seconds * 1000;
+    return sign === "+" ? offset : 0 - offset;
+  } catch {
+    return Number.NaN;
+  }
 }
 
 // Asking Intl takes several microseconds, and a crowd of tasks asks about the same few days.

@@ -9,7 +9,7 @@ it("makes a task for the workspace, and shares its result with a stranger until 
   const { page, server } = app;
   app.model.script = inTurn(
     call("write_file", { path: "周报.csv", content: "a,b" }),
-    "Sold <b>41</b>: [rows](周报.csv)",
+    `Sold <b>41</b>:\n\n${"-".repeat(3000)}\n\n[rows](周报.csv)`,
   );
   await beginTask(page, "Quarterly figures", "Add up the ledger");
   await expect(page.getByRole("dialog")).toContainText("Every member can read the prompt");
@@ -34,6 +34,9 @@ it("makes a task for the workspace, and shares its result with a stranger until 
   });
   await expect(stranger.getByRole("article")).toContainText("Sold <b>41</b>");
   expect(await response.text()).not.toMatch(new RegExp(`Quarterly figures|Add up the ledger|${run.id}|${task.id}`));
+  // The browser draws all but the start, since a long text would hold up the server.
+  expect(await response.text()).not.toContain("<hr");
+  await expect(stranger.getByRole("article").locator("hr")).toBeVisible();
   const downloading = stranger.waitForEvent("download");
   await stranger.getByRole("link", { name: "rows" }).click();
   expect(await text(await (await downloading).createReadStream())).toBe("a,b");

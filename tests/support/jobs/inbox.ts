@@ -19,12 +19,13 @@ export async function startInbox() {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const smtp = { host: "127.0.0.1", port: server.server.address().port, security: "none" };
+  const channel = { kind: "email", name: "Team", ...smtp, from: "carillon@example.com", to: "team@example.com" };
   return {
     mails,
+    channel,
     /** Makes the job's task, with the default settings but for where it sends. */
     async createTask(owner: Caller, job: Job) {
-      const addresses = { from: "carillon@example.com", to: "team@example.com" };
-      const { id } = await createChannel(owner, { kind: "email", name: "Team", ...smtp, ...addresses });
+      const { id } = await createChannel(owner, channel);
       return createTask(owner, { ...(await job.setUp(owner)), deliverTo: [{ channelId: id }] });
     },
     stop: () => new Promise((resolve) => server.close(resolve)),

@@ -5,6 +5,7 @@ import { readFolder } from "@/features/import/folder";
 import { heartbeatOf, sourceHeartbeatSchema } from "@/features/import/heartbeat";
 import { jobSchema } from "@/features/import/job";
 import { stateOf } from "@/features/import/job-spec";
+import { readFolderAside } from "@/features/import/server/in-thread";
 import { taskFieldsOf } from "@/features/import/task-fields";
 import { timingOf } from "@/features/import/timing";
 import { nextFires } from "@/features/schedules/rules";
@@ -186,6 +187,13 @@ describe("a folder", () => {
   const read = (files: Record<string, string>) =>
     readFolder(Object.entries(files).map(([path, text]) => ({ path, text })));
   const jobs = [job("1")];
+
+  it("is read and refused alike in another thread, if it is large", async () => {
+    const text = `// ${"mine ".repeat(20_000)}\n${jobsFile(...jobs)}`;
+    expect(await readFolderAside([{ path: "jobs.json", text }])).toEqual(read({ "jobs.json": text }));
+    const refused = readFolderAside([{ path: "jobs.json", text: text.replace("\n", "\n?") }]);
+    await expect(refused).rejects.toMatchObject({ name: "AppError", values: { path: "jobs.json", line: 2 } });
+  });
 
   it.each([
     ["a byte order mark and CRLF", `\uFEFF${jobsFile(...jobs).replaceAll("\n", "\r\n")}`],

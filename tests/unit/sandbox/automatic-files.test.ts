@@ -5,7 +5,10 @@ import { automaticPath, makeRoom } from "@/features/sandbox/server/results/autom
 
 const LIMIT = 1000;
 const HOUR = 3_600_000;
-const pathOf = (index: number) => automaticPath(Buffer.from(String(index)), "txt");
+const paths = await Promise.all(
+  Array.from({ length: 201 }, (_, index) => automaticPath(Buffer.from(String(index)), "txt")),
+);
+const pathOf = (index: number) => paths[index];
 
 function save(entries: Entries, path: string, bytes: number, at: number): Entries {
   const removals = makeRoom(entries, new Map([[path, bytes]]), LIMIT, new Date(at));

@@ -29,7 +29,7 @@ function ran(code: string, { seed = [11, 22, 33, 44], signal = new AbortControll
     ...{ script: { code, run, state: "{}", seed, startedAt: STARTED_AT }, ownerId, signal },
     async answer({ request }, position) {
       asked[position] = request;
-      return { json: JSON.stringify(replyTo(request)), settledAt: STARTED_AT + (position + 1) * 1000 };
+      return { parts: [JSON.stringify(replyTo(request))], settledAt: STARTED_AT + (position + 1) * 1000 };
     },
   });
 }

@@ -144,3 +144,9 @@ describe("a cron's active hours", () => {
     });
   });
 });
+
+it("waits out the longest gap between two years of one kind", () => {
+  const activeHours = { start: "08:00", end: "10:00", weekdays: [1] };
+  const fires = minutes(cron("0 9 29 2 *", { activeHours }), "2072-01-01T00:00Z", 2);
+  expect(fires).toEqual(["2072-02-29T09:00", "2112-02-29T09:00"]);
+});

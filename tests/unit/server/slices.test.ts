@@ -1,9 +1,10 @@
+import { randomBytes } from "node:crypto";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { scrubberFor } from "@/features/integrations/server/secrets/scrub";
-import { HOLDS_SECRET, scrubResult } from "@/features/integrations/server/secrets/scrub-result";
+import { HOLDS_SECRET, scrubLong, scrubResult } from "@/features/integrations/server/secrets/scrub-result";
 import { addressesIn } from "@/features/sandbox/server/results/addresses";
-import { decodeInSlices, encodeInSlices, gatherInSlices } from "@/server/slices";
+import { base64InSlices, decodeInSlices, encodeInSlices, gatherInSlices } from "@/server/slices";
 
 const SLICE = 256 * 1024;
 const RUNS = { seed: 14, numRuns: 25 };
@@ -52,8 +53,19 @@ it("gathers a body into memory that threads share, and lets other work in meanwh
   setImmediate(() => {
     wasLetIn = true;
   });
-  const bytes = await gatherInSlices(ReadableStream.from(chunks));
+  const bytes = await gatherInSlices(ReadableStream.from(chunks), SharedArrayBuffer);
   expect([Buffer.concat(chunks).equals(bytes), wasLetIn]).toEqual([true, true]);
   expect(bytes.buffer).toBeInstanceOf(SharedArrayBuffer);
   expect(await gatherInSlices(null)).toHaveLength(0);
+});
+
+it.each([0, 1, SLICE, 2 * SLICE + 1])("writes %i bytes as base64, whatever the slices cut", async (size) => {
+  const bytes = randomBytes(size);
+  expect((await base64InSlices(bytes)) === bytes.toString("base64")).toBe(true);
+});
+
+it("scrubs a text that is full of a secret as if in one go", async () => {
+  const scrub = scrubberFor([{ value: "s3cret/value", label: "{{KEY}}" }]);
+  const text = "s3cret/value, or s3cret%2Fvalue\n ".repeat(SLICE / 8);
+  expect((await scrubLong(text, scrub)) === scrub(text)).toBe(true);
 });

@@ -3,6 +3,7 @@ import { strToU8 } from "fflate";
 import { getCommandNames } from "just-bash";
 import { describe, expect, it } from "vitest";
 import { cleanPath } from "@/features/skills/folder";
+import { readSkillAside } from "@/features/skills/server/in-thread";
 import { SHELL_COMMANDS } from "@/features/skills/server/programs";
 import { readSkill } from "@/features/skills/server/read-skill";
 import { unzipSkill } from "@/features/skills/server/zip";
@@ -22,6 +23,12 @@ const causeOf = async (work: () => unknown) => {
     return error instanceof AppError ? error.key.replace("skills.errors.", "") : error;
   }
 };
+
+it("reads a large skill alike in another thread", async () => {
+  const files = { "SKILL.md": skillText("report", "Reports", "Run it"), "run.sh": "ffmpeg -i a\n".repeat(500) };
+  const given = Object.entries(files).map(([path, text]) => ({ path, content: Buffer.from(text) }));
+  expect(await readSkillAside(given, "en")).toStrictEqual(read(files));
+});
 
 describe("SKILL.md", () => {
   const description = "Use when: someone posts in #sales";

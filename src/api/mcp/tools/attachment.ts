@@ -1,10 +1,10 @@
-import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import { attachmentRefSchema } from "@/features/sandbox/schema";
 import { openAttachment } from "@/features/sandbox/server/attachments/read";
 import { isImage } from "@/server/documents/format";
 import { runJob } from "@/server/documents/jobs";
 import { readDocument, sizeProblem } from "@/server/documents/read";
+import { gatherInSlices } from "@/server/slices";
 import { asJson, asText } from "../results";
 import { type McpTool, mcpTool } from "../tool";
 
@@ -19,7 +19,7 @@ export const attachmentTool: McpTool = mcpTool({
     const tooLarge = sizeProblem(attachment.bytes);
     if (tooLarge) return asJson({ ...about, ...tooLarge });
 
-    const bytes = await buffer(content);
+    const bytes = await gatherInSlices(content);
     if (isImage(bytes)) {
       const image = await runJob(caller, "image", bytes, signal);
       if ("problem" in image) return asJson({ ...about, ...image });

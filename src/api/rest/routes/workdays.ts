@@ -5,7 +5,7 @@ import {
   placesSchema,
   workdaysViewSchema,
 } from "@/features/workdays/schema";
-import { listPlaces } from "@/features/workdays/server/holidays";
+import { inDatesThread } from "@/features/workdays/server/in-thread";
 import { changeWorkdays, getWorkdays } from "@/features/workdays/server/workdays";
 import { type Route, route } from "../route";
 
@@ -29,6 +29,6 @@ export const workdayRoutes: Route[] = [
     summary: "List the countries and regions whose holidays are known",
     input: placesRequestSchema,
     output: placesSchema,
-    service: (_, input) => listPlaces(input),
+    service: (_, input) => inDatesThread("listPlaces", input),
   }),
 ];

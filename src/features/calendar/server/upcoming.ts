@@ -1,6 +1,7 @@
 import { readSchedule, runLimit, type Tally, tallyFires } from "@/features/schedules/rules";
 import { DAY } from "@/lib/time/wall-time";
 import { db } from "@/server/database/client";
+import { pacer } from "@/server/slices";
 import { type Found, type Group, MAX_TASKS, type Occurrence, type Scope } from "./groups";
 
 /** A task that ends after N runs has to be followed from today to the days on show. This caps the days followed. */
@@ -56,11 +57,13 @@ export async function findUpcoming({ workspaceId, edges, listUpTo, calendar }: S
 
   // Many tasks share a few schedules, so each is worked out once.
   const known = new Map<string, Tally[]>();
+  const pace = pacer();
   for (const task of tasks.slice(0, MAX_TASKS).sort((a, b) => (a.id < b.id ? -1 : 1))) {
     const { kind, end: ending } = task.schedule ?? {};
     const timing = JSON.stringify([task.schedule, task.next, kind === "interval" && task.anchor, ending && task.spent]);
     const tallies = known.get(timing) ?? talliesOf(task);
     known.set(timing, tallies);
+    await pace();
     for (const tally of tallies) {
       const { period: day, count, first } = tally;
       found.groups.push({ taskId: task.id, day, count, first, standsOut: kind === "once", upcoming: tally });

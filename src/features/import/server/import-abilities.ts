@@ -4,7 +4,8 @@ import { updateAgent } from "@/features/agents/server/agents";
 import { saveMcpServerSchema } from "@/features/integrations/kinds/mcp/schema";
 import { listConnectionNames, saveConnection, testConnection } from "@/features/integrations/server/connections/manage";
 import { serviceUrl } from "@/features/integrations/server/urls";
-import { readSkill, received } from "@/features/skills/server/read-skill";
+import { readSkillAside } from "@/features/skills/server/in-thread";
+import { received } from "@/features/skills/server/read-skill";
 import { addSkill } from "@/features/skills/server/save";
 import type { Agent } from "@/generated/prisma/client";
 import { storableText } from "@/lib/storable-text";
@@ -37,7 +38,7 @@ export async function addPersona(run: ImportContext, persona: string, agent: Age
 export async function importSkill(run: ImportContext, source: SourceSkill): Promise<Result> {
   const { actor } = run;
   const files = source.files.map(({ path, file }) => received({ ...file, path: `${source.name}/${path}` }));
-  const skill = readSkill(files, actor.locale);
+  const skill = await readSkillAside(files, actor.locale);
   const key = `skill ${skill.name}`;
   const stored = await db().skill.findFirst({ where: { workspaceId: actor.workspaceId, name: skill.name } });
   const known = stored?.instructions ?? run.abilities.get(key);

@@ -11,6 +11,7 @@ import { asUuid } from "@/server/database/queries";
 import { describeError } from "@/server/describe-error";
 import { settings } from "@/server/settings";
 import { signals } from "@/server/signals";
+import { mapInSlices } from "@/server/slices";
 import type { SourceAgent } from "../folder";
 import { word } from "../job";
 import { refusal } from "../notes";
@@ -46,9 +47,9 @@ function labelOf(written: unknown, place: number, { locale }: Actor): Label {
   };
 }
 
-function readJobs({ actor, now }: ImportContext, jobs: unknown[]): (Candidate | ImportItem)[] {
+function readJobs({ actor, now }: ImportContext, jobs: unknown[]): Promise<(Candidate | ImportItem)[]> {
   const ids = new Set<string>();
-  return jobs.map((written, place) => {
+  return mapInSlices(jobs, (written, place) => {
     const label = labelOf(written, place, actor);
     try {
       const converted = convertJob(parseJob(written), "imported", now);
@@ -139,7 +140,7 @@ async function importJob(run: ImportContext, home: Home, candidate: Candidate, l
 
 export async function importJobs(run: ImportContext, home: Home): Promise<ImportItem[]> {
   const items: ImportItem[] = [];
-  for (const job of readJobs(run, home.source.jobs)) {
+  for (const job of await readJobs(run, home.source.jobs)) {
     if ("outcome" in job) items.push(job);
     else if (run.dryRun) items.push(await importJob(run, home, job));
     // Under the lock, two imports at once can't both find a job missing. Fires wait for it, so each job has its own turn.

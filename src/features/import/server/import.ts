@@ -2,11 +2,11 @@ import { authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { db } from "@/server/database/client";
 import { settings } from "@/server/settings";
-import { readFolder } from "../folder";
 import type { Note } from "../notes";
 import type { ImportReport, ImportRequest } from "../schema";
 import { findAgent } from "./find-agent";
 import { importAgent } from "./import-agent";
+import { readFolderAside } from "./in-thread";
 import { inWords } from "./save-job";
 
 /** Reads every file before it changes anything. It only ever adds, so one that is cut short can simply be repeated. */
@@ -14,7 +14,7 @@ export async function importQwenpaw(caller: Caller, input: ImportRequest): Promi
   const now = caller.clock();
   authorize(caller, "task:create");
   const { files, agent, dryRun = false, enable = false } = input;
-  const folder = readFolder(files, agent && ((await findAgent(caller, agent))?.name ?? agent));
+  const folder = await readFolderAside(files, agent && ((await findAgent(caller, agent))?.name ?? agent));
 
   const { taskCount } = await db().workspace.findUniqueOrThrow({ where: { id: caller.workspaceId } });
   const run = {

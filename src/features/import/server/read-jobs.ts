@@ -7,6 +7,7 @@ import { nextFires, readSchedule, runsLeft } from "@/features/schedules/rules";
 import { calendarFor } from "@/features/schedules/server/work-calendars";
 import { settingsRedactor } from "@/features/tasks/server/read";
 import { settingsOf } from "@/features/tasks/server/settings";
+import { inDatesThread, MOST_FIRES_INLINE } from "@/features/workdays/server/in-thread";
 import type { Prisma, Task } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { Page } from "@/lib/schemas";
@@ -132,11 +133,13 @@ export async function nextJobFires(caller: Caller, input: NextFires): Promise<Jo
   const task = await loadJob(caller, input);
   const schedule = readSchedule(task.schedule);
   if (!schedule || task.status === "completed") return { next: [] };
-  const fires = nextFires(schedule, {
+  const search = {
     after: now,
     anchor: task.status === "paused" ? now : task.anchorAt,
     count: Math.min(input.count, runsLeft(schedule, task.startedCount) ?? Infinity),
     calendar: await calendarFor(db(), task),
-  });
+  };
+  const fires =
+    search.count > MOST_FIRES_INLINE ? await inDatesThread("nextFires", schedule, search) : nextFires(schedule, search);
   return { next: fires.map((fire) => fire.toISOString()) };
 }

@@ -79,7 +79,8 @@ export const recording: StepExtension = {
     const user = steps.find((step) => mentionsState(codeIn(step)));
     if (!taskId || !user) return outcome;
     // An agent's run has yet to save its own changes.
-    const state = user.kind === "script" ? await loadReply(id, user.index) : (await readState(taskId, ownerId)).json;
+    const state =
+      user.kind === "script" ? (await loadReply(id, user.index))?.join("") : (await readState(taskId, ownerId)).json;
     if (!state || state === "{}") return outcome;
     const call = { name: FOUND_STATE, input: {}, isWrite: false, isError: false };
     const found = {

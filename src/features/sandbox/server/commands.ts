@@ -1,4 +1,3 @@
-import { buffer } from "node:stream/consumers";
 import { ModelGate } from "@/agent/model-gate";
 import type { ToolContext } from "@/agent/tool-source";
 import { AppError } from "@/lib/errors";
@@ -6,6 +5,7 @@ import { carried, hold } from "@/lib/private-data";
 import { db } from "@/server/database/client";
 import { processWide } from "@/server/process-wide";
 import { settings } from "@/server/settings";
+import { gatherInSlices } from "@/server/slices";
 import { checkUndisturbed, type Entries } from "../rules";
 import { writableScope } from "./access";
 import { fileAt } from "./files";
@@ -39,9 +39,9 @@ export async function runCommand(
     const privateFiles = await privateFilesIn(conversationId);
     const skillEntries: Entries = agent.hasSkills ? await readSkillEntries(actor) : new Map();
     async function load(path: string): Promise<Buffer> {
-      if (skillEntries.has(path)) return buffer(readSkillContent(actor, fileAt(skillEntries, path)));
+      if (skillEntries.has(path)) return gatherInSlices(readSkillContent(actor, fileAt(skillEntries, path)));
       hold(privateData, sourcesOf(privateFiles, [path]));
-      return buffer(readContent(sandboxId, fileAt(entries, path)));
+      return gatherInSlices(readContent(sandboxId, fileAt(entries, path)));
     }
     const ending = await launch({ command, entries, skillEntries, limitBytes }, { seconds, signal, load });
     if (ending.kind !== "finished") return ending;

@@ -1,4 +1,3 @@
-import { buffer } from "node:stream/consumers";
 import mime from "mime";
 import { type Images, MOST_IMAGES } from "@/agent/model-images";
 import type { ToolContext } from "@/agent/tool-source";
@@ -6,6 +5,7 @@ import { AppError } from "@/lib/errors";
 import { describeError } from "@/server/describe-error";
 import { runJob } from "@/server/documents/jobs";
 import type { Unreadable } from "@/server/documents/protocol";
+import { gatherInSlices } from "@/server/slices";
 import { openFile } from "./files";
 import { loadFiles } from "./load-files";
 import { automaticPath, saveWithRoom } from "./results/automatic-files";
@@ -24,7 +24,7 @@ export async function prepareImage(
 ): Promise<ShownImage | Unreadable> {
   const scaled = await runJob(context.owner, "image", bytes, signal);
   if ("problem" in scaled) return scaled;
-  const path = automaticPath(scaled.content, scaled.extension);
+  const path = await automaticPath(scaled.content, scaled.extension);
   try {
     await saveWithRoom(context, [{ path, bytes: scaled.content }]);
     return { image: path, size: scaled.size };
@@ -55,9 +55,9 @@ export async function loadImages({ owner, conversation }: ToolContext, paths: st
   const images: Images = new Map();
   for (const path of new Set(paths.slice(-MOST_IMAGES))) {
     const content = await openFile(owner, { conversationId: conversation.id, path })
-      .then((opened) => buffer(opened.content))
+      .then((opened) => gatherInSlices(opened.content))
       .catch(orNothing);
-    if (content && automaticPath(content, path.slice(-3)) === path) {
+    if (content && (await automaticPath(content, path.slice(-3))) === path) {
       images.set(path, { mediaType: mime.getType(path) ?? "", content });
     }
   }

@@ -1,8 +1,8 @@
-import { buffer } from "node:stream/consumers";
 import type { ToolContext } from "@/agent/tool-source";
 import { AppError } from "@/lib/errors";
 import { hold } from "@/lib/private-data";
 import { MAX_FILE_MB, sizeProblem } from "@/server/documents/read";
+import { gatherInSlices } from "@/server/slices";
 import { openFile } from "./files";
 import { privateFilesIn, sourcesOf } from "./private-files";
 
@@ -17,7 +17,7 @@ export async function loadFiles({ owner, conversation, privateData }: ToolContex
       values: { paths: found.join(", "), limit: MAX_FILE_MB },
     });
   }
-  const contents = await Promise.all(opened.map(({ content }) => buffer(content)));
+  const contents = await Promise.all(opened.map(({ content }) => gatherInSlices(content)));
   hold(privateData, sourcesOf(await privateFilesIn(conversation.id), found));
   return contents;
 }

@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { buffer } from "node:stream/consumers";
 import { failure, type ToolResult } from "@/agent/tool";
 import type { ToolContext } from "@/agent/tool-source";
 import { AppError } from "@/lib/errors";
@@ -9,6 +8,7 @@ import { documentFormatOf, isImage } from "@/server/documents/format";
 import { PART_BYTES } from "@/server/documents/parts";
 import type { Reading, Unreadable } from "@/server/documents/protocol";
 import { readDocument, sizeProblem } from "@/server/documents/read";
+import { gatherInSlices } from "@/server/slices";
 import { HOW_TO_CONVERT, withPartNote } from "../notes";
 import { isSkillPath } from "../paths";
 import { openFile } from "./files";
@@ -42,7 +42,7 @@ export async function readFile(
   const tooLarge = sizeProblem(file.bytes);
   if (tooLarge) return refusal(tooLarge, "The shell's head, grep and split can take some of it.");
 
-  const bytes = await buffer(content);
+  const bytes = await gatherInSlices(content);
   hold(privateData, sourcesOf(await privateFilesIn(conversation.id), [file.path]));
   if (isImage(bytes)) {
     if (context.isInScript) return refusal({ problem: "It is an image, which only a model can be shown." }, "");

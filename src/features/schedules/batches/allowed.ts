@@ -1,4 +1,4 @@
-import { distinctWeekdays, LAST_INSTANT, weekdayOf } from "@/lib/time/wall-time";
+import { dayOf, distinctWeekdays, LAST_INSTANT, weekdayOf } from "@/lib/time/wall-time";
 import { hoursAfter } from "../active-hours";
 import { splitCron } from "../cron/fields";
 import { readWeekdays } from "../cron/presets";
@@ -10,6 +10,13 @@ import { type Batch, countUpTo, slice } from "./batch";
 
 /** A schedule that is turned away on this many of its days in a row is taken never to fire again. */
 const MAX_BARREN_DAYS = 500;
+/** So is a cron that is turned away for longer than this, within which every kind of year comes again. */
+const MAX_BARREN_SPAN = 41 * 366;
+
+/** `since` is the day on which it was last let through, or on which the search began. */
+function isSpent({ kind }: RepeatingSchedule, barren: number, since: number, day: number): boolean {
+  return barren >= MAX_BARREN_DAYS || (kind === "cron" && day - since > MAX_BARREN_SPAN);
+}
 
 /** The fires within the active hours, by the local day that they belong to. The calendar plays no part. */
 export function* firesByDay(
@@ -19,14 +26,15 @@ export function* firesByDay(
 ): Generator<{ day: number; batch: Batch }> {
   const active = schedule.kind === "days" ? undefined : schedule.activeHours;
   const weekdays = distinctWeekdays(active?.weekdays);
-  for (let from = after, barren = 0; from < LAST_INSTANT && barren < MAX_BARREN_DAYS; barren++) {
+  for (let from = after, barren = 0, since = dayOf(after); from < LAST_INSTANT; barren++) {
+    if (isSpent(schedule, barren, since, dayOf(from))) return;
     const { day, opens, closes } = hoursAfter(from, schedule.timezone ?? "UTC", active);
     let next = Number.POSITIVE_INFINITY;
     for (const batch of batchesOf(schedule, from, anchor)) {
       const start = countUpTo(batch, Math.max(from, opens - 1));
       const end = countUpTo(batch, closes);
       if (end > start && weekdays.includes(weekdayOf(day))) {
-        barren = 0;
+        [barren, since] = [0, day];
         yield { day, batch: slice(batch, start, end) };
       }
       if (end === batch.size) continue;
@@ -59,15 +67,16 @@ function* firesOnOpenDays(
   anchor: number,
   calendar: WorkCalendar,
 ): Generator<Batch> {
-  let barren = 0;
+  let [barren, since] = [0, dayOf(after)];
   for (const { day, batch } of firesByDay(withWholeWeek(schedule, calendar), after, anchor)) {
     if (!schedule.workdays || mayFireOn(calendar, schedule.workdays, day)) {
-      barren = 0;
+      [barren, since] = [0, day];
       yield batch;
-    } else if (!specialDay(calendar, day)) {
+    } else if (specialDay(calendar, day)) {
       // Listed days off come to an end, however many there are. Weekends don't.
-      barren += 1;
-      if (barren >= MAX_BARREN_DAYS) return;
+      since = day;
+    } else if (isSpent(schedule, ++barren, since, day)) {
+      return;
     }
   }
 }

@@ -1,4 +1,3 @@
-import { buffer } from "node:stream/consumers";
 import mime from "mime";
 import { z } from "zod";
 import type { StepContext } from "@/agent/extension";
@@ -10,6 +9,7 @@ import { openFile, writeFile } from "@/features/sandbox/server/files";
 import { privateFilesIn, sourcesOf } from "@/features/sandbox/server/private-files";
 import { asMissing } from "@/features/sandbox/server/read-file";
 import { carried, hold } from "@/lib/private-data";
+import { base64InSlices, gatherInSlices } from "@/server/slices";
 import { MAX_RESULT_MB, MAX_TABLE_FILE_MB } from "../limits";
 import { jsonParts } from "./json-parts";
 import type { Asking } from "./thread/protocol";
@@ -46,7 +46,7 @@ function readBytes({ owner, conversation, privateData }: StepContext): Tool {
     if (file.bytes > MAX_TABLE_FILE_MB * 2 ** 20)
       return failure(`${file.path} has ${file.bytes} bytes, and a table's file may have ${MAX_TABLE_FILE_MB} MB.`);
     hold(privateData, sourcesOf(await privateFilesIn(conversation.id), [file.path]));
-    const data = (await buffer(content)).toString("base64");
+    const data = await base64InSlices(await gatherInSlices(content));
     return { text: `Read ${file.bytes} bytes from ${file.path}.`, isError: false, data };
   }
   return defineTool({

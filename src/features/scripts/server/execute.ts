@@ -70,8 +70,9 @@ async function playIn<Stop>(
       if (!("request" in progress.next)) return { log, end: progress.next };
       const reply = await answer(progress.next, position);
       if ("stop" in reply) return { log, end: reply };
-      if (allowance === SHARED && reply.json.length > LARGEST_SHARED_REPLY) return { log, end: { limit: "memory" } };
-      job = { id, reply };
+      const length = reply.parts.reduce((sum, part) => sum + part.length, 0);
+      if (allowance === SHARED && length > LARGEST_SHARED_REPLY) return { log, end: { limit: "memory" } };
+      job = { id, reply: await thread.sendAhead(id, reply) };
     }
   } finally {
     thread.drop(id);

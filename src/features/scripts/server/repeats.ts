@@ -52,7 +52,7 @@ async function writesWith(tool: Tool, steps: Step[]): Promise<Write[]> {
 }
 
 async function replyTo(runId: string, { index }: Write): Promise<{ value?: unknown; error?: string; data?: unknown }> {
-  return JSON.parse((await loadReply(runId, index)) ?? "{}");
+  return JSON.parse((await loadReply(runId, index))?.join("") ?? "{}");
 }
 
 /** Any other failure may have taken effect. */

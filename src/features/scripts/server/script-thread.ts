@@ -1,7 +1,8 @@
 import { Worker } from "node:worker_threads";
 import { log } from "@/server/log";
 import { projectFile } from "@/server/project-file";
-import type { FromThread, Job, Limit, Progress, ThreadOptions, ToThread } from "./thread/protocol";
+import { pacer } from "@/server/slices";
+import type { FromThread, Job, Limit, Progress, Reply, ThreadOptions, ToThread } from "./thread/protocol";
 
 /** A script is interrupted at its time, but not inside a slow built-in. For that, its thread is stopped this much later. */
 const GRACE_MS = 500;
@@ -14,6 +15,8 @@ type Waiter = { leftMs: number; onLog(text: string): void; resolve(answer: Answe
 
 export type ScriptThread = {
   run(job: Job, leftMs: number, onLog: Waiter["onLog"]): Promise<Answer>;
+  /** Sends all but the last part of a reply, since one message of megabytes would hold up fires. Gives the rest. */
+  sendAhead(id: number, reply: Reply): Promise<Reply>;
   drop(id: number): void;
   stop(): void;
   isStopped(): boolean;
@@ -69,6 +72,14 @@ export function startThread(workerData: ThreadOptions = {}): ScriptThread {
         send(job);
         if (waiters.push({ leftMs, onLog, resolve }) === 1) watchFirst();
       }),
+    async sendAhead(id, reply) {
+      const pace = pacer();
+      for (const part of reply.parts.slice(0, -1)) {
+        send({ id, part });
+        await pace();
+      }
+      return { ...reply, parts: reply.parts.slice(-1) };
+    },
     drop: (id) => send({ drop: id }),
     stop: () => stop(),
     isStopped: () => state === "stopped",

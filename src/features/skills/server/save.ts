@@ -8,7 +8,8 @@ import { refusal } from "../errors";
 import { cleanPath, isClutter, MAIN_FILE } from "../folder";
 import { WORKSPACE_LIMITS } from "../limits";
 import type { AddOptions, NewSkill, SavedSkill, SkillView, UpdateSkill } from "../schema";
-import { type ReadSkill, readSkill, received } from "./read-skill";
+import { readSkillAside } from "./in-thread";
+import { type ReadSkill, received } from "./read-skill";
 import { countPins, loadSkill, readFiles, type SkillRow, toSkillView } from "./skills";
 import { unzipSkill } from "./zip";
 
@@ -16,7 +17,7 @@ import { unzipSkill } from "./zip";
 
 export async function createSkill(actor: Actor, { files, replace }: NewSkill): Promise<SavedSkill> {
   authorize(actor, "agents:manage");
-  return addSkill(actor, readSkill(files.map(received), actor.locale), replace);
+  return addSkill(actor, await readSkillAside(files.map(received), actor.locale), replace);
 }
 
 /** Calls `receive` for the zip only once the actor is known to be allowed. */
@@ -26,7 +27,7 @@ export async function uploadSkill(
   receive: () => Promise<Buffer>,
 ): Promise<SavedSkill> {
   authorize(actor, "agents:manage");
-  return addSkill(actor, readSkill(await unzipSkill(await receive()), actor.locale), replace);
+  return addSkill(actor, await readSkillAside(await unzipSkill(await receive()), actor.locale), replace);
 }
 
 export function addSkill(actor: Actor, skill: ReadSkill, replace = false): Promise<SavedSkill> {
@@ -53,7 +54,7 @@ export async function updateSkill(
   if (!all.some(({ path }) => path === MAIN_FILE)) throw refusal("noMainFile");
   // In its folder, so that one whose SKILL.md names none keeps its name.
   const inFolder = all.map(({ path, content }) => ({ path: `${old.name}/${path}`, content }));
-  const skill = readSkill(inFolder, actor.locale);
+  const skill = await readSkillAside(inFolder, actor.locale);
 
   return transaction(async (tx) => {
     await lockWorkspace(tx, actor.workspaceId);

@@ -1,4 +1,3 @@
-import { setImmediate as letOthersRun } from "node:timers/promises";
 import type Library from "date-holidays";
 import { AppError } from "@/lib/errors";
 import { DAY, dateText, dayOf, HOUR } from "@/lib/time/wall-time";
@@ -72,8 +71,6 @@ async function publicHolidays(country: string, region: string | null, from: numb
   const library = new (await loadLibrary())({ country, state, region: part }, options);
   const days: Holidays["days"] = {};
   for (let year = from; year <= to; year++) {
-    // A year of a lunar calendar takes long enough to delay a fire.
-    await letOthersRun();
     const inChinese = library.getHolidays(year, "zh");
     for (const { start, end, name, rule, date } of library.getHolidays(year, "en")) {
       const length = country === "CN" ? STATUTORY_DAYS[rule] : undefined;

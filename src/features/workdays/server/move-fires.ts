@@ -6,12 +6,14 @@ import { type DueTask, firesOf, recordFires } from "@/features/tasks/server/fire
 import type { Reason } from "@/i18n/reasons";
 import type { LockedTx } from "@/ledger/lock";
 import type { Transaction } from "@/server/database/client";
+import { pacer } from "@/server/slices";
 import type { Moves } from "../schema";
 
 const TASKS_SETTLED_AT_ONCE = 200;
 const NO_WORKING_DAY: Reason = { code: "noWorkingDay" };
 
 type Follower = DueTask & { isPaused: boolean };
+type Move = { id: string; at: Date | null };
 
 function followersIn(tx: Transaction, workspaceId: string): Promise<Follower[]> {
   return tx.$queryRaw`
@@ -32,17 +34,21 @@ async function settle(tx: LockedTx, tasks: Follower[], calendar: WorkCalendar, n
 }
 
 /** Unreadable tasks are left for the engine to find. A crowd shares a few schedules, so each is worked out once. */
-function nextFiresOf(tasks: Follower[], calendar: WorkCalendar, now: Date): { id: string; at: Date | null }[] {
+async function nextFiresOf(tasks: Follower[], calendar: WorkCalendar, now: Date): Promise<Move[]> {
   const known = new Map<string, Date | null | undefined>();
-  return tasks.flatMap(({ id, schedule: stored, anchorAt }) => {
+  const moves: Move[] = [];
+  const pace = pacer();
+  for (const { id, schedule: stored, anchorAt } of tasks) {
     const key = JSON.stringify([stored, (stored as { kind?: string }).kind === "interval" && +anchorAt]);
     if (!known.has(key)) {
       const schedule = readSchedule(stored);
       known.set(key, schedule ? nextFire(schedule, now, anchorAt, calendar) : undefined);
     }
     const at = known.get(key);
-    return at === undefined ? [] : { id, at };
-  });
+    if (at !== undefined) moves.push({ id, at });
+    await pace();
+  }
+  return moves;
 }
 
 /** Moves the tasks that follow a workspace's calendar to their next fires under a new one. */
@@ -62,7 +68,7 @@ export async function moveFires(
         status_reason = CASE WHEN move.at IS NULL AND tasks.status = 'active' THEN ${JSON.stringify(NO_WORKING_DAY)}::jsonb
                              ELSE tasks.status_reason END,
         version = tasks.version + (move.at IS NULL)::int
-      FROM json_to_recordset(${JSON.stringify(nextFiresOf(tasks, after, now))}::json) AS move(id uuid, at timestamptz)
+      FROM json_to_recordset(${JSON.stringify(await nextFiresOf(tasks, after, now))}::json) AS move(id uuid, at timestamptz)
       JOIN tasks was USING (id)
       WHERE tasks.id = move.id AND tasks.status IN ('active', 'paused') AND tasks.next_run_at IS DISTINCT FROM move.at
       RETURNING tasks.owner_id, move.at, was.status = 'active' AS was_active

@@ -12,9 +12,10 @@ import { AppError } from "@/lib/errors";
 import { announceChange } from "@/server/changes";
 import { type Database, db } from "@/server/database/client";
 import { log } from "@/server/log";
-import { DEFAULT_SETTINGS, toCalendar, withChanges } from "../rules";
+import { DEFAULT_SETTINGS } from "../rules";
 import type { ChangedWorkdays, ChangeWorkdays, Moves, WorkdaySettings, WorkdaysView } from "../schema";
-import { editionAt, holidaysFor } from "./holidays";
+import { editionAt } from "./holidays";
+import { inDatesThread, MOST_FIRES_INLINE } from "./in-thread";
 import { moveFires } from "./move-fires";
 
 type Stored = { settings: WorkdaySettings; dates: WorkCalendar; edition?: string };
@@ -28,7 +29,7 @@ async function load(tx: Database, workspaceId: string): Promise<Stored> {
 
 /** This can take a second, so it is done before any lock is taken. */
 async function workOut(settings: WorkdaySettings, now: Date): Promise<Required<Stored>> {
-  return { settings, dates: toCalendar(settings, await holidaysFor(settings, now)), edition: editionAt(now) };
+  return { settings, dates: await inDatesThread("calendarOf", settings, now), edition: editionAt(now) };
 }
 
 /** Null if someone else got there first. */
@@ -56,7 +57,8 @@ export function getCalendar({ workspaceId }: Actor): Promise<WorkCalendar> {
 
 export async function previewInWorkspace(caller: Caller, request: PreviewRequest): Promise<Preview> {
   const calendar = await calendarFor(db(), { workspaceId: caller.workspaceId, schedule: request.schedule });
-  return previewSchedule(request, caller.timezone, caller.clock(), calendar);
+  const args = [request, caller.timezone, caller.clock(), calendar] as const;
+  return request.count > MOST_FIRES_INLINE ? inDatesThread("previewSchedule", ...args) : previewSchedule(...args);
 }
 
 /** The clock is read again once the lock is held, or a fire that was claimed meanwhile would be due a second time. */
@@ -64,7 +66,7 @@ export async function changeWorkdays(caller: Caller, changes: ChangeWorkdays): P
   authorize(caller, "workspace:configure");
   const { workspaceId, clock } = caller;
   const before = await load(db(), workspaceId);
-  const settings = withChanges(before.settings, changes);
+  const settings = await inDatesThread("withChanges", before.settings, changes);
   if (isDeepStrictEqual(settings, before.settings)) return { ...settings, calendar: before.dates, moved: 0, paused: 0 };
 
   const after = await workOut(settings, clock());

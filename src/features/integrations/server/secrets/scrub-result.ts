@@ -17,9 +17,23 @@ async function holdsSecret(body: Content["body"], scrub: Scrub): Promise<boolean
   return false;
 }
 
-/** For a text that may be megabytes. Nearly all have no secret, and those never hold the main thread. */
+/** Whether scrubbing the two sides of a place apart gives the same as scrubbing them together. */
+function mayCutAt(place: number, text: string, scrub: Scrub): boolean {
+  const before = text.slice(Math.max(0, place - LONGEST_SPELLING), place);
+  const after = text.slice(place, place + LONGEST_SPELLING);
+  return scrub(before) + scrub(after) === scrub(before + after);
+}
+
+/** For a text that may be megabytes. Nearly all have no secret, and those are not copied. */
 export async function scrubLong(text: string, scrub: Scrub): Promise<string> {
-  return (await holdsSecret(text, scrub)) ? scrub(text) : text;
+  if (!(await holdsSecret(text, scrub))) return text;
+  let [scrubbed, done] = ["", 0];
+  for await (const { end, isLast } of slicesOf(text)) {
+    if (!isLast && !mayCutAt(end, text, scrub)) continue;
+    scrubbed += scrub(text.slice(done, end));
+    done = end;
+  }
+  return scrubbed;
 }
 
 async function scrubLongData(data: unknown, scrub: Scrub): Promise<unknown> {

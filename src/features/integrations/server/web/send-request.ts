@@ -2,7 +2,7 @@ import { MIMEType } from "node:util";
 import type { Vault } from "@/features/integrations/kinds/secret/server/vault";
 import { documentFormatOf } from "@/server/documents/format";
 import { fetchedBytesCounter, guardedFetch, withinFetchTime } from "@/server/guarded-fetch";
-import { decodeInSlices } from "@/server/slices";
+import { decodeInSlices, gatherInSlices } from "@/server/slices";
 import { Refusal } from "../errors";
 import { newCookies } from "./cookies";
 
@@ -66,7 +66,7 @@ async function read(response: Response, url: URL, setsNewCookie: boolean): Promi
     count(chunk);
     chunks.push(chunk);
   }
-  const bytes = Buffer.concat(chunks);
+  const bytes = await gatherInSlices(chunks);
   const type = orNull(() => new MIMEType(response.headers.get("content-type") ?? ""));
   return { response, url, type: type?.essence ?? "", bytes, text: await decode(bytes, type), setsNewCookie };
 }

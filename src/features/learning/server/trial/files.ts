@@ -1,8 +1,8 @@
-import { buffer } from "node:stream/consumers";
 import type { Actor } from "@/access/actor";
 import { openFile } from "@/features/sandbox/server/files";
 import { AppError } from "@/lib/errors";
 import { resolvePath } from "@/lib/file-links";
+import { gatherInSlices } from "@/server/slices";
 import { READ_FILE } from "../recordings/calls";
 import { parseReply } from "../recordings/match";
 import type { RecordedRun } from "../recordings/runs";
@@ -31,7 +31,7 @@ export async function recordedFile({ calls }: RecordedRun, path: string): Promis
 export async function unchangedFile(owner: Actor, run: RecordedRun, path: string): Promise<TrialFile> {
   try {
     const { file, content } = await openFile(owner, { conversationId: String(run.conversationId), path });
-    return file.version <= Number(run.startedAt) ? { bytes: await buffer(content) } : undefined;
+    return file.version <= Number(run.startedAt) ? { bytes: await gatherInSlices(content) } : undefined;
   } catch (error) {
     if (error instanceof AppError) return "missing";
     throw error;

@@ -55,7 +55,7 @@ export async function replay(
     async answer(asking, position) {
       answers[position] ??= await answerAnew(asking);
       const answer = answers[position];
-      return typeof answer === "string" ? { json: answer, settledAt: +dueAt } : { stop: answer };
+      return typeof answer === "string" ? { parts: [answer], settledAt: +dueAt } : { stop: answer };
     },
   });
 

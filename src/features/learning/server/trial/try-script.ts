@@ -29,7 +29,7 @@ function askerFor(step: ParentStep): (asking: Asking) => Promise<{ answer: Answe
       return { answer: { error: "The trial was interrupted. Propose the script again." }, tokens: 0 };
     if ("stop" in reply) return { answer: reply, tokens: 0 };
     const { inputTokens, outputTokens } = step.calls[position] ?? {};
-    const paid = { answer: reply.json, tokens: (inputTokens ?? 0) + (outputTokens ?? 0) };
+    const paid = { answer: reply.parts.join(""), tokens: (inputTokens ?? 0) + (outputTokens ?? 0) };
     asked.set(asking.fingerprint, paid);
     return paid;
   };

@@ -1,4 +1,3 @@
-import { buffer } from "node:stream/consumers";
 import mime from "mime";
 import type { Actor } from "@/access/actor";
 import { resultsReadBy } from "@/access/results";
@@ -6,6 +5,7 @@ import type { Prisma, Attachment as Row } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import { db } from "@/server/database/client";
 import { asUuid } from "@/server/database/queries";
+import { gatherInSlices } from "@/server/slices";
 import type { Attachment, AttachmentRef, AttachmentView, LinkedFile, OmittedFile } from "../../schema";
 import { PART_BYTES, sliceOfFile } from "../parts";
 
@@ -45,7 +45,7 @@ export async function attachmentsOf(runId: string): Promise<{ kept: Attachment[]
 
 /** For sending. It authorizes nothing. */
 export async function attachmentContent(runId: string, name: string): Promise<Buffer> {
-  return buffer((await open({ runId, name })).content);
+  return gatherInSlices((await open({ runId, name })).content);
 }
 
 /** For those who can read the run's result. */

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { ToolContext } from "@/agent/tool-source";
 import { carried } from "@/lib/private-data";
 import { settings } from "@/server/settings";
+import { slicesOf } from "@/server/slices";
 import { type Change, type Entries, totalBytes } from "../../rules";
 import { changeSandbox } from "../store";
 
@@ -14,8 +15,10 @@ const KEPT_MS = 2 * 24 * 3600 * 1000;
 const AUTOMATIC = /^tmp\/results\/[\da-f]{10}\.\w+$/;
 
 /** Named by its content, so that a call that is repeated leaves one file and gives the same result. */
-export function automaticPath(bytes: Uint8Array, extension: string): string {
-  return `tmp/results/${createHash("sha256").update(bytes).digest("hex").slice(0, 10)}.${extension}`;
+export async function automaticPath(bytes: Uint8Array, extension: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const { start, end } of slicesOf(bytes)) hash.update(bytes.subarray(start, end));
+  return `tmp/results/${hash.digest("hex").slice(0, 10)}.${extension}`;
 }
 
 /** Removes the automatic files that are old, and then the oldest until the new files have room. */

@@ -45,7 +45,7 @@ async function save(
   const files = await Promise.all(
     contents.map(async ({ body, extension, outline }, index) => {
       const bytes = typeof body === "string" ? await encodeInSlices(body) : body;
-      return { path: (index === 0 && saveTo) || automaticPath(bytes, extension), bytes, outline };
+      return { path: (index === 0 && saveTo) || (await automaticPath(bytes, extension)), bytes, outline };
     }),
   );
   const sizes = new Map(files.map(({ path, bytes }) => [path, bytes.length]));

@@ -167,7 +167,7 @@ export async function startInterpreter(
       deadline = began + allowance.ms - usedMs;
       clock = reply?.settledAt ?? script.startedAt;
       log = "";
-      const next = await runOn(reply?.json).catch((error) => failureFrom(error.cause ?? error));
+      const next = await runOn(reply?.parts.join("")).catch((error) => failureFrom(error.cause ?? error));
       usedMs += performance.now() - began;
       if (heap.isFull) limit ??= "memory";
       // An interrupted loop reports the line of the last call before it.

@@ -29,8 +29,8 @@ export type Request =
 /** `fingerprint` is the same whenever a script asks for the same. */
 export type Asking = { request: Request; fingerprint: string };
 
-/** `json` is `{value}` or `{error, data}`. The script's clock moves on to `settledAt`. */
-export type Reply = { json: string; settledAt: number };
+/** Joined, `parts` are the JSON of `{value}` or `{error, data}`. The script's clock moves on to `settledAt`. */
+export type Reply = { parts: string[]; settledAt: number };
 
 export type Limit = "time" | "memory" | "stack" | "log" | "calls";
 
@@ -43,7 +43,8 @@ export type Allowance = { ms: number; memoryMb: number };
 export type ThreadOptions = { hasLowPriority?: boolean };
 
 export type Job = { id: number } & ({ script: Script; allowance: Allowance } | { reply: Reply });
-export type ToThread = Job | { drop: number };
+/** The `part`s of a long reply go ahead of the job that has its last. */
+export type ToThread = Job | { id: number; part: string } | { drop: number };
 
 /** What a script did until it had to wait or ended. `usedMs` is its time so far, and `log` what was not yet sent. */
 export type Progress = { log: string; usedMs: number; next: Asking | Ending };

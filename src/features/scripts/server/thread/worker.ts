@@ -9,21 +9,26 @@ if ((workerData as ThreadOptions).hasLowPriority && process.platform === "linux"
   setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
 
 const running = new Map<number, Interpreter>();
+const partsAhead = new Map<number, string[]>();
 const send = (message: FromThread): void => parentPort?.postMessage(message);
 
 async function take(job: Job): Promise<void> {
   if ("script" in job)
     running.set(job.id, await startInterpreter(job.script, job.allowance, (logged) => send({ logged })));
+  else job.reply.parts.unshift(...(partsAhead.get(job.id) ?? []));
+  partsAhead.delete(job.id);
   send(await (running.get(job.id) as Interpreter).advance("reply" in job ? job.reply : undefined));
 }
 
 function drop(id: number): void {
   running.get(id)?.drop();
   running.delete(id);
+  partsAhead.delete(id);
 }
 
 let queue: Promise<unknown> = Promise.resolve();
 parentPort?.on("message", (message: ToThread) => {
-  queue = queue.then(() => ("drop" in message ? drop(message.drop) : take(message)));
+  if ("part" in message) partsAhead.set(message.id, [...(partsAhead.get(message.id) ?? []), message.part]);
+  else queue = queue.then(() => ("drop" in message ? drop(message.drop) : take(message)));
 });
 send("ready");

@@ -45,7 +45,7 @@ export async function send(account: Account, to: URL, request: Request, signal: 
       continue;
     }
     if (status === 401 && account.login && !isTrusted) throw fault("elsewhere", { origin: url.origin });
-    return { url, status, headers: response.headers, bytes: await gatherInSlices(response.body) };
+    return { url, status, headers: response.headers, bytes: await gatherInSlices(response.body, SharedArrayBuffer) };
   }
   throw fault("redirects");
 }
