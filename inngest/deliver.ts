@@ -1,6 +1,6 @@
 import { inngest, laneReadyEvent, NO_RETRIES } from "@/drivers/dispatcher/client";
 import { type Found, workShift } from "@/drivers/dispatcher/shift";
-import { deliver, readyLanes, SENDS_PER_CHANNEL } from "@/engine/deliver/deliver";
+import { deliver, LANES_PER_CHANNEL, readyLanes } from "@/engine/deliver/deliver";
 import { waitUntil } from "./wait-until";
 
 /** Sends what is due, to every destination. */
@@ -8,7 +8,7 @@ export const deliverLanes = inngest.createFunction(
   { id: "deliver", triggers: [laneReadyEvent], ...NO_RETRIES },
   async ({ event }) => {
     await waitUntil(event.data.at);
-    await workShift("lanes", findLanes, SENDS_PER_CHANNEL);
+    await workShift("lanes", findLanes, LANES_PER_CHANNEL);
   },
 );
 

@@ -1,6 +1,10 @@
-import { deliver, finishSends, readyLanes, SENDS_PER_CHANNEL } from "@/engine/deliver/deliver";
+import { setTimeout as sleep } from "node:timers/promises";
+import { deliver, finishSends, LANES_PER_CHANNEL, readyLanes } from "@/engine/deliver/deliver";
 import { startWakeLoop, type WakeLoop } from "@/lib/wake-loop";
 import { log } from "@/server/log";
+
+/** A pass reads every lane, and each that empties asks for another. So among many, passes keep apart. */
+const REST = { lanesPerMs: 5, mostMs: 250 };
 
 /** Empties the outbox, in a loop of its own so that no send delays a fire. It sleeps until a retry or a gap ends. */
 export function startCourier(longestSleepMs: number): WakeLoop {
@@ -11,15 +15,16 @@ export function startCourier(longestSleepMs: number): WakeLoop {
 
   async function pass(now: Date, latest: Date): Promise<Date> {
     const lanes = await readyLanes(now, latest);
+    const due = lanes.filter(({ availableAt }) => availableAt <= now);
     ready = new Map();
-    for (const { lane, channelId, availableAt } of lanes) {
-      if (availableAt > now) return availableAt;
+    for (const { lane, channelId } of due) {
       const busy = sending.get(channelId) ?? new Set();
       if (busy.has(lane)) continue;
-      if (busy.size < SENDS_PER_CHANNEL) void drain(lane, channelId, busy);
+      if (busy.size < LANES_PER_CHANNEL) void drain(lane, channelId, busy);
       else if (!ready.get(channelId)?.push(lane)) ready.set(channelId, [lane]);
     }
-    return latest;
+    if (due.length > REST.lanesPerMs) await sleep(Math.min(REST.mostMs, due.length / REST.lanesPerMs));
+    return lanes[due.length]?.availableAt ?? latest;
   }
 
   /** Empties a lane, and then each of its channel's that is waiting. */

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { processWide } from "@/server/process-wide";
+import { dropQueuedSends, SENDS_PER_CHANNEL } from "./room";
 import { sendNext } from "./send-next";
 
 export { readyLanes } from "@/features/channels/server/lanes";
 
-/** How many of one channel's destinations are sent to at once. Channels share no limit, so a dead one delays no other. */
-export const SENDS_PER_CHANNEL = 10;
+/** How many of a channel's lanes a driver works at once: more than may send, so that some are read and recorded meanwhile. */
+export const LANES_PER_CHANNEL = 6 * SENDS_PER_CHANNEL;
 const SHUTDOWN_WAIT_MS = 5000;
 
 const inFlight = processWide("sends", () => new Set<Promise<unknown>>());
@@ -22,5 +23,6 @@ export function deliver(lane: string, clock = (): Date => new Date()): Promise<b
 
 /** At shutdown: a send that is cut off has an unknown outcome, so those on their way get a moment to end. */
 export async function finishSends(): Promise<void> {
+  dropQueuedSends();
   await Promise.race([Promise.allSettled(inFlight), sleep(SHUTDOWN_WAIT_MS, undefined, { ref: false })]);
 }

@@ -21,7 +21,7 @@ export type Head = Omit<Delivery, Unread> & {
 export type Look = { lane: string; now: Date };
 
 /** One for each look, which is null if its lane is empty. */
-export async function readHeads(looks: Look[]): Promise<(Head | null)[]> {
+export async function readHeads(looks: readonly Look[]): Promise<(Head | null)[]> {
   const heads = await db().$queryRaw<Head[]>`
     SELECT head.id, head.workspace_id AS "workspaceId", head.kind::text, run_id AS "runId", inbox_item_id AS "inboxItemId",
            channel_id AS "channelId", to_user AS "toUser", to_chat AS "toChat", to_thread AS "toThread", head.lane,

@@ -1,24 +1,23 @@
 import { randomUUID } from "node:crypto";
 import type { FileProgress } from "@/features/channels/file-rules";
 import type { Progress } from "@/features/channels/rules";
+import { inBatches } from "@/server/database/batches";
 import { db } from "@/server/database/client";
-import { convoy } from "@/server/database/convoy";
 import { log } from "@/server/log";
 import { settings } from "@/server/settings";
 import { type Head, readHeads } from "./heads";
 import { type Recorded, recordSends, takeLanes, type WhenLocked } from "./lane-writes";
 
-// Sends that go side by side share their statements and commits, in the order in which a lane comes round to them.
-const stage = convoy();
+// Sends that go side by side share their statements and commits.
 const record = together(recordSends);
-export const findNext = stage(readHeads);
 const take = together(takeLanes);
+export const findNext = inBatches(readHeads);
 
 /** A batch waits for no delivery's lock, so that one can't hold up the rest. Whoever it leaves out tries again alone. */
 function together<Input extends { token: string }, Output extends { token: string }>(
-  write: (inputs: Input[], whenLocked: WhenLocked) => Promise<Output[]>,
+  write: (inputs: readonly Input[], whenLocked: WhenLocked) => Promise<Output[]>,
 ): (input: Input) => Promise<Output | undefined> {
-  const inBatch = stage(async (inputs: Input[]) => {
+  const inBatch = inBatches(async (inputs: readonly Input[]) => {
     const written = new Map((await write(inputs, "skip")).map((output) => [output.token, output]));
     return inputs.map(({ token }) => written.get(token));
   });
@@ -26,14 +25,14 @@ function together<Input extends { token: string }, Output extends { token: strin
 }
 
 /** The right to send one part. Every write names the token, so a worker that lost it changes nothing. */
-type LaneLease = {
+export type LaneLease = {
   /** Records how it went, and keeps the lane shut for `gapMs`. Gives nothing if it was no longer its to record. */
   record(progress: Progress & FileProgress, now: Date, gapMs: number): Promise<Recorded | undefined>;
   /** Stops renewing. If nothing was recorded, the lease then lapses as in a crash. */
   drop(): void;
 };
 
-/** Null if the lane is held or within its gap, or if the delivery has moved on since it was read. */
+/** Null if the lane is held or within its gap, or if the delivery or its channel has changed since it was read. */
 export async function leaseLane(head: Head, clock: () => Date): Promise<LaneLease | null> {
   const { id, lane, attempts, partsSent, fileFailures, leaseToken } = head;
   const token = randomUUID();
@@ -42,8 +41,8 @@ export async function leaseLane(head: Head, clock: () => Date): Promise<LaneLeas
   // The parts of a long result that go through one after another are one attempt.
   const isNewAttempt = leaseToken === null && (partsSent === 0 || head.reason !== null);
   const until = new Date(+now + leaseMs);
-  if (!(await take({ id, attempts, partsSent, fileFailures, leaseToken, token, isNewAttempt, now, until })))
-    return null;
+  const asRead = { id, attempts, partsSent, fileFailures, leaseToken, configVersion: head.channel?.configVersion };
+  if (!(await take({ ...asRead, token, isNewAttempt, now, until }))) return null;
 
   const renewal = setInterval(() => {
     db()

@@ -12,24 +12,27 @@ export type WhenLocked = "wait" | "skip";
 const LOCK = { wait: Prisma.sql`FOR NO KEY UPDATE`, skip: Prisma.sql`FOR NO KEY UPDATE SKIP LOCKED` };
 
 export type Taking = Pick<Head, "id" | "attempts" | "partsSent" | "fileFailures" | "leaseToken"> & {
+  configVersion?: number;
   token: string;
   isNewAttempt: boolean;
   now: Date;
   until: Date;
 };
 
-/** Gives nothing where the lane is held or within its gap, or the delivery has moved on since it was read. */
-export function takeLanes(takings: Taking[], whenLocked: WhenLocked): Promise<{ token: string }[]> {
+/** Gives nothing where the lane is held or within its gap, or the delivery or its channel has changed since it was read. */
+export function takeLanes(takings: readonly Taking[], whenLocked: WhenLocked): Promise<{ token: string }[]> {
   return db().$queryRaw`
     WITH unchanged AS (
       SELECT DISTINCT ON (lane) taking.*, lane, channel_id
       FROM json_to_recordset(${JSON.stringify(takings)}::json) AS taking(
         id uuid, attempts int, "partsSent" int, "fileFailures" jsonb, "leaseToken" uuid, token uuid,
-        "isNewAttempt" boolean, now timestamptz, until timestamptz)
+        "configVersion" int, "isNewAttempt" boolean, now timestamptz, until timestamptz)
       CROSS JOIN LATERAL (
         SELECT lane, channel_id FROM deliveries
         -- Not "status = 'pending'", for which the planner might read the index of all that are.
-        WHERE id = taking.id AND status::text = 'pending' AND channel_id IS NOT NULL AND available_at <= taking.now
+        WHERE id = taking.id AND status::text = 'pending' AND available_at <= taking.now
+          AND (SELECT config_version = "configVersion" AND coalesce(paused_until <= taking.now, true)
+               FROM channels WHERE id = channel_id)
           AND (attempts, parts_sent) = (taking.attempts, "partsSent")
           AND file_failures IS NOT DISTINCT FROM "fileFailures" AND lease_token IS NOT DISTINCT FROM "leaseToken"
         ${LOCK[whenLocked]}
@@ -54,7 +57,7 @@ export type Outcome = Progress & FileProgress & { id: string; token: string; now
 export type Recorded = { token: string; counts: boolean; hasMore: boolean };
 
 /** Records how each send went, and opens its lane at `opensAt`. Gives nothing where the lease has been lost. */
-export function recordSends(outcomes: Outcome[], whenLocked: WhenLocked): Promise<Recorded[]> {
+export function recordSends(outcomes: readonly Outcome[], whenLocked: WhenLocked): Promise<Recorded[]> {
   return db().$queryRaw`
     WITH held AS MATERIALIZED (
       -- One that was cancelled on its way stays so, unless all of it has arrived.

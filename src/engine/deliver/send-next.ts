@@ -10,9 +10,9 @@ import { metrics } from "@/server/metrics";
 import { attempt, fileProgressOf, type Loaded } from "./attempt";
 import { messageOf } from "./compose";
 import type { Head, HeadChannel } from "./heads";
-import { findNext, leaseLane } from "./lane-lease";
-import { queueLargeSend } from "./large-sends";
+import { findNext, type LaneLease, leaseLane } from "./lane-lease";
 import { nextPart } from "./next-part";
+import { queueLargeSend, queueSend, untilLull } from "./room";
 import { type CarriedFiles, carriedFiles, filesOf } from "./run-files";
 
 type Prepared = Omit<Loaded, "files"> & CarriedFiles;
@@ -33,22 +33,27 @@ export async function sendNext(lane: string, clock: () => Date): Promise<boolean
 }
 
 async function sendUnderLease(head: Head, loaded: Loaded | Reason, clock: () => Date): Promise<boolean> {
-  const lease = await leaseLane(head, clock);
-  if (!lease) return false;
+  let lease = null as LaneLease | null;
   try {
-    const progress =
-      "code" in loaded
-        ? { ...ended("failed", head.partsSent, loaded), ...fileProgressOf(head) }
-        : await attempt(head, loaded, clock);
+    // The lease is taken only once there is room, so that a cancel or a pause counts up to the last moment.
+    const progress = await queueSend(head.channelId ?? "", async () => {
+      lease = await leaseLane(head, clock);
+      if (!lease) return null;
+      if ("code" in loaded) return { ...ended("failed", head.partsSent, loaded), ...fileProgressOf(head) };
+      return attempt(head, loaded, clock);
+    });
+    if (!progress) return false;
     const paceMs = "code" in loaded ? 0 : loaded.open.adapter.gapMs(loaded.next.part.to);
     const gapMs = Math.max(paceMs, progress.pauseMs ?? 0);
-    const recorded = await lease.record(progress, clock(), gapMs);
+    // Only a program drops what a crash before the record would repeat.
+    if ("open" in loaded && loaded.open.adapter.isReadByProgram) await untilLull(loaded.channel.id);
+    const recorded = await lease?.record(progress, clock(), gapMs);
     if (!recorded?.counts) return false;
     announceChange(head.workspaceId);
     report(head, progress);
     return recorded.hasMore && gapMs === 0 && progress.faults === 0;
   } finally {
-    lease.drop();
+    lease?.drop();
   }
 }
 

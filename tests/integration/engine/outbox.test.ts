@@ -17,6 +17,7 @@ import { deleteTask, runTaskNow, updateTask } from "@/features/tasks/server/chan
 import { queueMessage } from "@/ledger/outbox";
 import { db, transaction } from "@/server/database/client";
 import { at, cron, finish, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../../support/app";
+import { COPY_TASK } from "../../support/crowd";
 import { latch } from "../../support/mock-model";
 import { freePort } from "../../support/net";
 import { startReceiver } from "../../support/receiver";
@@ -236,6 +237,25 @@ describe("the outbox", () => {
       expect(await states(db())).toEqual(["sent 0", "sent 0", "failed 0", "pending 1"]);
     },
   );
+
+  it("holds back the sends that wait for room when a webhook asks for a wait", async () => {
+    const answered = latch();
+    const hook = await givenHook("webhook", () =>
+      answered.opened.then(() => ({ status: 429, headers: { "retry-after": "30" } })),
+    );
+    await db().$executeRawUnsafe(
+      COPY_TASK,
+      (await givenTask(app.owner, { type: "text", deliverTo: [hook.to] })).id,
+      39,
+    );
+    await tick(NINE);
+    const sending = Promise.all((await readyLanes(NINE, NINE)).map(({ lane }) => deliver(lane, () => NINE)));
+    await eventually(() => expect(hook.requests).toHaveLength(10));
+    answered.open();
+    await sending;
+    expect(hook.requests).toHaveLength(10);
+    expect(await db().delivery.count({ where: { attempts: 0, leaseToken: null } })).toBe(30);
+  });
 
   it.each([
     ["webhook", "sent", 2],
