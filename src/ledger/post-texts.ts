@@ -24,10 +24,19 @@ const { sql } = Prisma;
  */
 export async function postTexts(tx: LockedTx | HalfLockedTx, fires: TextFire[], now: Date): Promise<void> {
   if (fires.length === 0) return;
-  const rows = fires.map(({ taskId, dueAt, nextRunAt }) => ({
-    ...scheduledRun(taskId, dueAt),
-    ...{ nextRunAt, id: uuid(), conversation_id: uuid(), message_id: uuid() },
-  }));
+  // Dates are slow to write out, and a crowd has only a few.
+  const written = new Map<Date | null, string | undefined>();
+  const textOf = (date: Date | null): string | undefined =>
+    written.get(date) ?? written.set(date, date?.toISOString()).get(date);
+  const rows = fires.map(({ taskId, dueAt, nextRunAt }) =>
+    Object.assign(scheduledRun(taskId, dueAt), {
+      dueAt: textOf(dueAt),
+      nextRunAt: textOf(nextRunAt),
+      id: uuid(),
+      conversation_id: uuid(),
+      message_id: uuid(),
+    }),
+  );
   const run: Columns = {
     id: sql`fire.id`,
     workspace_id: sql`task.workspace_id`,

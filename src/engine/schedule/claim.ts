@@ -13,7 +13,6 @@ import { type Candidate, findDue } from "./due-tasks";
 /** Few, since only a batch that is full shows that there is a crowd to share out. */
 const TASKS_AT_FIRST = 200;
 const TASKS_PER_BATCH = 1000;
-const TEXTS_PER_HALF = 500;
 /** How long a crowd of texts keeps a driver from starting queued runs. */
 const MOMENT_MS = 200;
 const RECORDS_PER_BATCH = 5000;
@@ -55,7 +54,7 @@ async function postHalf(half: Half, looks: Date[], clock: () => Date): Promise<C
   const claimed = { hasPosted: false, mayBeMore: true };
   while (claimed.mayBeMore && performance.now() - began < MOMENT_MS) {
     await withHalfOfQueue(half, async (tx) => {
-      const { texts, plans, unreadable, now, mayBeMore } = await lookAt(tx, looks, clock(), TEXTS_PER_HALF, half);
+      const { texts, plans, unreadable, now, mayBeMore } = await lookAt(tx, looks, clock(), TASKS_PER_BATCH, half);
       await postTexts(tx, texts, now);
       claimed.hasPosted ||= texts.length > 0;
       claimed.mayBeMore = mayBeMore && plans.size + unreadable.length === 0;
@@ -73,6 +72,8 @@ async function lookAt(tx: Transaction, looks: Date[], now: Date, size: number, h
   for (const { workspaceId } of due) taken.set(workspaceId, (taken.get(workspaceId) ?? 0) + 1);
   for (const workspaceId of taken.keys()) announceAfterCommit(tx, workspaceId);
   const isFull = due.length === size || due.some(({ workspaceId, share }) => taken.get(workspaceId) === share);
+  // Keys are checked by cached plans, and one made while a table was small would read all of it for each new row.
+  if (isFull) await tx.$executeRaw`DISCARD PLANS`;
   const batch = planBatch(due, looks, await calendarsFor(tx, due));
   return { ...batch, now, mayBeMore: batch.isCutShort || isFull };
 }
