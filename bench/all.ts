@@ -6,6 +6,7 @@ import { backfill } from "./backfill";
 import { BESIDE } from "./beside";
 import { chains } from "./chains";
 import { crowd, embeddedCrowd, fairness } from "./crowd";
+import { deliveries } from "./deliveries";
 import { footprint } from "./footprint";
 import { inngest } from "./inngest";
 import { lateness } from "./lateness";
@@ -17,6 +18,7 @@ import { scripts } from "./scripts";
 import { search } from "./search";
 import { soak } from "./soak";
 import { TOKEN_JOBS } from "./tokens";
+import { workspaces } from "./workspaces";
 
 const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   lateness,
@@ -24,6 +26,8 @@ const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   crowd,
   embedded: embeddedCrowd,
   fairness,
+  workspaces,
+  deliveries,
   chains,
   backfill,
   agents,

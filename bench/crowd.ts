@@ -8,23 +8,30 @@ import { createTask } from "@/features/tasks/server/create";
 import { db } from "@/server/database/client";
 import { sql } from "../tests/support/postgres";
 import { addTasks, timeToLastResult, writeRuns } from "./fill";
-import { graphileWorker, pgBoss, type Queue } from "./peers";
+import { graphileWorker, pgBoss, pgBossAtOnce, type Queue } from "./peers";
 import { count, type Finding, ms, seconds, timed, times } from "./report";
 import { type Install, type Lab, makeAllDue, momentWhen, newInstall, sleepUntil, withServer } from "./rig";
 
 const CROWD = 10_000;
 const LARGE_CROWD = 100_000;
 const EMBEDDED_CROWD = 1000;
+const HISTORY = 1000;
 const PEER_LEAD_MS = 4000;
 const EMBEDDED_LEAD_MS = 15_000;
 const NEIGHBOUR_AFTER_MS = 100;
 
 const withTasks = (lab: Lab, tasks: number): Promise<Install> =>
-  newInstall(lab, "postgres", (owner) => addTasks(owner, tasks));
+  newInstall(lab, "postgres", async (owner) => {
+    await addTasks(owner, tasks);
+    // On empty tables, each connection would keep a plan that checks every new key by reading them whole.
+    await db().$executeRawUnsafe(
+      writeRuns(`id IN (SELECT id FROM tasks LIMIT ${HISTORY})`, "now() - interval '1 day'"),
+    );
+  });
 
 async function timeCarillon(lab: Lab, tasks: number): Promise<number> {
   const install = await withTasks(lab, tasks);
-  return withServer(install.env, async () => timeToLastResult(install, await makeAllDue(install), tasks));
+  return withServer(install.env, async () => timeToLastResult(install, await makeAllDue(install), HISTORY + tasks));
 }
 
 async function timePeer(lab: Lab, queue: Queue, statementPer: "job" | "batch"): Promise<number> {
@@ -52,16 +59,22 @@ export async function crowd(lab: Lab): Promise<Finding[]> {
   const floor = await timed(() => sql(url, writeRuns("true", "now()")));
   const graphile = await timePeer(lab, graphileWorker, "job");
   const boss = await timePeer(lab, pgBoss, "job");
-  const bossBatched = await timePeer(lab, pgBoss, "batch");
+  // In two polls, and in one.
+  const bossBatched = Math.min(await timePeer(lab, pgBoss, "batch"), await timePeer(lab, pgBossAtOnce, "batch"));
   const ours = await timeCarillon(lab, CROWD);
   const large = await timeCarillon(lab, LARGE_CROWD);
-  const peer = Math.min(graphile, boss);
   return [
     {
       work: `${count(CROWD)} text tasks at one instant`,
       measured: seconds(ours),
-      beside: `graphile-worker ${seconds(graphile)}, pg-boss ${seconds(boss)}, pg-boss by the batch ${seconds(bossBatched)}`,
-      target: [`2× the faster peer (${times(peer, ours)})`, peer >= 2 * ours],
+      beside: `pg-boss by the batch ${seconds(bossBatched)}`,
+      target: [`ahead of it (${times(bossBatched, ours)})`, ours < bossBatched],
+    },
+    {
+      work: "The same, against a statement for each job",
+      measured: seconds(ours),
+      beside: `pg-boss ${seconds(boss)}, graphile-worker ${seconds(graphile)}`,
+      target: [`4× pg-boss (${times(boss, ours)})`, boss >= 4 * ours],
     },
     {
       work: "The same, against one statement",

@@ -34,9 +34,11 @@ export const writeRuns = (where: string, due: string): string => `
     SELECT opened_id, workspace_id, agent_id, owner_id, name, due, due FROM fired
   ), recorded AS (
     INSERT INTO runs (id, workspace_id, owner_id, task_id, task_name, conversation_id, agent_id, origin, type, status,
-                      scheduled_for, started_at, finished_at, output, save_to_inbox, reviewed)
+                      scheduled_for, started_at, finished_at, output, save_to_inbox, reviewed, dedupe_key, when_busy,
+                      timeout_seconds, revision, input_tokens, output_tokens, cached_input_tokens, cost_usd, cache_saving_usd)
     SELECT run_id, workspace_id, owner_id, id, name, opened_id, agent_id, 'scheduled', type, 'succeeded',
-           due, due, due, prompt, true, true
+           due, due, due, prompt, true, true, 'fire:' || (extract(epoch FROM due) * 1000)::bigint, 'replace',
+           timeout_seconds, revision, 0, 0, 0, 0, 0
     FROM fired
   ), posted AS (
     INSERT INTO messages (id, conversation_id, run_id, role, text, created_at)

@@ -44,19 +44,24 @@ export const graphileWorker: Queue = async (connectionString, jobs, work) => {
 };
 
 /** Its workers start half a second before the first job is due, so that a crowd spends no time waiting for a poll. */
-export const pgBoss: Queue = async (connectionString, jobs, work) => {
-  const boss = new PgBoss({ connectionString, supervise: false, schedule: false });
-  await boss.start();
-  await boss.createQueue("fire");
-  await boss.insert(jobs.map((job) => ({ name: "fire", data: job, startAfter: job.at })));
-  await sql(connectionString, "VACUUM ANALYZE");
+const bossTaking =
+  (batchSize: number): Queue =>
+  async (connectionString, jobs, work) => {
+    const boss = new PgBoss({ connectionString, supervise: false, schedule: false });
+    await boss.start();
+    await boss.createQueue("fire");
+    await boss.insert(jobs.map((job) => ({ name: "fire", data: job, startAfter: job.at })));
+    await sql(connectionString, "VACUUM ANALYZE");
 
-  const options = { batchSize: BOSS_BATCH, pollingIntervalSeconds: BOSS_POLL_MS / 1000, priority: false };
-  const startWorkers = (): void => {
-    for (let worker = 0; worker < BOSS_WORKERS; worker += 1)
-      void boss.work<Payload>("fire", options, (batch) => work(batch.map(({ data }) => jobOf(data))));
+    const options = { batchSize, pollingIntervalSeconds: BOSS_POLL_MS / 1000, priority: false };
+    const startWorkers = (): void => {
+      for (let worker = 0; worker < BOSS_WORKERS; worker += 1)
+        void boss.work<Payload>("fire", options, (batch) => work(batch.map(({ data }) => jobOf(data))));
+    };
+    const first = jobs.reduce((earliest, { at }) => Math.min(earliest, +at), Number.POSITIVE_INFINITY);
+    setTimeout(startWorkers, first + 5 - BOSS_POLL_MS - Date.now());
+    return { stop: () => boss.stop({ wait: true }) };
   };
-  const first = jobs.reduce((earliest, { at }) => Math.min(earliest, +at), Number.POSITIVE_INFINITY);
-  setTimeout(startWorkers, first + 5 - BOSS_POLL_MS - Date.now());
-  return { stop: () => boss.stop({ wait: true }) };
-};
+
+export const pgBoss = bossTaking(BOSS_BATCH);
+export const pgBossAtOnce = bossTaking(2 * BOSS_BATCH);

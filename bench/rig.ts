@@ -46,9 +46,16 @@ export async function newInstall(
   lab: Lab,
   kind: "postgres" | "embedded",
   fill: (owner: Caller) => Promise<unknown>,
+  moreEnv: Record<string, string> = {},
 ): Promise<Install> {
   const url = kind === "postgres" ? await createDatabase(lab.postgresUrl) : "";
-  const env = { ...initEnv, CARILLON_SECRET, CARILLON_DATA_DIR: mkdtempSync(`${lab.scratch}/`), DATABASE_URL: url };
+  const env = {
+    ...initEnv,
+    ...moreEnv,
+    CARILLON_SECRET,
+    CARILLON_DATA_DIR: mkdtempSync(`${lab.scratch}/`),
+    DATABASE_URL: url,
+  };
   const settings = loadSettings(env);
   const database = await openDatabase(settings, root);
   try {
