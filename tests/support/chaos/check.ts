@@ -45,7 +45,7 @@ export async function check({ tasks, followers, reruns, triggers }: Plan, done: 
       ...checkRecords(tasks, fires),
       ...checkRuns(planned, fires, done),
       ...checkOutside(outside, all),
-      ...(await checkScripts(tasks, new Set(outside.writes))),
+      ...(await checkScripts(tasks, new Set(outside.writes), done.hasClockMoved)),
       ...checkChains(followers, all),
       ...(await checkReruns(reruns)),
       ...(await checkEvents(triggers, events)),

@@ -23,7 +23,7 @@ if (${breaks}) throw new Error("${ON_PURPOSE}");
 await tools.http_request({ method: "POST", url: url + "/1" });
 return "Done with " + fire;`;
 
-export async function checkScripts(tasks: PlannedTask[], writes: Set<string>) {
+export async function checkScripts(tasks: PlannedTask[], writes: Set<string>, hasClockMoved: boolean) {
   const faults: string[] = [];
   for (const { id: taskId, name, script } of tasks) {
     if (!script) continue;
@@ -37,9 +37,11 @@ export async function checkScripts(tasks: PlannedTask[], writes: Set<string>) {
         faults.push(`${name} at ${run.scheduledFor.toISOString()} ${fault}`);
 
     const state = await db().scriptState.findUnique({ where: { taskId } });
-    const kept = String(JSON.parse(state?.json ?? "{}").fires ?? []);
+    // A clock that went back has dated the runs out of their order.
+    const listed = (times: string[]) => String(hasClockMoved ? times.toSorted() : times);
+    const kept = listed(JSON.parse(state?.json ?? "{}").fires ?? []);
     const made = runs.filter(({ status, madeBy }) => status === "succeeded" && madeBy === "script");
-    const expected = String(made.map(({ scheduledFor }) => scheduledFor.toISOString()));
+    const expected = listed(made.map(({ scheduledFor }) => scheduledFor.toISOString()));
     if (kept !== expected) faults.push(`${name} has [${kept}] in its state, and its script succeeded at [${expected}]`);
   }
   return faults;

@@ -78,7 +78,7 @@ export async function planTasks({ seconds, firesPerSecond, isPlain }: Workload, 
     tasks[place] = { id, name, kind, schedule, script, isDelivered, dueTimes };
   }
 
-  const oneOffs = Math.min(MOST.once, Math.ceil(firesPerSecond * seconds * 0.6));
+  const oneOffs = Math.min(MOST.once, Math.max(20, seconds), Math.ceil(firesPerSecond * seconds * 0.6));
   const crons = Math.min(MOST.cron, Math.ceil(firesPerSecond * 3));
   const spread = Math.min(60, seconds);
   const intervals = Math.round((firesPerSecond - oneOffs / seconds - crons / 60) * spread);
