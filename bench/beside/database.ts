@@ -177,3 +177,16 @@ export const writingFiles: Activity<string> = {
     await sleep(1000);
   },
 };
+
+export const pruning: Activity = {
+  doing: `has retention remove most of ${count(RUNS)} runs, with their conversations`,
+  fill: addRuns,
+  async act({ server, rest }) {
+    const { runs } = await (await rest("GET", "/retention/preview?runDays=1&conversationDays=1&inboxDays=1")).json();
+    // The count is from a sample, and the last day's runs stay.
+    expectSame("runs in the preview", Math.abs(runs / (RUNS - 23 * TASKS) - 1) < 0.1, true);
+    await rest("PATCH", "/retention", { runDays: 1, conversationDays: 1 });
+    await momentWhen(async () => server.output.stdout.includes('"period":"conversationDays"'));
+  },
+  leftOver: "SELECT FROM conversations WHERE last_message_at < now() - interval '25 hours'",
+};

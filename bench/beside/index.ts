@@ -10,6 +10,7 @@ export const BESIDE: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   "beside/conversation": beside(database.deleting),
   "beside/workspace": beside(database.deletingWorkspace),
   "beside/inbox": beside(database.markingRead),
+  "beside/retention": beside(database.pruning),
   "beside/import": beside(database.importing),
   "beside/export": beside(database.exporting),
   "beside/backup": beside(database.backingUp),

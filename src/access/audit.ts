@@ -10,7 +10,7 @@ export type AuditAction = {
 }[keyof Actions];
 
 /** Every admin reads these, so they hold names of things and of fields, never a secret or a conversation's text. */
-export type AuditDetails = { from?: string; to?: string; role?: string; fields?: string[] };
+export type AuditDetails = { from?: string; to?: string; role?: string; period?: string; fields?: string[] };
 
 export async function recordAudit(
   tx: Transaction,

@@ -11,6 +11,7 @@ import { releaseConnections } from "@/features/bots/server/leases";
 import { type Bots, startBots } from "@/features/bots/server/supervisor";
 import { closeSessions } from "@/features/integrations/kinds/mcp/server/sessions";
 import { stdioServers } from "@/features/integrations/kinds/mcp/server/stdio-servers";
+import { startPruning } from "@/features/runs/server/retention/prune";
 import { startMailWatcher } from "@/features/tasks/server/mail/watcher";
 import { expireAllLeases, handOverLeases } from "@/ledger/leases";
 import { stopBrowser } from "@/server/browser/browser";
@@ -54,7 +55,10 @@ async function start({ root, dev, buildWeb }: ServeOptions): Promise<void> {
   checkDataDir(settings);
   stdioServers();
 
-  const database = await openDatabase(settings, root);
+  const database = await openDatabase(settings, root, (line) => {
+    console.log(line);
+    listener.explainWait(line);
+  });
   await loadQueryCompiler();
   await createInitialUser(settings);
   if (settings.CARILLON_RESET_EMAIL) await printResetLink(settings.CARILLON_RESET_EMAIL);
@@ -64,7 +68,7 @@ async function start({ root, dev, buildWeb }: ServeOptions): Promise<void> {
   // The runner needs no web app, so tasks keep firing through a rebuild.
   let driver = settings.INNGEST_EVENT_KEY ? undefined : startRunner();
   let bots: Bots | undefined;
-  const loops = [startMailWatcher(), startSearchIndexer(), startRemovals()];
+  const loops = [startMailWatcher(), startSearchIndexer(), startRemovals(), startPruning()];
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
       // npm passes on a Ctrl-C that the terminal has already sent, so the signal often comes twice.

@@ -62,6 +62,11 @@ export async function eraseContent(tx: Database, where: Prisma.RunWhereInput): P
   });
 }
 
+/** For retention: takes these runs out of a conversation that goes on without them. */
+export async function detachRuns(tx: Transaction, ids: string[]): Promise<void> {
+  await writable(tx).run.updateMany({ where: { id: { in: ids } }, data: { conversationId: null } });
+}
+
 export async function deleteRuns(tx: Database, where: Prisma.RunWhereInput): Promise<void> {
   await writable(tx).run.deleteMany({ where });
 }

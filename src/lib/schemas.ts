@@ -1,12 +1,15 @@
 import { z } from "zod";
-import type { MessageKey } from "@/i18n/messages";
+import type { MessageKey, MessageValues } from "@/i18n/messages";
 
 // In a browser, zod would try `eval`, which the content security policy forbids.
 z.config({ jitless: typeof window !== "undefined" });
 
 /** Options for a zod refinement whose failure is reported with one of our messages. */
-export function failsWith(key: MessageKey): { params: { key: MessageKey } } {
-  return { params: { key } };
+export function failsWith(
+  key: MessageKey,
+  values?: MessageValues,
+): { params: { key: MessageKey; values?: MessageValues } } {
+  return { params: { key, values } };
 }
 
 /** PostgreSQL stores neither NUL nor half a surrogate pair. */

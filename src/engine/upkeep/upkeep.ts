@@ -1,7 +1,6 @@
 import { pruneOutbox } from "@/features/channels/server/prune";
 import { followOwnersZones } from "@/features/heartbeat/server/zones";
 import { sendDueSummaries } from "@/features/home/server/send-summaries";
-import { prune } from "@/features/runs/server/prune";
 import { pruneSandboxes } from "@/features/sandbox/server/prune";
 import { checkDeadlines } from "@/features/tasks/server/deadlines/check";
 import { pruneEvents } from "@/features/tasks/server/events/log";
@@ -30,7 +29,6 @@ const pingInTurn = onceEvery(60_000, ping);
 /** Each with what the log says if it fails. */
 const CHORES: [Chore, string][] = [
   [sendDueSummaries, "Could not send the summaries"],
-  [onceEvery(5000, prune), "Could not remove old traces"],
   [onceEvery(60_000, pruneOutbox), "Could not remove old alerts and replies from the outbox"],
   [onceEvery(60_000, pruneSandboxes), "Could not remove the files of deleted tasks"],
   [onceEvery(60_000, pruneEvents), "Could not remove old trigger events"],

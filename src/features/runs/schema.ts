@@ -2,7 +2,7 @@ import { z } from "zod";
 import { deliveryViewSchema } from "@/features/channels/schema";
 import { attachmentViewSchema, linkedFileSchema } from "@/features/sandbox/schema";
 import type { Reason } from "@/i18n/reasons";
-import { asOf, failsWith, flagSchema, idAndName, idSchema, instant, named, pageSchema } from "@/lib/schemas";
+import { asOf, flagSchema, idAndName, idSchema, instant, named, pageSchema } from "@/lib/schemas";
 import { RUN_ORIGINS, RUN_TRIGGERS } from "./origins";
 import { RUN_STATUSES } from "./statuses";
 
@@ -212,23 +212,6 @@ export type OutcomeBucket = z.infer<typeof outcomeBucketSchema>;
 /** How many runs were due in each hour or day, oldest first. */
 export const outcomesSchema = z.object({ unit: z.enum(["hour", "day"]), buckets: z.array(outcomeBucketSchema), asOf });
 export type Outcomes = z.infer<typeof outcomesSchema>;
-
-const daysSchema = z
-  .number()
-  .refine((days) => Number.isInteger(days) && days >= 1 && days <= 3650, failsWith("runs.errors.retentionDays"));
-
-export const setRetentionSchema = z.strictObject({ days: daysSchema.nullable() });
-
-export const retentionSchema = z.object({ days: z.int().nullable().describe("Null keeps everything.") });
-export type Retention = z.infer<typeof retentionSchema>;
-
-export const previewRetentionSchema = z.object({
-  days: z.preprocess((days) => (typeof days === "string" ? Number(days) : days), daysSchema),
-});
-export type PreviewRetention = z.infer<typeof previewRetentionSchema>;
-
-export const retentionPreviewSchema = z.object({ traces: z.int(), quietRuns: z.int() });
-export type RetentionPreview = z.infer<typeof retentionPreviewSchema>;
 
 export const earlierWritesSchema = named(
   "EarlierWrites",

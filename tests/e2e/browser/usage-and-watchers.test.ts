@@ -140,9 +140,9 @@ it("tries a watcher before saving it, then reads its quiet runs, notes, revision
   await server.api("POST", "/channels", { kind: "webhook", name: "Pager", url: `${site.url}/pager` });
   await link(page, "Settings").click();
   await link(page, "Retention").click();
-  await page.getByRole("switch", { name: "Remove old traces, attachments and quiet runs" }).click();
+  await page.getByRole("switch", { name: "Traces and quiet runs" }).click();
   await button(page, "Save").click();
-  await expect(page.getByText("0 traces and 0 quiet runs will go now")).toBeVisible();
+  await expect(page.getByText("Quiet runs older than 90 days 0")).toBeVisible();
   await button(page, "Save and remove").click();
   await expect.poll(async () => (await server.api("GET", "/retention")).body.days).toBeGreaterThan(0);
   await link(page, "Alerts").click();

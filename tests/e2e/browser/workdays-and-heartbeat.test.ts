@@ -82,8 +82,8 @@ it("closes the office, schedules around it, and leaves a heartbeat watching", as
 it("keeps everything until retention is given a number of days", async () => {
   const { page } = app;
   await openScreen(page, { path: new URL(page.url()).pathname.replace(/\/tasks$/, "/settings/retention") });
-  await page.getByRole("switch").click();
-  const days = page.getByLabel("Keep them for");
+  await page.getByRole("switch", { name: "Runs", exact: true }).click();
+  const days = page.getByLabel("Days to keep: Runs");
   for (const typed of ["", "a month"]) {
     await days.fill(typed);
     await button(page, "Save").click();
@@ -92,5 +92,7 @@ it("keeps everything until retention is given a number of days", async () => {
   await days.fill("30 days");
   await button(page, "Save").click();
   await button(page, "Save and remove").click();
-  await expect.poll(async () => (await app.server.api("GET", "/retention")).body).toEqual({ days: 30 });
+  await expect
+    .poll(async () => (await app.server.api("GET", "/retention")).body)
+    .toMatchObject({ days: null, runDays: 30 });
 });

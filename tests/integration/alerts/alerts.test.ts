@@ -6,6 +6,7 @@ import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { deleteConversation } from "@/features/conversations/server/delete-conversation";
 import { listInbox } from "@/features/inbox/server/inbox";
+import { prune } from "@/features/runs/server/retention/prune";
 import { deleteTask, pauseTask, resumeTask, runTaskNow, takeOverTask } from "@/features/tasks/server/change";
 import { getTask } from "@/features/tasks/server/read";
 import { removeMember } from "@/features/team/server/members";
@@ -311,19 +312,20 @@ describe("retention", () => {
     for (const index of [2, 3, 4]) await runAll(minute(index));
     await pauseTask(callerOf(app.owner, minute(4)), task);
     const [before, steps] = [await runsOf(app.owner, task), await stepCount()];
-    await keepUp(daysLater(400));
+    await keepUp(minute(5));
+    await prune(daysLater(400));
     expect([await runsOf(app.owner, task), await stepCount()]).toEqual([before, steps]);
-    expect((await api("GET", "/retention")).body).toEqual({ days: null });
+    expect((await api("GET", "/retention")).body).toMatchObject({ days: null });
 
     const usage = await db().usageDay.findMany();
     const { body: preview } = await api("GET", "/retention/preview?days=30");
     const traced = await db().run.count({ where: { steps: { some: {} } } });
-    expect(preview).toEqual({ traces: traced - 2, quietRuns: 2 });
-    expect((await api("PATCH", "/retention", { days: 30 })).body).toEqual({ days: 30 });
-    await keepUp(daysLater(29));
+    expect(preview).toMatchObject({ traces: traced - 2, quietRuns: 2 });
+    expect((await api("PATCH", "/retention", { days: 30 })).body).toMatchObject({ days: 30 });
+    await prune(daysLater(29));
     expect(await stepCount()).toBe(steps);
 
-    await keepUp(daysLater(30));
+    await prune(daysLater(30));
     const kept = [before[0], before[1], before[4]];
     const unquoted = (reason: string | null) => reason?.replace(/ It said: .*/, "") ?? null;
     expect(await runsOf(app.owner, task)).toEqual(
@@ -332,7 +334,7 @@ describe("retention", () => {
     expect([await stepCount(), await db().conversation.count()]).toEqual([0, 3]);
     expect(await db().usageDay.findMany()).toEqual(usage);
     expect(await codes()).toEqual(["alertFailed", "recovered"]);
-    expect((await api("GET", "/retention/preview?days=30")).body).toEqual({ traces: 0, quietRuns: 0 });
+    expect((await api("GET", "/retention/preview?days=30")).body).toMatchObject({ traces: 0, quietRuns: 0 });
     expect(await db().auditEvent.count({ where: { action: "workspace.retentionChanged" } })).toBe(1);
   });
 
@@ -351,7 +353,7 @@ describe("retention", () => {
     const waiting = await runTaskNow(callerOf(app.owner, minute(2)), inNew);
     await runAll(minute(2));
 
-    await keepUp(daysLater(2));
+    await prune(daysLater(2));
     expect(await db().run.count({ where: { quiet: true } })).toBe(0);
     expect(await db().conversation.count({ where: { id: { in: [fixed.id, conversationId] } } })).toBe(2);
     expect(await db().message.count({ where: { conversationId: fixed.id } })).toBe(2);

@@ -12,7 +12,8 @@ import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { deleteConversation } from "@/features/conversations/server/delete-conversation";
 import { exportRuns } from "@/features/runs/server/export";
-import { setRetention } from "@/features/runs/server/retention";
+import { prune } from "@/features/runs/server/retention/prune";
+import { setRetention } from "@/features/runs/server/retention/settings";
 import { Prisma } from "@/generated/prisma/client";
 import { db } from "@/server/database/client";
 import { at, cron, finish, givenTask, givenTeammate, restAs, setUpApp, tick } from "../../support/app";
@@ -122,7 +123,8 @@ describe.each(Object.entries(SOURCES))("%s", (_, givenQuotedTask) => {
   it("goes with its trace", async () => {
     await db().task.updateMany({ data: { status: "paused" } });
     await setRetention(app.owner, { days: 1 });
-    await keepUp(new Date(+at("09:00") + 3 * 86_400_000));
+    await db().delivery.updateMany({ where: { status: "pending" }, data: { status: "failed" } });
+    await prune(new Date(+at("09:00") + 3 * 86_400_000));
     expect([await stored(), await db().delivery.count({ where: { kind: "alert" } })]).toEqual([[], 0]);
   });
 });

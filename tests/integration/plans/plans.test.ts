@@ -17,7 +17,7 @@ import { editPlan, recoverPlan } from "@/features/plans/server/edit";
 import { getPlan, listEarlierPlans } from "@/features/plans/server/read";
 import { getRunPlan, resumeRun } from "@/features/plans/server/run-plans";
 import { getSavedPlan, savePlan } from "@/features/plans/server/saved-plans";
-import { prune } from "@/features/runs/server/prune";
+import { prune } from "@/features/runs/server/retention/prune";
 import { cancelRun, getRun } from "@/features/runs/server/runs";
 import { runTaskNow } from "@/features/tasks/server/change";
 import { getNotes } from "@/features/tasks/server/notes";
@@ -78,7 +78,7 @@ async function shareConversation(role: "admin" | "member" = "admin") {
 }
 
 async function pruneEverything() {
-  await db().workspace.updateMany({ data: { retentionDays: 7 } });
+  await db().workspace.updateMany({ data: { retention: { days: 7 }, sweptAt: null } });
   await prune(new Date(Date.now() + 8 * 86_400_000));
 }
 

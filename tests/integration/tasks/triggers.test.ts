@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { handleTrigger } from "@/api/trigger";
 import { createConversation } from "@/features/conversations/server/conversations";
 import { deleteConversation } from "@/features/conversations/server/delete-conversation";
-import { prune } from "@/features/runs/server/prune";
+import { prune } from "@/features/runs/server/retention/prune";
 import { getRun } from "@/features/runs/server/runs";
 import { deleteTask, pauseTask, resumeTask, runTaskNow, takeOverTask } from "@/features/tasks/server/change";
 import { createTriggerUrl, getTriggerUrl } from "@/features/tasks/server/trigger-url";
@@ -153,7 +153,7 @@ it("keeps the body from teammates, and erases it with the conversation or the tr
 
   await deleteConversation(app.owner, { id: run.conversationId });
   expect(await stored()).toEqual(["two"]);
-  await db().workspace.updateMany({ data: { retentionDays: 7 } });
+  await db().workspace.updateMany({ data: { retention: { days: 7 }, sweptAt: null } });
   await prune(new Date(Date.now() + 8 * 86_400_000));
   expect(await stored()).toEqual([]);
 });

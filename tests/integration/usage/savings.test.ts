@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { review } from "@/engine/upkeep/review";
-import { prune } from "@/features/runs/server/prune";
-import { setRetention } from "@/features/runs/server/retention";
+import { prune } from "@/features/runs/server/retention/prune";
+import { setRetention } from "@/features/runs/server/retention/settings";
 import { runTaskNow, updateTask } from "@/features/tasks/server/change";
 import { getForecast } from "@/features/tasks/server/forecast";
 import { db } from "@/server/database/client";

@@ -3,7 +3,7 @@ import { callerOf } from "@/access/caller";
 import { advanceRun } from "@/engine/step/advance";
 import { sendMessage } from "@/features/conversations/server/chat";
 import { createConversation } from "@/features/conversations/server/conversations";
-import { prune } from "@/features/runs/server/prune";
+import { prune } from "@/features/runs/server/retention/prune";
 import { cancelRun, getRun } from "@/features/runs/server/runs";
 import { getTaskBudget } from "@/features/tasks/server/budget";
 import { runTaskNow } from "@/features/tasks/server/change";
@@ -429,7 +429,7 @@ it("forecasts from a test run, then from history with its quiet runs", async () 
     basis: "history",
   });
 
-  await db().workspace.updateMany({ data: { retentionDays: 7 } });
+  await db().workspace.updateMany({ data: { retention: { days: 7 }, sweptAt: null } });
   await db().taskMemory.deleteMany();
   await db().precheckSnapshot.deleteMany();
   for (const hours of [240, 241, 242, 243]) await ran(task, later(hours));

@@ -1,19 +1,21 @@
 import {
-  listRunsSchema,
-  outcomesSchema,
-  passSchema,
   previewRetentionSchema,
   retentionPreviewSchema,
   retentionSchema,
+  setRetentionSchema,
+} from "@/features/runs/retention-schema";
+import {
+  listRunsSchema,
+  outcomesSchema,
+  passSchema,
   runDetailSchema,
   runFilterSchema,
   runViewSchema,
-  setRetentionSchema,
   stepContentSchema,
   stepRefSchema,
 } from "@/features/runs/schema";
 import { countOutcomes } from "@/features/runs/server/outcomes";
-import { getRetention, previewRetention, setRetention } from "@/features/runs/server/retention";
+import { getRetention, previewRetention, setRetention } from "@/features/runs/server/retention/settings";
 import { cancelRun, getPass, getRun, listRuns } from "@/features/runs/server/runs";
 import { getShares, getSharing, setSharing, shareRun, unshareRun } from "@/features/runs/server/share";
 import { getStep } from "@/features/runs/server/steps";
@@ -120,20 +122,20 @@ export const runRoutes: Route[] = [
   }),
   route("GET", "/retention", {
     name: "getRetention",
-    summary: "Get how long traces are kept",
+    summary: "Get how long old data is kept",
     output: retentionSchema,
     service: getRetention,
   }),
   route("PATCH", "/retention", {
     name: "setRetention",
-    summary: "Set how long traces are kept",
+    summary: "Set how long old data is kept",
     input: setRetentionSchema,
     output: retentionSchema,
     service: setRetention,
   }),
   route("GET", "/retention/preview", {
     name: "previewRetention",
-    summary: "Count what a retention period would remove",
+    summary: "Count what these periods would remove",
     input: previewRetentionSchema,
     output: retentionPreviewSchema,
     service: previewRetention,

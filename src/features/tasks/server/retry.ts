@@ -62,6 +62,8 @@ async function queueRetry(tx: LockedTx, actor: Actor, id: string, now: Date): Pr
     return next;
   }
 
+  if (run.retryRunId) throw new AppError("conflict", "runs.errors.retryRemoved");
+
   // What started it is for its own owner's eyes, and a retry without it would be another job.
   const isInputErased = ["url", "mail"].includes(run.firstOrigin ?? run.origin) && (run.pruned || hasLostTrace(run));
   if (isInputErased || (run.ownerId !== task.ownerId && (run.payload ?? run.eventBatchId) !== null))

@@ -47,7 +47,7 @@ export function AuditEvent({ event, onChooseActor }: AuditEventProps): ReactNode
   const settings = useTranslations("tasks.settings");
   const format = useFormatter();
   const { action, actor, subject, details } = event;
-  const { from = "", to = "", role = "", fields = [] } = details;
+  const { from = "", to = "", role = "", period = "days", fields = [] } = details;
   const kind = action.split(".")[0] as AuditSubject;
   const Icon = ICONS[kind];
 
@@ -75,6 +75,7 @@ export function AuditEvent({ event, onChooseActor }: AuditEventProps): ReactNode
               from,
               to,
               role,
+              period,
               subject: () =>
                 kind === "topic" && !subject.name ? (
                   t("hiddenTopic")

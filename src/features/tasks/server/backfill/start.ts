@@ -29,7 +29,9 @@ export async function backfillTask(caller: Caller, request: BackfillRequest): Pr
   const task = await loadOwnTask(db(), caller, request.id);
   const timezone = await zoneOfTask(db(), task);
   const known = await backfillIds(db(), task.id);
-  const { missing, covered, wroteOutside } = await findFires(task, spanOf(request, timezone, now), now);
+  const span = spanOf(request, timezone, now);
+  const { missing, covered, wroteOutside } = await findFires(task, span, now);
+  await refuseRemovedFires(task.id, span, timezone);
   const dueTimes = missing.map((dueAt) => new Date(dueAt).toISOString());
 
   let backfillId: string | null = null;
@@ -65,6 +67,14 @@ function spanOf(request: BackfillRequest, zone: string, now: Date): Span {
       values: { years: MAX_BACKFILL_YEARS },
     });
   return { start: +start, end: Math.min(+end, +now) };
+}
+
+/** Asked once the records are read, since retention may have been removing them meanwhile. */
+async function refuseRemovedFires(id: string, { start }: Span, timeZone: string): Promise<void> {
+  const { firesRemovedUntil: until } = await db().task.findUniqueOrThrow({ where: { id } });
+  if (!until || start > +until) return;
+  const values = { date: until.toLocaleDateString("sv", { timeZone }) };
+  throw new AppError("invalid", "tasks.errors.backfillRemoved", { field: "from", values });
 }
 
 async function backfillIds(tx: Database, taskId: string): Promise<string> {

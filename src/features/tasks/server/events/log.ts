@@ -81,7 +81,7 @@ export async function pruneEvents(now: Date): Promise<void> {
       JOIN tasks task ON task.id = event.task_id JOIN workspaces workspace ON workspace.id = task.workspace_id
       WHERE NOT ${IS_NEEDED} AND (
         task.status = 'deleted' OR outcome = 'receiving' AND received_at < ${new Date(+now - HOUR_MS)}
-        OR received_at < ${now}::timestamptz - least(retention_days, ${KEPT_DAYS}::int) * interval '24 hours')
+        OR received_at < ${now}::timestamptz - least((retention ->> 'days')::int, ${KEPT_DAYS}::int) * interval '24 hours')
       LIMIT ${BATCH}
     ))`;
 }
