@@ -10,7 +10,7 @@ import { deliveries } from "./deliveries";
 import { footprint } from "./footprint";
 import { inngest } from "./inngest";
 import { lateness } from "./lateness";
-import { limits } from "./limits";
+import { LIMITS } from "./limits";
 import { lists } from "./lists";
 import { type Finding, printFindings } from "./report";
 import { type Lab, openLab } from "./rig";
@@ -18,6 +18,7 @@ import { scripts } from "./scripts";
 import { search } from "./search";
 import { soak } from "./soak";
 import { TOKEN_JOBS } from "./tokens";
+import { upgrade } from "./upgrade";
 import { workspaces } from "./workspaces";
 
 const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
@@ -39,10 +40,11 @@ const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   interfaces: async (lab) => (await import("./interfaces")).interfaces(lab),
   footprint,
   ...TOKEN_JOBS,
-  limits,
+  ...LIMITS,
+  upgrade,
   soak,
 };
-const ONLY_BY_NAME = ["limits", "soak"];
+const ONLY_BY_NAME = ["limits", "upgrade", "soak"];
 
 const wanted = process.argv.slice(3).filter((name) => name !== "--no-web");
 /** A group's name, such as `tokens`, stands for each of its parts. */
@@ -57,7 +59,10 @@ const lab = await openLab();
 const findings: Finding[] = [];
 try {
   for (const [name, measure] of Object.entries(PARTS)) {
-    if (wanted.length > 0 ? !wanted.some((one) => isNamedBy(name, one)) : ONLY_BY_NAME.includes(name)) continue;
+    if (
+      wanted.length > 0 ? !wanted.some((one) => isNamedBy(name, one)) : ONLY_BY_NAME.some((one) => isNamedBy(name, one))
+    )
+      continue;
     console.log(`Measuring ${name}…`);
     findings.push(...(await measure(lab)));
   }

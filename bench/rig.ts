@@ -22,7 +22,7 @@ export type Install = { env: Record<string, string>; url: string };
 export const NOTICE_MS = 6000;
 const TICK_MS = 10;
 // This process fills every install, and a process has one secret.
-const CARILLON_SECRET = "the secret of every install in the benchmark";
+export const CARILLON_SECRET = "the secret of every install in the benchmark";
 
 export async function openLab(): Promise<Lab> {
   if (!programs.postgresFolder) {

@@ -6,6 +6,8 @@ import { StartupError } from "@/server/startup-error";
 export type Listener = {
   server: Server;
   handleWith(handler: RequestListener): void;
+  /** Adds to what it answers until then. */
+  explainWait(line: string): void;
   /**
    * Takes no more requests and cuts the event streams, whose readers reconnect. Resolves once the rest are answered.
    */
@@ -14,9 +16,10 @@ export type Listener = {
 
 /** Takes the port at once, so that a clash shows before anything slow, and answers 503 until given a handler. */
 export async function listen(host: string, port: number): Promise<Listener> {
+  let detail: string | undefined;
   let handle: RequestListener = (_request, response) => {
     response.writeHead(503, { "content-type": "application/json", "retry-after": "2", refresh: "2" });
-    response.end(JSON.stringify({ message: "Carillon is starting." }));
+    response.end(JSON.stringify({ message: "Carillon is starting.", detail }));
   };
   const open = new Set<ServerResponse>();
   const server = createServer((request, response) => {
@@ -37,6 +40,9 @@ export async function listen(host: string, port: number): Promise<Listener> {
     server,
     handleWith(handler) {
       handle = handler;
+    },
+    explainWait(line) {
+      detail = line;
     },
     async drain() {
       server.close();

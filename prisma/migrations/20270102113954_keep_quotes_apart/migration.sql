@@ -1,3 +1,6 @@
+-- They would slow the updates that follow. `run_origins`, which would rebuild them anyway, makes them again.
+DROP INDEX "runs_unpruned", "runs_task_id_scheduled_for_id_idx", "runs_workspace_id_scheduled_for_id_idx", "runs_workspace_id_status_scheduled_for_id_idx", "runs_conversation_id_status_idx";
+
 -- AlterTable
 ALTER TABLE "channels" ADD COLUMN     "last_error_delivery_id" UUID;
 

@@ -14,9 +14,6 @@ CREATE TABLE "plan_requests" (
 -- CreateIndex
 CREATE INDEX "plan_requests_conversation_id_idx" ON "plan_requests"("conversation_id");
 
--- CreateIndex
-CREATE INDEX "messages_remembered" ON "messages"("conversation_id", "position") WHERE (NOT quiet);
-
 -- AddForeignKey
 ALTER TABLE "plan_requests" ADD CONSTRAINT "plan_requests_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
@@ -49,3 +46,6 @@ WHERE run.trigger = 'chat' AND run.status <> 'cancelled' AND NOT run.pruned
     SELECT count(*) FROM "messages" later
     WHERE later.conversation_id = run.conversation_id AND later.position > prompt.position AND later.author_id = run.owner_id
   );
+
+-- Last, so that the update above has one index fewer to write.
+CREATE INDEX "messages_remembered" ON "messages"("conversation_id", "position") WHERE (NOT quiet);

@@ -26,6 +26,11 @@ ALTER TABLE "runs"
 ALTER TABLE "runs" DROP COLUMN "via_url", DROP COLUMN "is_test", DROP COLUMN "is_heartbeat";
 DROP TYPE "run_trigger";
 CREATE UNIQUE INDEX "runs_one_per_key" ON "runs"("task_id", "dedupe_key") WHERE (dedupe_key IS NOT NULL);
+CREATE INDEX "runs_unpruned" ON "runs"("workspace_id", "finished_at") WHERE ((NOT pruned) AND (finished_at IS NOT NULL));
+CREATE INDEX "runs_task_id_scheduled_for_id_idx" ON "runs"("task_id", "scheduled_for", "id");
+CREATE INDEX "runs_workspace_id_scheduled_for_id_idx" ON "runs"("workspace_id", "scheduled_for", "id");
+CREATE INDEX "runs_workspace_id_status_scheduled_for_id_idx" ON "runs"("workspace_id", "status", "scheduled_for", "id");
+CREATE INDEX "runs_conversation_id_status_idx" ON "runs"("conversation_id", "status");
 
 -- A change of type drops a column's statistics, and autovacuum would not gather them again until many rows had changed.
 ANALYZE "runs";

@@ -29,9 +29,18 @@ export async function appliedMigrations(client: PoolClient): Promise<string[]> {
   return rows.map((row) => row.name).sort();
 }
 
+/** Says what a start that may take minutes is doing. */
+export type Tell = (line: string) => void;
+
 /** Applies each of `names` that the database lacks, whole or not at all. */
-export async function migrate(client: PoolClient, root: string, names = knownMigrations(root)): Promise<void> {
-  await client.query("SELECT pg_advisory_lock($1)", [PRISMA_LOCK]);
+export async function migrate(
+  client: PoolClient,
+  root: string,
+  names = knownMigrations(root),
+  tell?: Tell,
+): Promise<void> {
+  const waiting = setTimeout(() => tell?.("Waiting for another server to finish upgrading the database."), 2000);
+  await client.query("SELECT pg_advisory_lock($1)", [PRISMA_LOCK]).finally(() => clearTimeout(waiting));
   try {
     await client.query(CREATE_LEDGER).catch((error: Error) => {
       throw new StartupError(`Can't create tables (${error.message}). Make DATABASE_URL's user the database's owner.`);
@@ -42,11 +51,17 @@ export async function migrate(client: PoolClient, root: string, names = knownMig
     if (unknown)
       throw new StartupError(`This database is from a newer Carillon (it has ${unknown}). Upgrade Carillon.`);
 
-    for (const name of names.filter((candidate) => !applied.includes(candidate))) {
+    const lacking = names.filter((name) => !applied.includes(name));
+    // A new database is made in a moment.
+    const say = applied.length > 0 && lacking.length > 0 ? tell : undefined;
+    say?.("Upgrading the database, which takes longer the more it holds. A stop is safe: the next start goes on.");
+    for (const [index, name] of lacking.entries()) {
+      say?.(`Upgrading the database: step ${index + 1} of ${lacking.length} (${name})`);
       await apply(client, name, readFileSync(path.join(folderIn(root), name, "migration.sql"), "utf8"));
     }
+    say?.("The database is upgraded.");
   } finally {
-    await client.query("SELECT pg_advisory_unlock($1)", [PRISMA_LOCK]);
+    await client.query("SELECT pg_advisory_unlock($1)", [PRISMA_LOCK]).catch(() => {});
   }
 }
 
@@ -60,7 +75,8 @@ async function checkEncoding(client: PoolClient): Promise<void> {
 }
 
 async function apply(client: PoolClient, name: string, sql: string): Promise<void> {
-  await client.query("BEGIN");
+  // A limit that suits the operator's queries would fail the upgrade at every start.
+  await client.query("BEGIN; SET LOCAL statement_timeout = 0; SET LOCAL work_mem = '32MB'");
   try {
     await client.query(sql);
     await client.query(
@@ -70,9 +86,15 @@ async function apply(client: PoolClient, name: string, sql: string): Promise<voi
     );
     await client.query("COMMIT");
   } catch (error) {
-    await client.query("ROLLBACK");
-    throw new StartupError(
-      `Migration ${name} failed and was undone (${(error as Error).message}). Give Carillon a database of its own.`,
-    );
+    // It fails too if the connection is what was lost.
+    await client.query("ROLLBACK").catch(() => {});
+    const { message, code } = error as NodeJS.ErrnoException;
+    throw new StartupError(`Migration ${name} failed and was undone (${message}). ${adviceOn(code)}`);
   }
+}
+
+function adviceOn(code = ""): string {
+  if (code === "53100") return "Free as much disk space as the database takes, and start again.";
+  // Such as a table that is there already.
+  return code.startsWith("42") ? "Give Carillon a database of its own." : "Start again to go on from there.";
 }

@@ -8,7 +8,7 @@ import { withCopy } from "./backup/live";
 import { attachPool } from "./client";
 import { type EmbeddedDatabase, FolderInUse, startEmbedded } from "./embedded";
 import { watchForFullDisk } from "./full-disk";
-import { migrate } from "./migrate";
+import { knownMigrations, migrate, type Tell } from "./migrate";
 import { RankedPool } from "./pool";
 import { checkSecret, claimSecret } from "./secret-check";
 import { withVerifiedTls } from "./server-url";
@@ -26,12 +26,14 @@ const RESERVED = 2;
 const SERVER_POOL = { max: 12, connectionTimeoutMillis: 20_000, keepAlive: true, keepAliveInitialDelayMillis: 10_000 };
 
 /** Connects, checks the secret, migrates and makes `db()` usable. `root` is the folder that holds `prisma` and `dist`. */
-export async function openDatabase(settings: Settings, root: string): Promise<OpenDatabase> {
+export async function openDatabase(settings: Settings, root: string, tell?: Tell): Promise<OpenDatabase> {
   const { pool, embedded, lend, close } = await connect(settings, root);
   await lend(async (client) => {
     // First, so that a start that is refused leaves the database as the last version knew it.
     await checkSecret(client);
-    await migrate(client, root);
+    // Or a killed server's migration would run on, and hold up the next start. Not every PostgreSQL can check.
+    if (!embedded) await client.query("SET client_connection_check_interval = '1s'").catch(() => {});
+    await migrate(client, root, knownMigrations(root), tell);
     await claimSecret(client);
   }).catch(async (error) => {
     await close();

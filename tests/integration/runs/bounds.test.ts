@@ -52,6 +52,8 @@ const OTHERWISE: Record<string, string> = {
   plans: "with their run or their conversation",
   task_revisions: "auditDays, but for each task's latest",
   attachment_contents: "with the last attachment that has them, and a limit in each workspace",
+  file_parts: "with the last file or attachment that has them",
+  loose_parts: "emptied as their parts are checked",
   backfills: "each task keeps its latest few",
   trigger_events: "30 days, and a limit for each task",
   seen_deliveries: "7 days",

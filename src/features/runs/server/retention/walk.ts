@@ -1,7 +1,7 @@
 import { NIL } from "uuid";
 import { Prisma } from "@/generated/prisma/client";
 import type { LockedTx } from "@/ledger/lock";
-import { inSlices, Pace } from "@/server/database/bulk";
+import { byIndex, inSlices, Pace } from "@/server/database/bulk";
 import { db } from "@/server/database/client";
 import type { Counted } from "../../retention-schema";
 
@@ -48,14 +48,16 @@ function rowsAfter({ table, date, within, until }: Walk, { at, id }: Place, cuto
 }
 
 async function look(walk: Walk, after: Place, cutoff: Date, rows: number, weight = Prisma.sql`1`): Promise<Look> {
-  const [{ at, id, ...found }] = await db().$queryRaw<[Omit<Look, "last"> & Place]>`
+  const [{ at, id, ...found }] = await byIndex(
+    (tx) => tx.$queryRaw<[Omit<Look, "last"> & Place]>`
     WITH seen AS MATERIALIZED (
       SELECT id, ${Prisma.raw(walk.date)} AS at, CASE WHEN ${walk.goes} THEN ${weight} END AS weight
       FROM (SELECT * ${rowsAfter(walk, after, cutoff)} LIMIT ${rows}) old
     )
     SELECT count(*)::int AS seen, max(at) AS at, (array_agg(id ORDER BY at DESC, id DESC))[1] AS id,
            coalesce(array_agg(id::text) FILTER (WHERE weight IS NOT NULL), '{}') AS ids, coalesce(sum(weight), 0)::int AS weight
-    FROM seen`;
+    FROM seen`,
+  );
   return { ...found, last: found.seen > 0 ? { at, id } : null };
 }
 

@@ -34,10 +34,16 @@ export function readRequest(values: unknown[]): Pending {
   if (typeof target !== "string") throw new TypeError("The first argument must be a string.");
   if (isTooDeep(given)) throw new RangeError(`The arguments are nested more than ${MAX_ARGUMENT_DEPTH} deep.`);
   // Of what was asked, since the same sheets don't always make the same bytes.
-  const asking = (request: Request): Asking => ({
-    request,
-    fingerprint: createHash("sha256").update(JSON.stringify(values)).digest("base64url"),
-  });
+  const asking = (request: Request): Asking => {
+    // A file's text is hashed as bytes, since one more copy of it could fill the heap and end the process.
+    const hash =
+      kind === "write" && "content" in request
+        ? createHash("sha256")
+            .update(JSON.stringify([kind, target]))
+            .update(request.content)
+        : createHash("sha256").update(JSON.stringify(values));
+    return { request, fingerprint: hash.digest("base64url") };
+  };
 
   switch (kind) {
     case "ask":
