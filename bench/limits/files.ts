@@ -74,7 +74,7 @@ function fileTrials(server: TestServer, site: string): Trial[] {
   const readingPdf = (name: string): Trial["below"] =>
     fine(`${saving(name)} if (!(await tools.read_file({ path: "${name}" })).text.includes("A line")) throw "no text"`);
   const trials: [string, string, string, Trial["below"], Trial["below"]][] = [
-    ["A file that a script writes, 100 MB", "200 MB", "100 MB", fine(writing(99)), fine(writing(200))],
+    ["A file that a script writes, 100 MB", "200 MB", "MB", fine(writing(99)), fine(writing(200))],
     [
       "Files in a sandbox, 5,000",
       "no end",

@@ -100,6 +100,14 @@ function scriptTrials(server: TestServer, site: string): Trial[] {
         `for (let n = 0; n < ${calls}; n++) if ((${fetching(`${19 * MB}`)}).text.length !== ${19 * MB}) throw "cut"`,
     ),
     sized(
+      "Script's writes at once, 256 MB",
+      "100 GB",
+      "memory",
+      [4, 2000],
+      (writes) =>
+        `const text = "x".repeat(${40 * MB}); await Promise.all(Array.from({ length: ${writes} }, () => files.write("a.txt", text)))`,
+    ),
+    sized(
       "Script's arguments, 8 MB",
       "100 MB",
       "8 MB",

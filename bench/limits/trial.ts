@@ -68,7 +68,8 @@ async function attempt({ limit, far, names, below, above }: Trial): Promise<Find
   const between = performance.now();
   const over = await above();
   const isMet = under.isTaken && !over.isTaken && over.said.includes(names);
-  if (!isMet) console.log(`${limit}. Below: ${under.said.slice(0, 300)}. Above: ${over.said.slice(0, 300)}`);
+  console.log(`${limit}: ${isMet ? "met" : "missed"}`);
+  if (!isMet) console.log(`  Below: ${under.said.slice(0, 300)}. Above: ${over.said.slice(0, 300)}`);
   return {
     work: limit,
     measured: `just below: ${ms(between - began)}`,

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { settings } from "@/server/settings";
-import { MAX_CALLS, MAX_LOG_CHARS, MAX_MEMORY_MB } from "../limits";
+import { MAX_ARGUMENTS_MB, MAX_CALLS, MAX_LOG_CHARS, MAX_MEMORY_MB } from "../limits";
 import { type Execution, execute } from "./execute";
 import type { Limit } from "./thread/protocol";
 
@@ -16,6 +16,7 @@ export function describeLimit(limit: Limit): string {
     stack: "its stack: the recursion or nesting is too deep",
     log: `${MAX_LOG_CHARS} characters of log`,
     calls: `${MAX_CALLS} calls in a run`,
+    arguments: `${MAX_ARGUMENTS_MB} MB of tools' arguments in a run. files.write is not counted`,
   };
   return `It was stopped at the limit of ${limits[limit]}.`;
 }

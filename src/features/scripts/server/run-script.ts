@@ -23,7 +23,7 @@ function refusalOf({ name, input }: InnerCall, steps: Step[]): string | undefine
   const total = (size: "argumentBytes" | "replyBytes"): number => made.reduce((sum, call) => sum + call[size], 0);
   if (made.length >= MAX_CALLS) return describeLimit("calls");
   if (total("argumentBytes") + Buffer.byteLength(JSON.stringify([name, input])) > MAX_ARGUMENTS_MB * MB)
-    return `It was stopped at the limit of ${MAX_ARGUMENTS_MB} MB of tools' arguments in a run. files.write is not counted.`;
+    return describeLimit("arguments");
   if (total("replyBytes") > MAX_JOURNAL_MB * MB)
     return `It was stopped at the limit of ${MAX_JOURNAL_MB} MB of results in a run.`;
   return undefined;

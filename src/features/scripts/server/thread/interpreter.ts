@@ -1,7 +1,8 @@
+import { getHeapStatistics } from "node:v8";
 import quickJs from "@jitl/quickjs-wasmfile-release-sync";
 import wasm from "@jitl/quickjs-wasmfile-release-sync/wasm";
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSHandle } from "quickjs-emscripten-core";
-import { MAX_CALLS, MAX_LOG_CHARS, MAX_RETURN_CHARS, MAX_STATE_KB } from "../../limits";
+import { MAX_ARGUMENTS_MB, MAX_CALLS, MAX_LOG_CHARS, MAX_RETURN_CHARS, MAX_STATE_KB } from "../../limits";
 import { TRACK, trackAsyncCalls } from "./async-calls";
 import { dateHelpers } from "./dates";
 import { expectShape } from "./expect";
@@ -12,6 +13,8 @@ import { trackRejections } from "./rejections";
 import { type Pending, readRequest } from "./requests";
 import { toCsv } from "./write-table";
 
+// One large string that doesn't fit the thread's heap ends the whole process, so room is made sure of first.
+const HEAP_ROOM = getHeapStatistics().heap_size_limit * 0.75;
 const STACK_BYTES = 2 * 1024 * 1024;
 const JOBS_BETWEEN_CHECKS = 100;
 const LONGEST_ERROR = 4000;
@@ -68,12 +71,34 @@ export async function startInterpreter(
     return limit !== undefined;
   }
 
+  /** The size in the heap of what the script is handing over now, and of each of `pending`. */
+  let handedBytes = 0;
+  const heldBytes: number[] = [];
+
+  function stopAt(reached: Limit): never {
+    limit ??= reached;
+    throw new RangeError("It is too large.");
+  }
+
+  /** Its text and its values are in the heap together. */
+  function takeOver(handle: QuickJSHandle): unknown {
+    const free = HEAP_ROOM - heldBytes.reduce((sum, bytes) => sum + bytes, 0);
+    const length = vm.getProp(handle, "length").consume((value) => vm.getNumber(value));
+    if (2 * length > free) stopAt("memory");
+    const json = vm.getString(handle);
+    handedBytes = /[\u0100-\uffff]/.test(json) ? 2 * length : length;
+    if (2 * handedBytes > free) stopAt("memory");
+    if (json.startsWith('["request","tool"') && length > MAX_ARGUMENTS_MB * 2 ** 20) stopAt("arguments");
+    return JSON.parse(json);
+  }
+
   // All that a script can reach outside its instance.
   const host: Record<string, (...values: never[]) => unknown> = {
     ...dateHelpers(script.run.timezone),
     toCsv,
     request(...values: unknown[]) {
       if (pending.push(readRequest(values)) > MAX_CALLS) limit ??= "calls";
+      heldBytes.push(handedBytes);
     },
     log(text: string) {
       const line = `${text}\n`.slice(0, Math.max(0, MAX_LOG_CHARS - logged));
@@ -119,7 +144,7 @@ export async function startInterpreter(
     vm.runtime.setInterruptHandler(isOverLimit);
     // As JSON both ways, since a string that crosses by itself is cut at its first NUL.
     const callHost = vm.newFunction("host", (json) => {
-      const [name, ...values] = JSON.parse(vm.getString(json)) as [string, ...never[]];
+      const [name, ...values] = takeOver(json) as [string, ...never[]];
       return vm.newString(JSON.stringify(host[name]?.(...values) ?? null));
     });
     const main = compileScript();
@@ -133,6 +158,7 @@ export async function startInterpreter(
   }
 
   async function settleFirst(reply: string): Promise<void> {
+    heldBytes.shift();
     const json = (await pending.shift()?.convert?.(reply)) ?? reply;
     vm.newString(json).consume((handle) => vm.callMethod(controls, "settle", [handle]));
   }

@@ -32,7 +32,7 @@ export type Asking = { request: Request; fingerprint: string };
 /** Joined, `parts` are the JSON of `{value}` or `{error, data}`. The script's clock moves on to `settledAt`. */
 export type Reply = { parts: string[]; settledAt: number };
 
-export type Limit = "time" | "memory" | "stack" | "log" | "calls";
+export type Limit = "time" | "memory" | "stack" | "log" | "calls" | "arguments";
 
 /** `returned` is text as it is, anything else as JSON, and null for nothing. `state` is there if it changed. */
 export type Ending =
