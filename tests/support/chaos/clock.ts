@@ -8,6 +8,8 @@ import type { Trouble } from "./scene";
 
 /** Of the servers' time. Most of them are jumped over. */
 const SECONDS = 900;
+/** libfaketime reads its file again only once two whole seconds have begun, and until then keeps the old time. */
+const NOTICE_MS = 2000;
 const BETWEEN_MS = 10_000;
 /** Several servers wait 100 s before they believe a clock that went back. */
 const FOLLOW_MS = 180_000;
@@ -18,7 +20,7 @@ export function jumpingClock(library: string, folder: string): { env: Record<str
   let [aheadMs, highest] = [0, 0];
   const now = () => Date.now() + aheadMs;
   function jump(seconds: number) {
-    highest = Math.max(highest, now() + 1000);
+    highest = Math.max(highest, now() + NOTICE_MS);
     aheadMs += seconds * 1000;
     // Renamed, so that nobody reads half of it.
     writeFileSync(`${file}.new`, `+${aheadMs / 1000}\n`);
