@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
 import { connect } from "node:net";
 import path from "node:path";
+import { pruneInngest } from "@/drivers/dispatcher/prune";
 import { freePort } from "./net";
 import { createDatabase } from "./postgres";
 import { programs } from "./programs";
@@ -73,6 +74,11 @@ export async function startRealInngest(program: string, scratch: string, postgre
     databaseUrl: () => current.databaseUrl,
     stop: () => current.stop(),
     killAndRestart: () => current.restart(),
+    /** Even the rows of the functions that are running. Fails if this version's tables are not the expected ones. */
+    async pruneAll() {
+      const { leftAlone } = await pruneInngest(current.databaseUrl, -1);
+      if (leftAlone.length > 0) throw new Error(`These tables of Inngest's were not pruned: ${leftAlone.join(", ")}.`);
+    },
     async killAndWipe() {
       await current.stop();
       current = await startEmpty();
