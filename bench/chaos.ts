@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { Command, Option } from "commander";
 import { log } from "@/server/log";
+import { startBalancer } from "../tests/support/balancer";
 import { jumpingClock } from "../tests/support/chaos/clock";
 import { fullDisk, hasPrivateMounts, mountSmallDisk, rerunWithPrivateMounts } from "../tests/support/chaos/disk";
 import { kills } from "../tests/support/chaos/kills";
@@ -86,10 +87,21 @@ const SET_UPS: Record<string, () => Promise<void>> = {
     if (!program) return console.log("Left out Inngest: no inngest program was found.");
     await withPostgres(async (postgres, storage) => {
       const inngest = await startRealInngest(program, scratch, postgres.url);
-      // Inngest must find a restarted server where it was.
-      const settings = { ...storage, ...inngest.env, PORT: String(await freePort()) };
-      const otherFaults = { "Inngest killed and wiped": inngest.killAndWipe };
-      await report("One server driven by Inngest", { settings, servers: 1, otherFaults }).finally(inngest.stop);
+      // The balancer must find a restarted server where it was.
+      const ports = [await freePort(), await freePort()];
+      const balancer = await startBalancer(ports);
+      await report("Two servers driven by Inngest", {
+        settings: { ...storage, ...inngest.env, INNGEST_SERVE_ORIGIN: balancer.url },
+        servers: ports.length,
+        settingsOf: (place) => ({ PORT: String(ports[place]) }),
+        otherFaults: {
+          "database crash": postgres.restart,
+          "Inngest killed": inngest.killAndRestart,
+          "Inngest killed and wiped": inngest.killAndWipe,
+          "Inngest's history all pruned": inngest.pruneAll,
+        },
+      }).finally(() => Promise.all([inngest.stop(), balancer.stop()]));
+      console.log(`  The servers answered ${balancer.answered.join(" and ")} of Inngest's calls.`);
     });
   },
 };
