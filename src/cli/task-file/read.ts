@@ -90,7 +90,7 @@ export function readDrafts(source: string, file: string): Draft[] {
   if (!Array.isArray(content?.tasks))
     throw new CliError(`${file} has no list of tasks. \`carillon export\` shows its form.`);
   if ((content.version ?? 1) !== 1)
-    throw new CliError(`${file} is of version ${content.version}, and this Carillon reads version 1.`);
+    throw new CliError(`${file} is of version ${JSON.stringify(content.version)}, and this Carillon reads version 1.`);
 
   // A setting put here, in the hope that it holds for every task, must not be dropped in silence.
   for (const key of Object.keys(content)) {

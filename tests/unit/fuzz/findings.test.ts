@@ -2,6 +2,7 @@
 import { unzipSync, zipSync } from "fflate";
 import { expect, it } from "vitest";
 import { createJoiner, decodeFrame } from "@/adapters/feishu/frames";
+import { readDrafts } from "@/cli/task-file/read";
 import { readFolder } from "@/features/import/folder";
 import { jobSchema } from "@/features/import/job";
 import { findEvents } from "@/features/integrations/kinds/calendar/server/ics/events";
@@ -39,10 +40,15 @@ it("takes an object in an import for neither a switch nor a file's name", () => 
 
 it.each([
   ["1", "ZZZZZZ1", "A sheet reaches to ZZZZZZ1"],
+  ["1", "梨梨B1", "not written like B2"],
   ["999999999", "A1", "a row past 1048576"],
   ["1", "A999999999", "a row past 1048576"],
 ])("refuses a tiny workbook with the row %s and the cell %s, which would fill the memory", async (row, cell, cause) => {
   const sheet = `<worksheet><sheetData><row r="${row}"><c r="${cell}"><v>1</v></c></row></sheetData></worksheet>`;
   const workbook = zipSync({ ...unzipSync(sample("sales.xlsx")), [SHEET]: Buffer.from(sheet) });
   await expect(parseTable(workbook)).rejects.toThrow(cause);
+});
+
+it("quotes a task file's version, whatever it is", () => {
+  expect(() => readDrafts("version: { toString: 1 }\ntasks: []", "a.yaml")).toThrow('is of version {"toString":"1"}');
 });

@@ -8,6 +8,7 @@ import { type Cell, type Grid, MAX_CELLS, oncePerValue } from "./grid";
 const FORMULA_WITHOUT_VALUE = /<\/f>(<v\s*\/>|<v><\/v>)?<\/c>/;
 const VALUE_PAST_Z = /<c r="([A-Z]{2,})\d+"[^>/]{0,100}>/g;
 const ROW_PAST_A_MILLION = /<(?:c|row) r="[A-Z]*(\d{7,})"/g;
+const ODD_PLACE = /<c r="(?![A-Z]+\d+")/;
 const LAST_ROW = 1_048_576;
 
 const columnNumber = (letters: string): number =>
@@ -33,6 +34,7 @@ function notesOn(xml: string): string[] {
 
 /** The reader fills in every empty cell up to the furthest value, so a tiny file can ask for gigabytes. */
 function checkExtent(xml: string): void {
+  if (ODD_PLACE.test(xml)) throw new UnreadableError("It is damaged: a cell's place is not written like B2.");
   for (const [, row] of xml.matchAll(ROW_PAST_A_MILLION)) {
     if (Number(row) > LAST_ROW) throw new UnreadableError(`It is damaged: a sheet has a row past ${LAST_ROW}.`);
   }
