@@ -42,9 +42,12 @@ export function labelsOf(kind: TextKind, source: Source): string[] {
   ].filter((label) => typeof label === "string");
 }
 
-export type Reader = { workspaceId: string; userId: string };
+/** With `topicId` or `mine`, only the texts of that topic or their own are wanted, and the index skips the rest. */
+export type Reader = { workspaceId: string; userId: string; topicId?: string; mine?: boolean };
 
-export async function readerLabels({ workspaceId, userId }: Reader): Promise<string[]> {
+export async function readerLabels({ workspaceId, userId, topicId, mine }: Reader): Promise<string[]> {
+  if (topicId) return [labels.topic(topicId.toLowerCase())];
+  if (mine) return [labels.member(workspaceId, userId)];
   const topics = await db().topicMember.findMany({ where: { workspaceId, userId }, select: { topicId: true } });
   return [
     labels.workspace(workspaceId),

@@ -24,6 +24,7 @@ import { changeRole, removeMember } from "@/features/team/server/members";
 import { db } from "@/server/database/client";
 import { at, finish, givenOutsider, givenTask, givenTeammate, restAs, runsOf, setUpApp, tick } from "../../support/app";
 import { NEVER } from "../../support/mock-model";
+import { indexEverything } from "../../support/search";
 import { eventually } from "../../support/wait";
 
 const app = setUpApp();
@@ -290,8 +291,14 @@ it("lists a member's own conversations and their topics' in one order, at every 
       [first, second].map(({ id }) => ({ creatorId, topicId, agentId: id })),
     ),
   );
-  const data = places.map((place, n) => ({ ...place, workspaceId, lastMessageAt: at(`09:0${(n * 7) % 4}`) }));
+  const data = places.map((place, n) => ({
+    ...place,
+    workspaceId,
+    title: "Budget",
+    lastMessageAt: at(`09:0${(n * 7) % 4}`),
+  }));
   await db().conversation.createMany({ data });
+  await indexEverything();
 
   for (const filter of [
     {},
@@ -313,5 +320,7 @@ it("lists a member's own conversations and their topics' in one order, at every 
       }
       expect(listed).toEqual(expected.map(({ id }) => id));
     }
+    const found = await listConversations(app.owner, { ...filter, search: "budget", limit: 50 });
+    expect(found.items.map(({ id }) => id).sort()).toEqual(expected.map(({ id }) => id).sort());
   }
 });

@@ -1,8 +1,11 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import { callerOf } from "@/access/caller";
+import { RUN_ORIGINS, RUN_TRIGGERS } from "@/features/runs/origins";
 import { exportRuns } from "@/features/runs/server/export";
-import { countOutcomes, RUNS_AT_ONCE } from "@/features/runs/server/outcomes";
+import { countOutcomes } from "@/features/runs/server/outcomes";
+import { listRuns } from "@/features/runs/server/runs";
 import { db } from "@/server/database/client";
+import { MOST_ROWS_LIVE } from "@/server/kept-sums";
 import { at, cron, givenOutsider, givenTask, givenTeammate, restAs, setUpApp, tick } from "../../support/app";
 import { fired } from "../../support/fires";
 import { eventually } from "../../support/wait";
@@ -21,7 +24,7 @@ function givenRuns(runs: object[], { workspaceId, userId } = app.owner) {
 
 it("counts a crowd exactly, keeps the sums for its workspace alone, and renews them", async () => {
   const { workspaceId, userId } = app.owner;
-  const crowd = RUNS_AT_ONCE + 7;
+  const crowd = MOST_ROWS_LIVE + 7;
   await db().$executeRaw`
     INSERT INTO runs (id, workspace_id, owner_id, origin, type, status, scheduled_for, finished_at)
     SELECT gen_random_uuid(), ${workspaceId}::uuid, ${userId}::uuid, 'scheduled', 'text', 'succeeded', due, due
@@ -74,6 +77,18 @@ describe("filters", () => {
         charted: buckets.flatMap(({ counts }) => Object.values(counts)).reduce((a, b) => a + b, 0),
         exported: (await rowsOf(app.owner, filter)).map((row) => row.split('"')[1]),
       }).toEqual({ listed: names, charted: names.length, exported: names });
+    }
+  });
+
+  it("charts just what it lists, for every trigger and with or without quiet runs", async () => {
+    const kinds = RUN_ORIGINS.flatMap((origin) => [true, false].map((quiet) => ({ origin, quiet })));
+    await givenRuns(kinds.map((kind) => ({ ...kind, scheduledFor: "2024-03-10T12:00:00Z" })));
+    for (const trigger of [undefined, ...RUN_TRIGGERS]) {
+      for (const quiet of [undefined, true, false]) {
+        const { items } = await listRuns(app.owner, { ...DAY, trigger, quiet, limit: 50 });
+        const { buckets } = await countOutcomes(app.owner, { ...DAY, trigger, quiet });
+        expect(buckets.flatMap(({ counts }) => Object.values(counts)).reduce((a, b) => a + b)).toBe(items.length);
+      }
     }
   });
 

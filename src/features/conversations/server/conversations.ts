@@ -1,10 +1,10 @@
 import { type Actor, authorize } from "@/access/actor";
 import { loadConversation, mayDelete, resolveTopicId, topicsOf } from "@/access/conversations";
 import { resolveAgentId } from "@/features/agents/server/agents";
-import type { Conversation, Prisma } from "@/generated/prisma/client";
-import type { ById, Page, PageRequest } from "@/lib/schemas";
+import type { Conversation } from "@/generated/prisma/client";
+import type { ById, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
-import { asUuid, numericCursor, toPage } from "@/server/database/queries";
+import { numericCursor, toPage } from "@/server/database/queries";
 import { viewFields } from "@/server/database/view-fields";
 import { checkName } from "@/server/limits";
 import {
@@ -47,12 +47,8 @@ export async function updateConversation(actor: Actor, input: UpdateConversation
 }
 
 export async function listConversations(actor: Actor, input: ListConversations): Promise<Page<ConversationView>> {
-  const filter: Prisma.ConversationWhereInput = {
-    topicId: input.topicId ? asUuid(input.topicId) : undefined,
-    creatorId: input.mine ? actor.userId : undefined,
-  };
   const { items, nextCursor } = input.search
-    ? await pageOfMatches(actor, input.search, filter, input)
+    ? await pageOfMatches(actor, input.search, input)
     : await latestConversations(actor, input);
   return { items: items.map(await viewer(actor, items)), nextCursor };
 }
@@ -60,11 +56,10 @@ export async function listConversations(actor: Actor, input: ListConversations):
 async function pageOfMatches(
   actor: Actor,
   search: string,
-  filter: Prisma.ConversationWhereInput,
-  { limit, cursor }: PageRequest,
+  { limit, cursor, topicId, mine }: ListConversations,
 ): Promise<Page<Conversation>> {
   const skip = numericCursor(cursor) ?? 0;
-  const found = await findConversations(actor, { search, filter, skip, take: limit + 1 });
+  const found = await findConversations(actor, { search, topicId, mine, skip, take: limit + 1 });
   return toPage(found, limit, () => String(skip + limit));
 }
 

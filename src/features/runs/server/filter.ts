@@ -7,16 +7,27 @@ import type { RunFilter } from "../schema";
 
 const { sql } = Prisma;
 
-/** A condition on `runs`. Only constants let PostgreSQL see that the index of unusual runs holds every match. */
-export function runsMatching({ workspaceId, timezone }: Actor, filter: RunFilter): Prisma.Sql {
+/** The condition of the index `runs_unusual`. */
+export const IS_UNUSUAL = sql`(origin <> 'scheduled' OR quiet)`;
+
+/** Conditions on `runs`. `kind` has only constants, so that PostgreSQL can see when the unusual runs hold every match. */
+export function conditionsOf(
+  { workspaceId, timezone }: Actor,
+  filter: RunFilter,
+): Record<"scope" | "kind", Prisma.Sql> {
   const { taskId, status, trigger, quiet } = filter;
   const { start, end } = resolvePeriod(filter, timezone);
-  return allOf(
-    sql`workspace_id = ${workspaceId}::uuid AND origin IN (${Prisma.join(listedOrigins(trigger).map(literal))})`,
-    start && sql`scheduled_for >= ${start}`,
-    end && sql`scheduled_for <= ${end}`,
-    taskId && sql`task_id = ${asUuid(taskId)}::uuid`,
-    status && sql`status = ${literal(status)}`,
-    quiet !== undefined && (quiet ? sql`quiet` : sql`NOT quiet`),
-  );
+  return {
+    scope: allOf(
+      sql`workspace_id = ${workspaceId}::uuid`,
+      start && sql`scheduled_for >= ${start}`,
+      end && sql`scheduled_for <= ${end}`,
+      taskId && sql`task_id = ${asUuid(taskId)}::uuid`,
+      status && sql`status = ${literal(status)}`,
+    ),
+    kind: allOf(
+      sql`origin IN (${Prisma.join(listedOrigins(trigger).map(literal))})`,
+      quiet !== undefined && (quiet ? sql`quiet` : sql`NOT quiet`),
+    ),
+  };
 }

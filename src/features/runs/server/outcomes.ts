@@ -1,52 +1,62 @@
 import type { Caller } from "@/access/caller";
 import { Prisma } from "@/generated/prisma/client";
 import { db } from "@/server/database/client";
-import { keptSums } from "@/server/kept-sums";
+import { literal } from "@/server/database/queries";
+import { keptSums, MOST_ROWS_LIVE } from "@/server/kept-sums";
 import { bucketEdges, resolvePeriod } from "../period";
 import type { OutcomeBucket, Outcomes, RunFilter } from "../schema";
-import type { RunStatus } from "../statuses";
-import { runsMatching } from "./filter";
+import { RUN_STATUSES, type RunStatus } from "../statuses";
+import { conditionsOf, IS_UNUSUAL } from "./filter";
 
-/** So that a fire on the embedded database never waits long behind one statement. */
-export const RUNS_AT_ONCE = 10_000;
+const { sql } = Prisma;
 
-/** `at` and `id` are of the slice's last run, if it is full. */
-type Tally = { bucket: number; status: RunStatus; count: number; at: Date | null; id: string | null };
+type Period = { bucket: number; opens: Date; closes: Date };
+type Tally = { bucket: number; status: RunStatus; count: number };
 
-async function countByBucket(
-  matching: Prisma.Sql,
-  edges: Date[],
-): Promise<{ buckets: OutcomeBucket[]; rowsRead: number }> {
-  const starts = edges.slice(0, -1).map((edge) => edge.toISOString());
-  const buckets = starts.map((start): OutcomeBucket => ({ start, counts: {} }));
-  let rowsRead = 0;
-  for (let after = Prisma.sql`scheduled_for >= ${edges[0]}`; ; ) {
-    const tallies = await db().$queryRaw<Tally[]>`
-      WITH slice AS (
-        SELECT scheduled_for AS at, id, status FROM runs WHERE ${matching} AND ${after} AND scheduled_for < ${edges.at(-1)}
-        ORDER BY scheduled_for, id LIMIT ${RUNS_AT_ONCE}
-      )
-      SELECT bucket, status::text, count, last.*
-      FROM (SELECT width_bucket(at, ${starts}::timestamptz[]) - 1 AS bucket, status, count(*)::int FROM slice GROUP BY 1, 2) tally
-      LEFT JOIN (SELECT at, id FROM slice ORDER BY at, id OFFSET ${RUNS_AT_ONCE - 1}) last ON true`;
-    for (const { bucket, status, count } of tallies) {
-      const { counts } = buckets[bucket] as OutcomeBucket;
-      counts[status] = (counts[status] ?? 0) + count;
-      rowsRead += count;
-    }
-    const [last] = tallies;
-    if (!last?.id) return { buckets, rowsRead };
-    after = Prisma.sql`(scheduled_for, id) > (${last.at}::timestamptz, ${last.id}::uuid)`;
-  }
+/** Selects counts by status, from `opens` to `closes`. It takes the unwanted from all, since indexes alone have both. */
+function tallyOf(caller: Caller, filter: RunFilter): Prisma.Sql {
+  const { scope, kind } = conditionsOf(caller, filter);
+  const counted = (count: Prisma.Sql, condition: Prisma.Sql): Prisma.Sql => sql`
+    SELECT status, ${count} AS count FROM runs
+    WHERE ${scope} AND scheduled_for >= opens AND scheduled_for < closes AND ${condition} GROUP BY status`;
+  const { taskId, quiet, trigger = "scheduled" } = filter;
+  if (taskId || quiet || trigger !== "scheduled") return counted(sql`count(*)`, kind);
+  // Naming every status lets the index that starts with it be used.
+  const all = counted(sql`count(*)`, sql`status IN (${Prisma.join(RUN_STATUSES.map(literal))})`);
+  return sql`${all} UNION ALL ${counted(sql`-count(*)`, sql`${IS_UNUSUAL} AND NOT (${kind})`)}`;
 }
+
+/** Newest first, and more at once only while they hold little, so that a fire never waits long behind a statement. */
+async function countPeriods(tally: Prisma.Sql, periods: Period[]): Promise<Tally[]> {
+  const tallies: Tally[] = [];
+  for (let left = periods.length, size = 1; left > 0; ) {
+    const some = periods.slice(Math.max(0, left - size), left);
+    const found = await db().$queryRaw<Tally[]>`
+      SELECT bucket, status::text, sum(count)::int AS count
+      FROM json_to_recordset(${JSON.stringify(some)}::json) AS period(bucket int, opens timestamptz, closes timestamptz),
+        LATERAL (${tally}) tally
+      GROUP BY bucket, tally.status HAVING sum(count) > 0`;
+    tallies.push(...found);
+    left -= size;
+    size = total(found) < MOST_ROWS_LIVE ? 4 * size : Math.ceil(size / 4);
+  }
+  return tallies;
+}
+
+const total = (tallies: Tally[]): number => tallies.reduce((sum, { count }) => sum + count, 0);
 
 export async function countOutcomes(caller: Caller, filter: RunFilter): Promise<Outcomes> {
   const now = caller.clock();
   // Worked out here, so that the days are the list's own whatever zone rules the database has.
   const { unit, edges } = bucketEdges(resolvePeriod(filter, caller.timezone), caller.timezone, now);
-  const matching = runsMatching(caller, filter);
-  return keptSums(["outcomes", matching.sql, matching.values, edges], now, async () => {
-    const { buckets, rowsRead } = await countByBucket(matching, edges);
-    return { sums: { unit, buckets }, rowsRead };
+  const periods = edges.slice(1).map((closes, bucket) => ({ bucket, opens: edges[bucket] as Date, closes }));
+  const tally = tallyOf(caller, filter);
+  return keptSums(["outcomes", tally.sql, tally.values, edges], now, async () => {
+    const tallies = await countPeriods(tally, periods);
+    const buckets = periods.map(({ bucket, opens }): OutcomeBucket => {
+      const counts = tallies.filter((row) => row.bucket === bucket).map(({ status, count }) => [status, count]);
+      return { start: opens.toISOString(), counts: Object.fromEntries(counts) };
+    });
+    return { sums: { unit, buckets }, rowsRead: total(tallies) };
   });
 }

@@ -7,26 +7,37 @@ import type { Prisma, Run } from "@/generated/prisma/client";
 import { AppError } from "@/lib/errors";
 import type { ById } from "@/lib/schemas";
 import { type Database, db, transaction } from "@/server/database/client";
-import { asUuid } from "@/server/database/queries";
+import { asUuid, inOrderOf } from "@/server/database/queries";
 import type { RateRun, Ratings } from "../rating-schema";
 
 const MOST_LISTED = 1000;
 const MOST_OF_A_TASK = 100;
 
 /** Only those of results that the actor may read. */
-export async function findRatings(actor: Actor, where: Prisma.RatingWhereInput, take = MOST_LISTED): Promise<Ratings> {
+export function findRatings(actor: Actor, where: Prisma.RatingWhereInput, take = MOST_LISTED): Promise<Ratings> {
+  return readRatings({ AND: [where, { run: resultsReadBy(actor) }] }, take);
+}
+
+async function readRatings(where: Prisma.RatingWhereInput, take: number): Promise<Ratings> {
   const rows = await db().rating.findMany({
-    where: { AND: [where, { run: resultsReadBy(actor) }] },
-    include: {
+    where,
+    select: {
+      runId: true,
+      userId: true,
+      thumb: true,
+      comment: true,
+      updatedAt: true,
       run: { select: { revision: true } },
-      member: { select: { user: { select: { id: true, name: true } } } },
     },
     orderBy: [{ updatedAt: "desc" }, { runId: "desc" }, { userId: "asc" }],
     take,
   });
+  const userIds = [...new Set(rows.map(({ userId }) => userId))];
+  const users = await inOrderOf(userIds, (ids) => db().user.findMany({ where: ids, select: { id: true, name: true } }));
+  const names = new Map(users.map(({ id, name }) => [id, name]));
   return {
-    items: rows.map(({ runId, run: { revision }, member, thumb, comment, updatedAt }) => ({
-      ...{ runId, revision, author: member.user, thumb, comment },
+    items: rows.map(({ runId, run: { revision }, userId, thumb, comment, updatedAt }) => ({
+      ...{ runId, revision, author: { id: userId, name: names.get(userId) ?? "" }, thumb, comment },
       updatedAt: updatedAt.toISOString(),
     })),
   };
@@ -43,7 +54,8 @@ export async function listRunRatings(actor: Actor, { id }: ById): Promise<Rating
 }
 
 export async function listConversationRatings(actor: Actor, { id }: ById): Promise<Ratings> {
-  return findRatings(actor, { run: { conversationId: (await loadConversation(db(), actor, id)).id } });
+  // Whoever sees a conversation may read every result in it.
+  return readRatings({ run: { conversationId: (await loadConversation(db(), actor, id)).id } }, MOST_LISTED);
 }
 
 export async function listTaskRatings(actor: Actor, { id }: ById): Promise<Ratings> {

@@ -10,17 +10,18 @@ import type { ById, Page } from "@/lib/schemas";
 import { type Database, db } from "@/server/database/client";
 import { asUuid, newestBySql } from "@/server/database/queries";
 import type { ListRuns, Pass, RunDetail, RunView } from "../schema";
-import { runsMatching } from "./filter";
+import { conditionsOf } from "./filter";
 import { whyHidden } from "./hidden";
 import { isInChain, passOf } from "./pass";
 import { precheckOf, stepsOf } from "./steps";
 import { toRunViews } from "./views";
 
 export async function listRuns(actor: Actor, input: ListRuns): Promise<Page<RunView>> {
+  const { scope, kind } = conditionsOf(actor, input);
   const { items, nextCursor } = await newestBySql(
     Prisma.sql`scheduled_for`,
     input,
-    (head) => [head(Prisma.sql`runs WHERE ${runsMatching(actor, input)}`)],
+    (head) => [head(Prisma.sql`runs WHERE ${scope} AND ${kind}`)],
     (where) => db().run.findMany({ where }),
   );
   return { items: await toRunViews(actor, items), nextCursor };

@@ -66,29 +66,38 @@ function readCursor(sort: TaskSort, cursor: string): Position {
   return { leg, after: { id, key } };
 }
 
-type Wanted = { where: Prisma.Sql; column: Prisma.Sql; order: Prisma.Sql; take: number };
+/** `place` is what the order's own index can check. */
+type Wanted = { place: Prisma.Sql; filters: Prisma.Sql; column: Prisma.Sql; order: Prisma.Sql; take: number };
 
 /** Words that are common fill the page from the first few tasks. Any others are looked up in the search index. */
-async function firstRows(actor: Actor, { where, column, order, take }: Wanted, search?: string): Promise<Row[]> {
-  const sorted = (also = sql`true`): Prisma.Sql =>
-    sql`SELECT id, ${column} AS key, name, prompt FROM tasks WHERE ${where} AND ${also} ORDER BY ${order}`;
-  const first = (tasks: Prisma.Sql, condition = hasWords(sql`name || ' ' || prompt`, search)): Promise<Row[]> =>
-    db().$queryRaw`SELECT id, key FROM (${tasks}) task WHERE ${condition} ORDER BY ${order} LIMIT ${take}`;
-  if (!search || wordsCompared(search).length === 0) return first(sorted(), sql`true`);
+async function firstRows(actor: Actor, wanted: Wanted, search?: string): Promise<Row[]> {
+  const { place, filters, column, order, take } = wanted;
+  const rows = sql`tasks WHERE ${place} AND ${filters}`;
+  const head = sql`ORDER BY ${order} LIMIT ${take}`;
+  if (!search || wordsCompared(search).length === 0)
+    return db().$queryRaw`SELECT id, ${column} AS key FROM ${rows} ${head}`;
 
-  const early = await first(sql`${sorted()} LIMIT ${TRIED_FIRST}`);
+  const matches = hasWords(sql`name || ' ' || prompt`, search);
+  const early = await db().$queryRaw<Row[]>`
+    SELECT id, key FROM (SELECT id, ${column} AS key, name, prompt FROM ${rows} ORDER BY ${order} LIMIT ${TRIED_FIRST}) task
+    WHERE ${matches} ${head}`;
   if (early.length === take) return early;
-  const rest = await db().$queryRaw<Row[]>`SELECT id FROM tasks WHERE ${where} OFFSET ${TRIED_FIRST} LIMIT 1`;
+  const rest = await db().$queryRaw<unknown[]>`SELECT id FROM ${rows} OFFSET ${TRIED_FIRST} LIMIT 1`;
   if (rest.length === 0) return early;
-  // OFFSET keeps the words from being compared until the candidates are in order.
-  return first(sql`${sorted(sql`id = ANY(ARRAY(${candidatesSql(actor, "task", search)}))`)} OFFSET 0`);
+  // IS TRUE and OFFSET fix the plan: the order's index alone sorts the candidates, and only the first few are read.
+  return db().$queryRaw`
+    SELECT id, key FROM (
+      SELECT id, ${column} AS key FROM tasks WHERE ${place} AND (id IN (${candidatesSql(actor, "task", search)})) IS TRUE
+      ORDER BY ${order} OFFSET 0
+    ) candidate
+    WHERE EXISTS (SELECT FROM tasks WHERE id = candidate.id AND ${filters} AND ${matches} OFFSET 0) ${head}`;
 }
 
 /** One page of the workspace's tasks. A cursor holds the last row's key, so it outlives that row. */
 export async function pageOfTasks(actor: Actor, input: ListTasks): Promise<Page<Task>> {
   const { search, status, type, owner, sort = "newest", limit, cursor } = input;
   const filters = allOf(
-    sql`workspace_id = ${actor.workspaceId}::uuid AND NOT is_heartbeat`,
+    sql`NOT is_heartbeat`,
     status ? sql`status = ${literal(status)}` : sql`status <> 'deleted'`,
     type && sql`type = ${literal(type)}`,
     owner && sql`owner_id = ${asUuid(owner === OWN_TASKS ? actor.userId : owner)}::uuid`,
@@ -101,8 +110,12 @@ export async function pageOfTasks(actor: Actor, input: ListTasks): Promise<Page<
     if (rows.length > limit) break;
     const column = COLUMNS[field];
     const after = index === 0 && start.after;
-    const where = allOf(filters, inLeg, after && sql`(${column}, id) ${beyond} (${after.key}, ${after.id}::uuid)`);
-    const found = await firstRows(actor, { where, column, order, take: limit + 1 - rows.length }, search);
+    const place = allOf(
+      sql`workspace_id = ${actor.workspaceId}::uuid`,
+      inLeg,
+      after && sql`(${column}, id) ${beyond} (${after.key}, ${after.id}::uuid)`,
+    );
+    const found = await firstRows(actor, { place, filters, column, order, take: limit + 1 - rows.length }, search);
     rows.push(...found.map((row) => ({ ...row, field })));
   }
   const { items, nextCursor } = toPage(rows, limit, (row) => writeCursor(sort, row.field, row));
