@@ -9,6 +9,7 @@ import { crowd, embeddedCrowd, fairness } from "./crowd";
 import { deliveries } from "./deliveries";
 import { footprint } from "./footprint";
 import { inngest } from "./inngest";
+import { interfaces } from "./interfaces";
 import { lateness } from "./lateness";
 import { LIMITS } from "./limits";
 import { lists } from "./lists";
@@ -37,7 +38,7 @@ const PARTS: Record<string, (lab: Lab) => Promise<Finding[]>> = {
   inngest,
   lists,
   search,
-  interfaces: async (lab) => (await import("./interfaces")).interfaces(lab),
+  interfaces,
   footprint,
   ...TOKEN_JOBS,
   ...LIMITS,

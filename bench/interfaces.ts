@@ -1,10 +1,11 @@
 // The main jobs, small and large, as people and programs meet them: by the command line, REST, MCP and a browser.
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
+import { promisify } from "node:util";
 import { launchChromium } from "../tests/support/chromium";
-import { cliFor } from "../tests/support/cli";
 import { sql } from "../tests/support/postgres";
+import { inheritedEnv, root } from "../tests/support/programs";
 import { settle } from "../tests/support/screens";
 import { OWNER, type TestServer } from "../tests/support/server";
 import { skillText, zipOf } from "../tests/support/skills";
@@ -40,10 +41,10 @@ function expectToHold(text: string, wanted: string): void {
 }
 
 async function commandLine({ server, scratch }: Bench): Promise<Finding[]> {
-  const run = async (wanted: string, ...args: string[]): Promise<void> => {
-    const { stdout, stderr } = await cliFor(server).run(...args);
-    expectToHold(stdout + stderr, wanted);
-  };
+  const env = { ...inheritedEnv, HOME: scratch, CARILLON_URL: server.url, CARILLON_API_KEY: OWNER.key };
+  const node = (...args: string[]) => promisify(execFile)(process.execPath, args, { env, maxBuffer: 2 ** 26 });
+  const run = async (wanted: string, ...args: string[]): Promise<void> =>
+    expectToHold((await node(`${root}/bin/carillon.mjs`, ...args)).stdout, wanted);
   const file = `${scratch}/tasks.yaml`;
   const apply: Job = (size) => {
     const entry = (n: number): string => `
@@ -59,7 +60,7 @@ async function commandLine({ server, scratch }: Bench): Promise<Finding[]> {
     measured: ms(await timed(() => run(`Wrote ${tasks} `, "export", file))),
     beside: `${ms(await timed(() => run(`${tasks} unchanged`, "apply", file)))} to apply them unchanged`,
   });
-  const bareNode = await median(async () => execFileSync(process.execPath, ["-e", ""]));
+  const bareNode = await median(() => node("-e", ""));
   await apply(1);
   return [
     { work: "CLI: start-up", measured: ms(await median(() => run("Usage", "--help"))), beside: `Node ${ms(bareNode)}` },
@@ -215,8 +216,9 @@ export async function interfaces(lab: Lab): Promise<Finding[]> {
   const { env, url } = await newInstall(lab, "postgres", async () => {});
   return withServer(env, async (server) => {
     const findings: Finding[] = [];
-    for (const part of [commandLine, rest, mcp, browser])
+    for (const part of [commandLine, rest, mcp, browser]) {
       findings.push(...(await part({ server, database: url, scratch: lab.scratch })));
+    }
     return findings;
   });
 }
