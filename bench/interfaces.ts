@@ -166,7 +166,7 @@ async function mcp({ server }: Bench): Promise<Finding[]> {
     create_task: call("create_task", { name: "Note", type: "text", prompt: "Hello", schedule: YEARLY }, "nextRunAt"),
     list_tasks: call("list_tasks", { search: "reorder" }, "Report"),
     list_runs: call("list_runs", {}, "succeeded"),
-    get_overview: call("get_overview", {}, "upcoming"),
+    get_overview: call("get_overview", {}, "nextFires"),
   };
   const first = await timed(calls["tools/list"]);
   const measured = [];
