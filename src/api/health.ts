@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isOtherServerAhead } from "@/engine/upkeep/clock/watch";
 import { isTicking, readClockState } from "@/engine/upkeep/last-tick";
-import { isDiskFull } from "@/server/database/full-disk";
+import { isDiskFull } from "@/server/full-disk";
 
 const PATIENCE_MS = 5000;
 const NO_DATABASE: Health = { status: "down", message: "The database does not answer." };

@@ -3,7 +3,7 @@ import type { Locale } from "@/i18n/locales";
 import { translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import { explainZodError } from "@/lib/explain-issue";
-import { isDiskFull } from "./database/full-disk";
+import { isDiskFull } from "./full-disk";
 
 export type ErrorDescription = { message: string; field?: string };
 

@@ -5,7 +5,7 @@ import { countOf } from "@/agent/words/count";
 import { markBegun } from "@/ledger/progress";
 import { type ToolStep, toStoredResult } from "@/ledger/steps";
 import { announceChange } from "@/server/changes";
-import { whenThereIsRoom } from "@/server/database/full-disk";
+import { whenThereIsRoom } from "@/server/full-disk";
 import { log } from "@/server/log";
 import type { NextCall } from "./next-call";
 

@@ -18,8 +18,8 @@ import { SHARED_WRITE_BYTES } from "@/ledger/together";
 import { announceAfterCommit } from "@/server/changes";
 import { inBatches } from "@/server/database/batches";
 import type { Transaction } from "@/server/database/client";
-import { whenThereIsRoom } from "@/server/database/full-disk";
 import { gather, gathered } from "@/server/database/gathered";
+import { whenThereIsRoom } from "@/server/full-disk";
 import { outputOf, updateConversation } from "./transcript";
 
 export type TakenStep = Outcome &

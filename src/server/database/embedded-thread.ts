@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { statfsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Worker } from "node:worker_threads";
+import { noteFullDisk } from "../full-disk";
 import { log } from "../log";
 import { StartupError } from "../startup-error";
-import { noteFullDisk } from "./full-disk";
 
 /** Two files of the write-ahead log. */
 const ROOM_TO_START = 32 * 1024 * 1024;

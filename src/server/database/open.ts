@@ -1,13 +1,13 @@
 import type { Socket } from "node:net";
 import type pg from "pg";
 import { shareChanges } from "../changes";
+import { watchForFullDisk } from "../full-disk";
 import { log } from "../log";
 import type { Settings } from "../settings";
 import { StartupError } from "../startup-error";
 import { withCopy } from "./backup/live";
 import { attachPool } from "./client";
 import { type EmbeddedDatabase, FolderInUse, startEmbedded } from "./embedded";
-import { watchForFullDisk } from "./full-disk";
 import { knownMigrations, migrate, type Tell } from "./migrate";
 import { RankedPool } from "./pool";
 import { checkSecret, claimSecret } from "./secret-check";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { processWide } from "../process-wide";
+import { processWide } from "./process-wide";
 
 /** Reads and small updates still work on a full disk, so only a refused write shows it. It counts for this long. */
 const FULL_FOR_MS = 10_000;
