@@ -4,7 +4,8 @@
 export const COPY_TASK = `
   INSERT INTO tasks
   SELECT copy.* FROM tasks task, generate_series(1, $2::int) n,
-    LATERAL jsonb_populate_record(task, jsonb_build_object('id', md5(task.id::text || n)::uuid)) copy
+    LATERAL jsonb_populate_record(task, jsonb_build_object(
+      'id', overlay(overlay(md5(task.id::text || n) PLACING '4' FROM 13) PLACING '8' FROM 17)::uuid)) copy
   WHERE task.id = $1::uuid`;
 
 /** Gives every minutely task a run that succeeded in each minute from $1 to $2. */
