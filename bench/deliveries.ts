@@ -14,6 +14,7 @@ import { log } from "@/server/log";
 import { COPY_TASK } from "../tests/support/crowd";
 import { sql } from "../tests/support/postgres";
 import { root } from "../tests/support/programs";
+import { skipIndexing } from "./fill";
 import { count, type Finding, seconds, timed, times } from "./report";
 import { type Lab, momentWhen, NOTICE_MS, newInstall, sleepUntil, withServer } from "./rig";
 
@@ -40,6 +41,7 @@ async function timeCarillon(lab: Lab, ports: number[]): Promise<number> {
       log.level = "warn";
       await claimDue(new Date());
       await db().delivery.updateMany({ data: { availableAt: new Date(Date.now() + 3_600_000) } });
+      await skipIndexing();
     },
     ALLOWED,
   );

@@ -24,6 +24,9 @@ export async function addTasks(owner: Actor, count: number, fields: Partial<NewT
   }
 }
 
+/** So that a server doesn't index the fill for search while something else is timed. */
+export const skipIndexing = (): Promise<unknown> => db().$executeRaw`TRUNCATE search_queue`;
+
 /** Every row that a text task's run leaves, for the tasks that `where` picks. `due` is an SQL expression. */
 export const writeRuns = (where: string, due: string): string => `
   WITH fired AS (

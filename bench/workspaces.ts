@@ -3,7 +3,7 @@
 import type { Caller } from "@/access/caller";
 import { db } from "@/server/database/client";
 import { sql } from "../tests/support/postgres";
-import { addTasks, timeToLastResult } from "./fill";
+import { addTasks, skipIndexing, timeToLastResult } from "./fill";
 import { count, type Finding, times } from "./report";
 import { type Install, type Lab, makeAllDue, NOTICE_MS, newInstall, sleepUntil, usageOf, withServer } from "./rig";
 
@@ -28,6 +28,7 @@ const SPREAD_OUT = `
 async function fillWorkspaces(owner: Caller, isSpread: boolean): Promise<void> {
   await addTasks(owner, WORKSPACES + LONE_FIRES);
   if (isSpread) await db().$executeRawUnsafe(SPREAD_OUT);
+  await skipIndexing();
 }
 
 /** Processor time so far, of the server and of each of its connections to the database. */
