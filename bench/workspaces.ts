@@ -59,9 +59,9 @@ async function costAlone(install: Install, serverPid: number | undefined, skippe
 
 async function costsOf(lab: Lab, isSpread: boolean): Promise<number[]> {
   const install = await newInstall(lab, "postgres", (owner) => fillWorkspaces(owner, isSpread));
-  return withServer(install.env, async ({ child }) => {
-    const inOne = await costAlone(install, child.pid, 0);
-    const inEach = await costAlone(install, child.pid, LONE_FIRES);
+  return withServer(install.env, async ({ pid }) => {
+    const inOne = await costAlone(install, pid, 0);
+    const inEach = await costAlone(install, pid, LONE_FIRES);
     const tasks = WORKSPACES + LONE_FIRES;
     const crowd = await timeToLastResult(install, await makeAllDue(install), tasks + 2 * LONE_FIRES);
     return [inOne, inEach, crowd / tasks];
