@@ -28,6 +28,8 @@ const SPREAD_OUT = `
 async function fillWorkspaces(owner: Caller, isSpread: boolean): Promise<void> {
   await addTasks(owner, WORKSPACES + LONE_FIRES);
   if (isSpread) await db().$executeRawUnsafe(SPREAD_OUT);
+  // Moving the tasks doubles their table, which would change the plans.
+  await db().$executeRawUnsafe("VACUUM FULL tasks");
   await skipIndexing();
 }
 
