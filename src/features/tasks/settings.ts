@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { toolsetSchema } from "@/features/agents/schema";
+import { BUILT_IN_TOOLSETS } from "@/features/agents/toolsets";
 import { ON_SCRIPT_ERROR, precheckSchema, successRuleSchema } from "@/features/runs/run-rules";
 import { scheduleInputSchema } from "@/features/schedules/schema";
 import { MAX_SCRIPT_CHARS } from "@/features/scripts/limits";
@@ -56,9 +57,7 @@ const OPTIONAL = {
     .array(toolsetSchema)
     .max(1000)
     .nullable()
-    .describe(
-      "Of its agent's tools, only these: web, http, sql, mail, sandbox, tasks, skills, or an MCP server's id. Null for all.",
-    )
+    .describe(`Of its agent's tools, only these: ${BUILT_IN_TOOLSETS.join(", ")}, or an MCP server's id. Null for all.`)
     .default(null),
   skill: lineSchema
     .max(200)

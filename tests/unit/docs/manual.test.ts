@@ -2,6 +2,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { toString as textOf } from "mdast-util-to-string";
 import { describe, expect, it } from "vitest";
+import { BUILT_IN_TOOLSETS } from "@/features/agents/toolsets";
+import { SETTING_NAMES, settingsSchema } from "@/features/tasks/settings";
 import { nodesOf, pages } from "../../support/manual";
 import { root } from "../../support/programs";
 
@@ -62,4 +64,17 @@ it("uses the app's own labels in the tutorial's steps for the browser", () => {
     .filter((text) => /^[A-Z]/.test(text));
   expect(labels).toContain("Inbox");
   expect(labels.filter((label) => !messages.includes(`: "${label}"`))).toEqual([]);
+});
+
+it.each([
+  ["docs/reference/tasks.md", SETTING_NAMES],
+  ["docs/reference/agents.md", BUILT_IN_TOOLSETS],
+])("leaves no setting or toolset out of %s", (page, names) => {
+  const named = nodesOf(page, "inlineCode").map(({ value }) => value);
+  expect(names.filter((name) => !named.includes(name))).toEqual([]);
+});
+
+it("names every toolset in the API's description of a task", () => {
+  const { description = "" } = settingsSchema.shape.toolsets;
+  expect(BUILT_IN_TOOLSETS.filter((name) => !description.includes(name))).toEqual([]);
 });
