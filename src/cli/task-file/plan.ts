@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import { can } from "@/access/roles";
 import type { TaskView } from "@/features/tasks/schema";
 import { scriptPromptAfter } from "@/features/tasks/script-prompt";
@@ -20,6 +21,8 @@ export type Step = { name: string; needsConversation?: boolean } & (
 type LinkedMatch = Omit<Matched, "entry"> & { entry: LinkedEntry };
 type Problem = { line: number; name?: string; message: string };
 type Plan = { steps: Step[]; problems: Problem[]; leftOut: TaskView[]; scriptsLeftOut: string[] };
+
+const CHECKS_AT_ONCE = 4;
 
 /** Changes nothing. `leftOut` holds the caller's tasks that are still to run and that the file doesn't have. */
 export async function planChanges(
@@ -70,9 +73,13 @@ export async function planChanges(
   // Each after those that it follows, so that they exist by then and no cycle arises on the way.
   if (problems.length === 0) linked.sort((a, b) => chains.depthOf(a.id) - chains.depthOf(b.id));
 
-  const steps: Step[] = [];
-  for (const { draft, ...one } of linked)
-    steps.push(...(await checking(draft, () => stepFor(client, workspace, one, keepScripts))));
+  const checks = linked.map(
+    ({ draft, ...one }) =>
+      () =>
+        checking(draft, () => stepFor(client, workspace, one, keepScripts)),
+  );
+  const queue = new PQueue({ concurrency: CHECKS_AT_ONCE });
+  const steps = (await queue.addAll(checks).finally(() => queue.clear())).flat();
 
   const kept = new Set(steps.map((step) => "task" in step && step.task));
   const leftOut = workspace.tasks.filter(
