@@ -1,6 +1,7 @@
 import mime from "mime";
 import type { Actor } from "@/access/actor";
 import { type Content, goesToFile, type SavableResult } from "@/agent/savable";
+import { trimToTokens } from "@/agent/tokens";
 import { failure, type Tool, type ToolResult } from "@/agent/tool";
 import type { ToolContext, ToolSource } from "@/agent/tool-source";
 import { AppError } from "@/lib/errors";
@@ -18,6 +19,9 @@ import { automaticPath, saveWithRoom } from "./automatic-files";
 const SANDBOX_OFF = "This agent's sandbox is switched off.";
 const ASK_FOR_LESS =
   "Ask the source for less at a time, with a filter or its own paging. If you can't, say in your answer what you did not see.";
+
+const MOST_COPIED_CHARS = 1_000_000;
+const START_TOKENS = 6000;
 
 type ResultFile = { path: string; bytes: Uint8Array; outline?: Content["outline"] };
 
@@ -80,6 +84,11 @@ function unsaved(text: string, cause: string): string {
   );
 }
 
+/** A script gets the data, and its trace only the text's start. Copying megabytes of that would hold up fires. */
+function textBesideData({ text, data }: ToolResult): string {
+  return data && text.length > MOST_COPIED_CHARS ? trimToTokens(text, START_TOKENS) : text;
+}
+
 /** Carries out a tool's `save_to`, and saves a result that is too large or no text without being asked. */
 export function savingResults(tool: Tool, context: ToolContext): Tool {
   return {
@@ -104,7 +113,7 @@ export function savingResults(tool: Tool, context: ToolContext): Tool {
       if (context.privateData.sources.size > 0) {
         result.meta = { storedAddresses: await addressesIn([head ?? "", result.text]), ...result.meta };
       }
-      if (context.isInScript && !saveTo) return { ...result, text: saying(result.text) };
+      if (context.isInScript && !saveTo) return { ...result, text: saying(textBesideData(result)) };
       const unasked = context.isInScript ? [] : (contents ?? []).slice(saveTo ? 1 : 0);
       const { images, problems } = await showImages(context, unasked, signal);
       if (images.length > 0) result.images = images;
