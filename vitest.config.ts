@@ -37,6 +37,8 @@ const ON_BOTH_DATABASES = ["tests/integration/{engine,drivers,ledger,reruns,data
 const integration = (database: string, include: string[]) =>
   project(database, include, { ...sharingWorkers, exclude: [...defaultExclude, ...ISOLATED], provide: { database } });
 
+const onQuickerDatabase = { provide: { database: programs.postgresFolder ? "postgres" : "embedded" } };
+
 export default defineConfig({
   test: {
     globalSetup: "tests/support/global-setup.ts",
@@ -48,10 +50,12 @@ export default defineConfig({
       ...(programs.postgresFolder
         ? [integration("postgres", INTEGRATION), integration("embedded", ON_BOTH_DATABASES)]
         : [integration("embedded", INTEGRATION)]),
-      project("isolated", ISOLATED, { provide: { database: "embedded" } }),
-      project("processes", [programs.postgresFolder ? "tests/e2e/{,postgres/}*.test.ts" : "tests/e2e/*.test.ts"], {
-        provide: { database: programs.postgresFolder ? "postgres" : "embedded" },
-      }),
+      project("isolated", ISOLATED, onQuickerDatabase),
+      project(
+        "processes",
+        [programs.postgresFolder ? "tests/e2e/{,postgres/}*.test.ts" : "tests/e2e/*.test.ts"],
+        onQuickerDatabase,
+      ),
       ...(programs.llamaServer
         ? [project("llama", ["tests/llama/*.test.ts"], { provide: { database: "embedded" } })]
         : []),
