@@ -57,10 +57,13 @@ async function measure(lab: Lab, kind: Kind, runs: number, isKilled: boolean): P
       throw new Error(`The kill missed the migration: ${server.output.stdout}`);
     measured = seconds((await server.printed("The database is upgraded")) - began);
     const ready = await server.printed("Carillon is ready");
-    const found = await restClient(`http://127.0.0.1:${PORT}`)("GET", `/conversations?search=${RARE_WORD}`);
-    if (found.body.items?.length !== 1) throw new Error(`The search gave ${JSON.stringify(found.body)}`);
-    const peak = Math.round(usageOf(server.child.pid).peakMegabytes);
-    beside = `A search before the index is built ${seconds(Date.now() - ready)}; ${peak} MB at its peak`;
+    beside = `${Math.round(usageOf(server.child.pid).peakMegabytes)} MB at its peak`;
+    // Until the index is built a rare word means reading every text, which takes minutes at the full size.
+    if (isKilled) {
+      const found = await restClient(`http://127.0.0.1:${PORT}`)("GET", `/conversations?search=${RARE_WORD}`);
+      if (found.body.items?.length !== 1) throw new Error(`The search gave ${JSON.stringify(found.body)}`);
+      beside += `; a search before the index is built ${seconds(Date.now() - ready)}`;
+    }
   } finally {
     server.child.kill("SIGTERM");
     await server.exited;

@@ -49,7 +49,8 @@ async function pictures(): Promise<Record<string, Buffer>> {
 function fileTrials(server: TestServer, site: string): Trial[] {
   const running = scriptsOn(server);
   const fine = (code: string): Trial["below"] => running(`${code}; return "FINE";`);
-  const saving = (name: string): string => `await tools.http_request({ url: "${site}/${name}", save_to: "${name}" });`;
+  const saving = (name: string): string =>
+    `await tools.http_request({ method: "GET", url: "${site}/${name}", save_to: "${name}" });`;
   const writing = (megabytes: number): string => `await files.write("a.txt", "x".repeat(${megabytes * MB}));`;
   const linking = (files: number, bytes: number): Trial["below"] =>
     running(`let links = "FINE";

@@ -22,7 +22,7 @@ function scriptTrials(server: TestServer, site: string): Trial[] {
     const [below, above] = sizes.map((size) => running(`${code(size)}; return "FINE";`));
     return { limit, far, names, below, above } as Trial;
   };
-  const fetching = (path: string): string => `await tools.http_request({ url: "${site}/" + ${path} })`;
+  const fetching = (path: string): string => `await tools.http_request({ method: "GET", url: "${site}/" + ${path} })`;
   const long = (length: number): string => 'return "FINE"; //'.padEnd(length, "x");
   return [
     {
@@ -59,35 +59,35 @@ function scriptTrials(server: TestServer, site: string): Trial[] {
     sized(
       "Script's log, 100,000 characters",
       "a billion",
-      "100,000",
+      "100000 characters",
       [99, 1e6],
       (lines) => `for (let n = 0; n < ${lines}; n++) console.log("x".repeat(999))`,
     ),
     sized(
       "Script's result, a million characters",
-      "100 million",
-      "1,000,000",
-      [999_990, 1e8],
+      "20 million",
+      "limit is 1000000",
+      [999_990, 2e7],
       (length) => `return "FINE".padEnd(${length}, " word")`,
     ),
     sized(
       "Script's state, 1 MB",
-      "100 MB",
-      "1 MB",
-      [999_000, 100 * MB],
+      "20 MB",
+      "1024 kB",
+      [999_000, 20 * MB],
       (length) => `state.text = "x".repeat(${length})`,
     ),
     sized(
       "Script's calls, 2,000",
       "no end",
-      "2,000",
+      "2000 calls",
       [2000, 1e9],
       (calls) => `for (let n = 0; n < ${calls}; n++) ${fetching("1")}`,
     ),
     sized(
       "Script's calls at once, 2,000",
       "a million",
-      "2,000",
+      "2000 calls",
       [2000, 1e6],
       (calls) => `await Promise.all(Array.from({ length: ${calls} }, async () => ${fetching("1")}))`,
     ),
@@ -101,17 +101,17 @@ function scriptTrials(server: TestServer, site: string): Trial[] {
     ),
     sized(
       "Script's writes at once, 256 MB",
-      "100 GB",
-      "memory",
+      "80 GB",
+      "stopped at the limit",
       [4, 2000],
       (writes) =>
         `const text = "x".repeat(${40 * MB}); await Promise.all(Array.from({ length: ${writes} }, () => files.write("a.txt", text)))`,
     ),
     sized(
       "Script's arguments, 8 MB",
-      "100 MB",
+      "40 MB",
       "8 MB",
-      [7.9e6, 100 * MB],
+      [7.9e6, 40 * MB],
       (length) => `await tools.write_file({ path: "a.txt", content: "x".repeat(${length}) })`,
     ),
   ];
