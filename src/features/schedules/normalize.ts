@@ -19,6 +19,11 @@ export function statedZone({ timezone }: ScheduleInput): string | null {
   return typeof timezone === "string" ? requireZone(timezone) : null;
 }
 
+/** A person writing a bare time means their own zone, and so does a model that has been told theirs. */
+export function inOwnZone(schedule: ScheduleInput, { timezone }: { timezone: string }): ScheduleInput {
+  return { ...schedule, timezone: schedule.timezone ?? timezone };
+}
+
 export function resolveTimestamp({ wall, offset }: Timestamp, zone: string | null, field: string): Date {
   const instant = offset === null ? zone && toInstant(zone, wall) : wall - offset;
   if (typeof instant !== "number") throw refusal("offsetMissing", field);

@@ -10,7 +10,7 @@ export { findZone } from "@/lib/time/zone-names";
 export { sameSchedule, sameTiming } from "./compare";
 export { dueFires, type Tally, tallyFires } from "./fire-counts";
 export { carriedCount, firstFire, nextFire, nextFires, runLimit, runsLeft } from "./fires";
-export { normalizeSchedule, readSchedule } from "./normalize";
+export { inOwnZone, normalizeSchedule, readSchedule } from "./normalize";
 
 /** With no `after`, this refuses whatever creating a task would. With one, a spent schedule gives an empty list. */
 export function previewSchedule(

@@ -8,7 +8,7 @@ import { listRecipients } from "@/features/channels/server/recipients";
 import { parseServiceUrl } from "@/features/integrations/server/urls";
 import { reasonWithoutQuote } from "@/features/runs/server/reason";
 import { isRepeating } from "@/features/schedules/kinds";
-import type { ScheduleInput } from "@/features/schedules/schema";
+import { inOwnZone } from "@/features/schedules/rules";
 import { AppError } from "@/lib/errors";
 import { omitUndefined, pick } from "@/lib/objects";
 import { hold } from "@/lib/private-data";
@@ -56,12 +56,6 @@ export const taskTools: ToolSource = async (context) => {
   if (!has("tasks")) return { tools: [] };
   const { id: runId } = run;
   const caller = callerOf({ ...owner, runId, privateSources: privateData.sources });
-
-  // A person writing a bare time means their own zone, and so does a model that has been told theirs.
-  const inOwnersZone = (schedule: ScheduleInput): ScheduleInput => ({
-    ...schedule,
-    timezone: schedule.timezone ?? owner.timezone,
-  });
 
   const isUnattended = run.origin !== "chat";
 
@@ -143,7 +137,7 @@ export const taskTools: ToolSource = async (context) => {
         const target = await targetFor(inThisConversation);
         const task = await createTask(caller, {
           ...fields,
-          schedule: inOwnersZone(schedule),
+          schedule: inOwnZone(schedule, owner),
           agentId: agent.id,
           target,
         });
@@ -201,7 +195,7 @@ export const taskTools: ToolSource = async (context) => {
           : { timezone: stored?.kind === "once" ? stored.timezone : undefined };
         const task = await updateTask(caller, {
           ...fields,
-          schedule: schedule && inOwnersZone({ ...kept, ...schedule }),
+          schedule: schedule && inOwnZone({ ...kept, ...schedule }, owner),
         });
         if (notes !== undefined) await saveNotes(caller, { id: task.id, notes });
         return briefJson(task);

@@ -75,6 +75,18 @@ it.for([
   expect(await json("list_tasks")).toEqual({ items: [] });
 });
 
+it("reads a time with no zone in the user's, as the tools' descriptions say", async () => {
+  await db().user.update({ where: { id: app.owner.userId }, data: { timezone: "Asia/Shanghai" } });
+  const { json } = await connect();
+  const onceAt = (time: string) => ({ schedule: { kind: "once", runAt: `2999-01-31T${time}` } });
+  expect(await json("preview_schedule", onceAt("08:00"))).toEqual({ next: ["2999-01-31T00:00:00.000Z"] });
+  const { id, nextRunAt } = await json("create_task", { ...DIGEST, ...onceAt("09:00") });
+  expect(nextRunAt).toBe("2999-01-31T01:00:00.000Z");
+  expect(await json("update_task", { id, ...onceAt("10:00") })).toMatchObject({
+    nextRunAt: "2999-01-31T02:00:00.000Z",
+  });
+});
+
 it("lists every field of a task in few tokens, and explains them on request", async () => {
   const { client, json, call } = await connect();
   const { tools } = await client.listTools();

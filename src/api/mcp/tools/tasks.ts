@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { inOwnZone } from "@/features/schedules/rules";
 import { previewRequestSchema } from "@/features/schedules/schema";
 import {
   deleteTaskSchema,
@@ -71,7 +72,8 @@ export const taskTools: McpTool[] = [
     effect: "add",
     input: newTaskSchema,
     detailed: ["schedule", "type", "deliverTo", "quiet"],
-    run: async (caller, input) => asJson(inFull(await createTask(caller, input))),
+    run: async (caller, { schedule, ...input }) =>
+      asJson(inFull(await createTask(caller, { ...input, schedule: inOwnZone(schedule, caller) }))),
   }),
   mcpTool({
     name: "update_task",
@@ -79,7 +81,8 @@ export const taskTools: McpTool[] = [
     effect: "change",
     input: updateTaskSchema,
     detailed: [],
-    run: async (caller, input) => asJson(inFull(await updateTask(caller, input))),
+    run: async (caller, { schedule, ...input }) =>
+      asJson(inFull(await updateTask(caller, { ...input, schedule: schedule && inOwnZone(schedule, caller) }))),
   }),
   mcpTool({
     name: "delete_task",
@@ -98,7 +101,8 @@ export const taskTools: McpTool[] = [
     effect: "read",
     input: previewRequestSchema,
     detailed: [],
-    run: async (caller, input) => asJson(await previewInWorkspace(caller, input)),
+    run: async (caller, { schedule, ...input }) =>
+      asJson(await previewInWorkspace(caller, { ...input, schedule: inOwnZone(schedule, caller) })),
   }),
   mcpTool({
     name: "get_task_help",
