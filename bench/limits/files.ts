@@ -103,11 +103,11 @@ function fileTrials(server: TestServer, site: string): Trial[] {
       fine(`${digits(2e6)} ${reading("a.csv", 2e6)}`),
     ],
     ["PDF, 2,000 pages", "50,000", "2,000", readingPdf("long.pdf"), readingPdf("endless.pdf")],
-    ["Chart, 20,000 marks", "500,000", "20,000", charting(19_900), charting(500_000)],
+    ["Chart, 20,000 marks", "500,000", "limit is 20000", charting(19_900), charting(500_000)],
     [
       "Markdown for a PDF, 500,000 characters",
       "50 million",
-      "500,000",
+      "limit is 500000",
       printing(paragraphs(999)),
       printing(paragraphs(100_000)),
     ],
