@@ -1,10 +1,10 @@
+import { FAILURES_BEFORE_PAUSE } from "@/features/runs/limits";
 import type { Reason } from "@/i18n/reasons";
 import { autoPause } from "@/ledger/auto-pause";
 import type { LockedTx } from "@/ledger/lock";
 import { groupBy } from "@/lib/group-by";
 import { ownText } from "@/lib/quote";
 import type { Transaction } from "@/server/database/client";
-import { FAILURES_BEFORE_PAUSE } from "../limits";
 import { type Alert, alertOn, type HealthEvent, type OwnedTask, summarise } from "../rules";
 
 /** What no later run can get past until someone changes a setting. Each has its words in `keptFailing`. */

@@ -7,8 +7,9 @@ import type { ReactNode } from "react";
 import { QueryFallback } from "@/components/query-states";
 import { SettingsSection } from "@/components/settings/settings-section";
 import { useWorkspace } from "@/components/workspace/workspace-context";
-import { FAILURES_BEFORE_PAUSE, LATE_AFTER_MINUTES } from "@/features/alerts/limits";
+import { LATE_AFTER_MINUTES } from "@/features/alerts/limits";
 import { AlertChannelForm } from "@/features/alerts/ui/alert-channel-form";
+import { FAILURES_BEFORE_PAUSE } from "@/features/runs/limits";
 import { useTRPC } from "@/lib/trpc";
 
 const CAUSES = [
