@@ -11,7 +11,7 @@ export const MOST_IMAGES = 8;
 /** By the names that messages give. One that is missing is no longer shown. */
 export type Images = Map<string, { mediaType: string; content: Uint8Array }>;
 
-export type ImageSending = {
+type ImageSending = {
   images?: Images;
   /** `inResults` is for a provider that takes an image as part of a tool's result. */
   way: "inResults" | "afterResults" | "refused";

@@ -4,7 +4,7 @@ import { operatorFetch } from "@/server/guarded-fetch";
 import type { ModelConfig } from "./model";
 import { type Model, withinStreamLimit } from "./model-stream";
 
-export type ProviderSettings = {
+type ProviderSettings = {
   model: Model;
   maxOutputTokens?: number;
   providerOptions?: Record<string, Record<string, JSONValue>>;

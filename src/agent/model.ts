@@ -40,7 +40,7 @@ export type Usage = { inputTokens: number | null; outputTokens: number | null };
 /** The parts of a call's input that its provider read from its cache, and wrote to it. */
 export type CacheUsage = { readTokens: number; writtenTokens: number };
 
-export type Cost = { usd: number; cacheSavingUsd: number };
+type Cost = { usd: number; cacheSavingUsd: number };
 
 /** The saving is below zero for a call that paid to write more to the cache than it saved by reading. */
 export function costOf(inputTokens: number, outputTokens: number, prices: Prices, cache?: CacheUsage): Cost {

@@ -16,7 +16,7 @@ const MOST_ARGUMENTS_NAMED = 4;
 const HEADING = "The index of more tools, for call_tool. Unless the arguments are plain, read them with find_tools.";
 
 /** `sent` are defined in the request, and `index` stands for the rest. */
-export type PresentedTools = { sent: ToolDefinition[]; indexedNames: string[]; index: string };
+type PresentedTools = { sent: ToolDefinition[]; indexedNames: string[]; index: string };
 
 /** Adds the two tools by which those of the index are reached, if there are any. */
 export function withIndexTools<Kind extends ToolDefinition>(tools: Kind[]): (Kind | Tool)[] {

@@ -4,7 +4,7 @@ import { depthIn } from "@/lib/graph";
 import { groupBy } from "@/lib/group-by";
 import { cn } from "@/lib/utils";
 
-export type FlowNode = {
+type FlowNode = {
   id: string;
   /** The nodes that lead to it. One that is not shown is passed over. */
   after: string[];

@@ -3,7 +3,7 @@ import ipaddr from "ipaddr.js";
 import { bareHost, isLoopbackHost, parseHost } from "./guarded-fetch-rules";
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
-export type AddressRange = [Address, number];
+type AddressRange = [Address, number];
 
 /** An address, or a range such as 10.0.0.0/8. */
 export function parseRange(text: string): AddressRange | null {

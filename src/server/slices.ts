@@ -29,7 +29,7 @@ export async function mapInSlices<Item, Result>(
   return results;
 }
 
-export type Slice = { start: number; end: number; isLast: boolean };
+type Slice = { start: number; end: number; isLast: boolean };
 
 /** Whatever is no longer than `overlap` lies whole in one of them. There is always one. */
 export async function* slicesOf({ length }: { length: number }, overlap = 0): AsyncGenerator<Slice> {

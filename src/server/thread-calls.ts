@@ -3,7 +3,7 @@ import { AppError } from "@/lib/errors";
 // Calls to functions of plain data that run in a thread. The caller's half is `threadCalls` in thread-pool.ts.
 
 export type Functions = Record<string, (...args: never[]) => unknown>;
-export type Call = { name: string; args: never[] };
+type Call = { name: string; args: never[] };
 export type Answer<Value> = { value: Value } | { refusal: Pick<AppError, "code" | "key" | "field" | "values"> };
 
 /** What the thread's entry point exports as its default. */

@@ -1,6 +1,6 @@
 // Made-up pages in the shapes that people watch.
 
-export type WatchedPage = {
+type WatchedPage = {
   html: string;
   /** What a reader must be given. */
   says: string[];

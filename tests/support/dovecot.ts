@@ -13,7 +13,7 @@ import { eventually } from "./wait";
 const NOBODY = 65_534;
 export const MAIL_PASSWORD = "p@ss word";
 
-export type TestMail = ConstructorParameters<typeof MailComposer>[0] & {
+type TestMail = ConstructorParameters<typeof MailComposer>[0] & {
   folder?: string;
   arrivedAt?: Date;
   seen?: boolean;

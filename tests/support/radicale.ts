@@ -9,7 +9,7 @@ import { freePort } from "./net";
 import { programs } from "./programs";
 import { eventually } from "./wait";
 
-export const CALDAV_PASSWORD = "app-pass-密码-1234";
+const CALDAV_PASSWORD = "app-pass-密码-1234";
 
 /** A real CalDAV server on loopback. */
 export async function startRadicale() {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { inject } from "vitest";
 import { createDatabase } from "./postgres";
 
-export type DatabaseKind = "embedded" | "postgres";
+type DatabaseKind = "embedded" | "postgres";
 
 export const databaseKinds: DatabaseKind[] = inject("postgresUrl") ? ["embedded", "postgres"] : ["embedded"];
 

@@ -59,7 +59,7 @@ function marking(line: number | undefined): Extension {
   );
 }
 
-export type CodeEditorProps = {
+type CodeEditorProps = {
   label: string;
   value: string;
   onChange(value: string): void;

@@ -17,7 +17,7 @@ const IN_EMOJI = /^[\u200d\ufe0f]$/u;
 export type Token = { text: string; className: string };
 export type Line = { number: number; tokens: Token[]; change?: "added" | "removed" };
 /** A number stands for that many unchanged lines. */
-export type DiffRow = Line | number;
+type DiffRow = Line | number;
 
 const withPlainBreaks = (code: string): string => code.replaceAll("\r\n", "\n").replace(/\n+$/, "");
 

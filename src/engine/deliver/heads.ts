@@ -18,7 +18,7 @@ export type Head = Omit<Delivery, Unread> & {
   linksFiles: boolean;
 };
 
-export type Look = { lane: string; now: Date };
+type Look = { lane: string; now: Date };
 
 /** One for each look, which is null if its lane is empty. */
 export async function readHeads(looks: readonly Look[]): Promise<(Head | null)[]> {

@@ -11,7 +11,7 @@ export type WhenLocked = "wait" | "skip";
 
 const LOCK = { wait: Prisma.sql`FOR NO KEY UPDATE`, skip: Prisma.sql`FOR NO KEY UPDATE SKIP LOCKED` };
 
-export type Taking = Pick<Head, "id" | "attempts" | "partsSent" | "fileFailures" | "leaseToken"> & {
+type Taking = Pick<Head, "id" | "attempts" | "partsSent" | "fileFailures" | "leaseToken"> & {
   configVersion?: number;
   token: string;
   isNewAttempt: boolean;
@@ -51,7 +51,7 @@ export function takeLanes(takings: readonly Taking[], whenLocked: WhenLocked): P
     RETURNING token`;
 }
 
-export type Outcome = Progress & FileProgress & { id: string; token: string; now: Date; opensAt: Date };
+type Outcome = Progress & FileProgress & { id: string; token: string; now: Date; opensAt: Date };
 
 /** `counts` is false for a delivery that was cancelled on its way. `hasMore` says whether its lane has any to send. */
 export type Recorded = { token: string; counts: boolean; hasMore: boolean };

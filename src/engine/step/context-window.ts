@@ -28,7 +28,7 @@ call properly, through the tool-calling interface. If you only meant to show it,
 
 const NO_ROOM_FOR_IMAGE = "\n[An image is not shown, as your context has no room for it in this turn.]";
 
-export type ContextSources = {
+type ContextSources = {
   windowTokens: number;
   /** The size of what is sent with every call: the system prompt and the tools' descriptions. */
   fixedTokens: number;
@@ -48,7 +48,7 @@ export type SummaryNeeded = {
   covers: { throughPosition: bigint } | { throughStep: number };
 };
 
-export type FittedContext =
+type FittedContext =
   { kind: "send"; messages: ModelMessage[] } | SummaryNeeded | { kind: "tooLong"; neededTokens: number };
 
 type Rendered = { messages: ModelMessage[]; tokens: number };

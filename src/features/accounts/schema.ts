@@ -65,7 +65,7 @@ export type Viewer = {
   workspaces: { id: string; slug: string; name: string; role: Role }[];
 };
 
-export const roleSchema = named("Role", z.enum(ROLES));
+const roleSchema = named("Role", z.enum(ROLES));
 
 const keyTermsSchema = z.object({ readOnly: z.boolean(), expiresAt: instant.nullable() });
 export type KeyTerms = z.infer<typeof keyTermsSchema>;

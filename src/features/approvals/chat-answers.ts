@@ -7,7 +7,7 @@ export type Intent =
   | { kind: "answer"; text: string }
   | { kind: "choose"; place: number };
 
-export type RequestCommand = { verb: "approve" | "deny" | "answer" | "show"; code?: string; rest: string };
+type RequestCommand = { verb: "approve" | "deny" | "answer" | "show"; code?: string; rest: string };
 
 const COMMAND = /^[/／](approve|deny|answer|show)(?![a-z])[\s:：,，]*(.*)$/isu;
 const CODE = /^[#＃]?([\d０-９]{4})(?:[\s:：,，.。]+(.*))?$/su;

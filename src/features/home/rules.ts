@@ -1,7 +1,7 @@
 import { DAY, dayOf, sinceMidnight, weekdayOf } from "@/lib/time/wall-time";
 import { toInstant, toWall } from "@/lib/time/zones";
 
-export type SummaryTiming = { weekday: number | null; time: string };
+type SummaryTiming = { weekday: number | null; time: string };
 
 /** Each day has one instant for it, whatever the clocks do. */
 export function nextSummaryAt({ weekday, time }: SummaryTiming, zone: string, after: Date): Date {

@@ -17,7 +17,7 @@ export type Group<Of = InboxItemView> = {
 
 const isRecovery = ({ reasonCode }: Item): boolean => reasonCode === "recovered";
 
-export const isUnresolved = ({ item, recovery }: Entry<Item>): boolean =>
+const isUnresolved = ({ item, recovery }: Entry<Item>): boolean =>
   item.problem !== null && !isRecovery(item) && !recovery;
 
 /** Takes one task's items, newest first. A recovery whose alert is not among them stands alone. */

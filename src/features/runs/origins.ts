@@ -12,11 +12,11 @@ export const RUN_ORIGINS = [
   "backfill",
   "mail",
 ] as const;
-export type RunOrigin = (typeof RUN_ORIGINS)[number];
+type RunOrigin = (typeof RUN_ORIGINS)[number];
 
 /** The origins in three groups. */
 export const RUN_TRIGGERS = ["scheduled", "manual", "chat"] as const;
-export type RunTrigger = (typeof RUN_TRIGGERS)[number];
+type RunTrigger = (typeof RUN_TRIGGERS)[number];
 
 export function triggerOf(origin: RunOrigin): RunTrigger {
   return origin === "scheduled" || origin === "chat" ? origin : "manual";

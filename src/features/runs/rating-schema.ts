@@ -4,7 +4,6 @@ import { byIdSchema, idAndName, instant, named, textSchema } from "@/lib/schemas
 export const MAX_COMMENT_CHARS = 2000;
 
 export const THUMBS = ["up", "down"] as const;
-export type Thumb = (typeof THUMBS)[number];
 
 export const rateRunSchema = z.strictObject({
   ...byIdSchema.shape,

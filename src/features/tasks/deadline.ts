@@ -2,10 +2,10 @@ import { DAY, dayOf, sinceMidnight } from "@/lib/time/wall-time";
 import { toInstant, toWall } from "@/lib/time/zones";
 
 /** A time of day such as "09:30", and where it is told. */
-export type Deadline = { time: string; zone: string };
+type Deadline = { time: string; zone: string };
 
 /** The runs that can meet one day's deadline are those due from `since` on. */
-export type DeadlineWindow = { since: number; at: number };
+type DeadlineWindow = { since: number; at: number };
 
 /** Whether a task is due from one instant to another, both included. */
 export type IsDue = (start: number, end: number) => boolean;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { failsWith, textSchema } from "@/lib/schemas";
 
 export const MAX_FILTER_RULES = 10;
-export const MAX_GATHERED = 1000;
+const MAX_GATHERED = 1000;
 export const DEFAULT_GATHERED = 100;
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

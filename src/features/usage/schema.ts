@@ -41,7 +41,6 @@ const breakdownSchema = named(
     count: z.int().describe("How many shares there are in all."),
   }),
 );
-export type Breakdown = z.infer<typeof breakdownSchema>;
 
 const savingSchema = z.object({
   runs: z.int().describe("Successful runs that a script made or began."),

@@ -5,7 +5,7 @@ import { storable } from "../storable";
 import { writable } from "../tables";
 
 /** What a run was told of its events or the runs that it follows, and the sandbox paths of their files. Part of the stored format. */
-export type Inputs = { briefing: string; files: string[]; eventType?: string | null };
+type Inputs = { briefing: string; files: string[]; eventType?: string | null };
 
 export const inputsOf = ({ inputs }: Pick<Run, "inputs">): Inputs | null => inputs as Inputs | null;
 

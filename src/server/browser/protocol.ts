@@ -3,7 +3,7 @@ import { EventEmitter } from "node:events";
 // A client for the Chrome DevTools Protocol. Few of its commands are needed, and the libraries that have them all
 // are larger than this server.
 
-export type Transport = { write(message: string): void; close(): Promise<void> };
+type Transport = { write(message: string): void; close(): Promise<void> };
 
 type Message = {
   id?: number;

@@ -11,7 +11,7 @@ const ROOM_TO_START = 32 * 1024 * 1024;
 const LOOK_EVERY_MS = 1000;
 
 /** `worker` is null while the database waits for room on its disk. */
-export type DatabaseThread = { worker: Worker | null; stop(): Promise<void> };
+type DatabaseThread = { worker: Worker | null; stop(): Promise<void> };
 
 function lacksRoom(dataDir: string): boolean {
   const { bavail, bsize } = statfsSync(dataDir);

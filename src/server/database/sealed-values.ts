@@ -2,7 +2,7 @@ import pg from "pg";
 import { unseal } from "../sealing";
 
 export type SealedValue = { sealed: string; workspaceId: string };
-export type RunQuery = <Row>(sql: string) => Promise<Row[]>;
+type RunQuery = <Row>(sql: string) => Promise<Row[]>;
 
 /** Every stored key. It finds them by their columns' names, so it can read a database of any version. */
 export async function sealedValues(run: RunQuery): Promise<SealedValue[]> {

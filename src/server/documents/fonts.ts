@@ -24,7 +24,7 @@ export const FONT_FILES = {
 };
 
 export type Family = keyof typeof FONT_FILES;
-export type TextRun = { text: string; family: Family };
+type TextRun = { text: string; family: Family };
 
 /** Drawn for a character that no font has. */
 export const PLACEHOLDER = "□";

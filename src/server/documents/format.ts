@@ -1,4 +1,4 @@
-export type DocumentFormat = "pdf" | "xlsx" | "docx";
+type DocumentFormat = "pdf" | "xlsx" | "docx";
 
 const ZIP = "504b0304";
 const OLD_OFFICE = "d0cf11e0";

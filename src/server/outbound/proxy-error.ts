@@ -2,7 +2,7 @@ import { type Messages, translate } from "@/i18n/messages";
 import { AppError } from "@/lib/errors";
 import type { ProxyServer } from "./proxy-rules";
 
-export type ProxyFault = keyof Messages["proxy"]["faults"];
+type ProxyFault = keyof Messages["proxy"]["faults"];
 
 /** These may be the destination's doing. The rest say nothing about it. */
 const OF_DESTINATION: ProxyFault[] = ["noRoute", "noAnswer", "untrusted"];

@@ -3,7 +3,7 @@ import ipaddr from "ipaddr.js";
 import { parseRange } from "../client-address";
 import { bareHost, isLoopbackHost, parseHost, portOf } from "../guarded-fetch-rules";
 
-export type ProxyVariables = { HTTPS_PROXY?: string; HTTP_PROXY?: string; NO_PROXY?: string };
+type ProxyVariables = { HTTPS_PROXY?: string; HTTP_PROXY?: string; NO_PROXY?: string };
 
 export type ProxyServer = {
   /** Errors name this in place of the address, which may hold a password. */

@@ -31,7 +31,7 @@ export type Saying = {
 };
 
 /** `chat` is set for a message that was addressed to a chat, and `user` for one addressed to a person. */
-export type Sent = { chat?: string; user?: string; text?: string; file?: FakeFile };
+type Sent = { chat?: string; user?: string; text?: string; file?: FakeFile };
 
 /** A message of the bot's as it now stands. A button's `value` is what the service sends back for it. */
 export type Post = {

@@ -4,10 +4,10 @@ import { readRequest } from "./uploads";
 
 type Json = ReturnType<typeof JSON.parse>;
 /** For a multipart form, `json` is its fields. */
-export type Posted = { url: URL; headers: IncomingHttpHeaders; body: string; bytes: number; json: Json };
+type Posted = { url: URL; headers: IncomingHttpHeaders; body: string; bytes: number; json: Json };
 export type Answer = { status?: number; headers?: Record<string, string>; json?: unknown; text?: string };
 /** `hang` and `drop` take the message as usual, and then never answer or cut the connection. */
-export type Fault = Answer | "hang" | "drop";
+type Fault = Answer | "hang" | "drop";
 
 /** What the fakes of services with one address share. `handle` calls `keep` for a message that it accepts. */
 export async function startWebhookService<Kept>(

@@ -1,7 +1,7 @@
 import type { ModelScript } from "../mock-model";
 import { call, inTurn } from "../scripts";
 
-export const databaseScript = (connection: string) => `
+const databaseScript = (connection: string) => `
 const query = async (sql) => (await tools.sql_query({ connection: "${connection}", sql })).rows;
 const [now] = await query(\`
   SELECT count(*) AS connections, count(*) FILTER (WHERE state = 'active') AS active,

@@ -1,7 +1,7 @@
 import type { ModelScript } from "../mock-model";
 import { call, inTurn } from "../scripts";
 
-export const digestScript = (api: string, repository: string, secret: string) => `
+const digestScript = (api: string, repository: string, secret: string) => `
 const repository = "${repository}";
 async function list(query) {
   const all = [];

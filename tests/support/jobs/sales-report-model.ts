@@ -3,7 +3,7 @@ import { call, inTurn, resultsIn } from "../scripts";
 
 type Columns = Record<"id" | "date" | "region" | "product" | "amount", string>;
 
-export const salesScript = (path: string, { id, date, region, product, amount }: Columns) => `
+const salesScript = (path: string, { id, date, region, product, amount }: Columns) => `
 const rows = await files.readTable("${path}");
 const day = (days) => dates.format(dates.add(run.dueAt, { days }), "yyyy-MM-dd");
 const [today, weekAgo, fortnightAgo] = [day(0), day(-7), day(-14)];

@@ -3,7 +3,7 @@ import { DAY_MS, randomFrom } from "./job";
 
 /** An order as it truly was, before the workbook made a mess of it. */
 export type Order = { day: string; region: string; product: string; cents: number };
-export type LeftOut = { subtotals: number; incomplete: number; repeats: number };
+type LeftOut = { subtotals: number; incomplete: number; repeats: number };
 
 type Cell = string | number | Date | null;
 

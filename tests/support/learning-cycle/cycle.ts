@@ -22,7 +22,7 @@ const HOUR_MS = 3_600_000;
 /** A Monday in the past. */
 const START = new Date("2024-03-04T00:00:00Z");
 /** How long the owner takes to act on an offer or an alert. */
-export const OWNER_DELAY_HOURS = 4;
+const OWNER_DELAY_HOURS = 4;
 
 /** A task on a job, with a clock of its own. `tokens` is what the model's server has counted, in and out. */
 export async function startTask(actor: Actor, model: MockModel, job: ChangingJob, start: Date) {

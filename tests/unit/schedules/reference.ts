@@ -2,7 +2,7 @@ import fc from "fast-check";
 
 // A slow reference that shares no code with the product: it walks real minutes and asks Intl what the clock shows.
 
-export const MINUTE = 60_000;
+const MINUTE = 60_000;
 export const DAY = 1440 * MINUTE;
 
 /** Changes at midnight, by half an hour, by two hours and across a date, and one zone with none. */

@@ -4,7 +4,7 @@ import type { Transaction } from "@/server/database/client";
 import type { Alert } from "../rules";
 
 /** `isEcho` if the watcher's alert channel is one that the owner or another watcher has too, and so hears already. */
-export type WatcherAlert = Alert & { isEcho: boolean };
+type WatcherAlert = Alert & { isEcho: boolean };
 
 /** Leaves out what is not from the alert's own run: a mail server's words, a proposed fix, or a check's result. */
 function withoutOwnersPart(alert: Alert): Alert {

@@ -16,10 +16,10 @@ import { describeError } from "@/server/describe-error";
 import { checkLength } from "@/server/limits";
 
 /** `senderId` is the actor's account in the request's channel. With no `intent`, what they typed was unclear. */
-export type Answering = { actor: Actor; senderId: string; request: Delivery; intent: Intent | null; now: Date };
+type Answering = { actor: Actor; senderId: string; request: Delivery; intent: Intent | null; now: Date };
 
 /** The text may be posted in a group, so it holds nothing of the request. */
-export type Answered = PressAnswer & { why?: "notYours" | "unclear" | "sentPrivately" | "inApp" };
+type Answered = PressAnswer & { why?: "notYours" | "unclear" | "sentPrivately" | "inApp" };
 
 /** Acts on a press or a typed answer. `within` shares the transaction, and undoes it by throwing. */
 export async function answerRequest(

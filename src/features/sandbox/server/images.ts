@@ -15,7 +15,7 @@ import { automaticPath, saveWithRoom } from "./results/automatic-files";
 const IMAGE_NAME = /\.(png|jpe?g|jfif|gif|webp)$/i;
 
 /** `image` is the copy's path. */
-export type ShownImage = { image: string; size: string };
+type ShownImage = { image: string; size: string };
 
 export async function prepareImage(
   context: ToolContext,

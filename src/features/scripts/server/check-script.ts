@@ -1,6 +1,6 @@
 import { playScript } from "./play-script";
 
-export type SyntaxFault = { line: number; message: string };
+type SyntaxFault = { line: number; message: string };
 
 /** Why the code does not parse, if it doesn't. None of it is run. */
 export async function checkScript(code: string, ownerId: string): Promise<SyntaxFault | null> {

@@ -45,7 +45,7 @@ export type Execution<Stop> = {
   onLog?(log: string): void;
 };
 
-export type Executed<Stop> = { log: string; end: Ending | { stop: Stop } };
+type Executed<Stop> = { log: string; end: Ending | { stop: Stop } };
 
 async function playIn<Stop>(
   thread: ScriptThread,

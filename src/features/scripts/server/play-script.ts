@@ -6,8 +6,8 @@ import type { Limit } from "./thread/protocol";
 
 export type ScriptError = { error: string; line?: number };
 /** `state` is the JSON of what it left there. */
-export type Returned = { returned: string | null; state: string };
-export type Played<Stop> = { log: string; end: Returned | ScriptError | { stop: Stop } };
+type Returned = { returned: string | null; state: string };
+type Played<Stop> = { log: string; end: Returned | ScriptError | { stop: Stop } };
 
 export function describeLimit(limit: Limit): string {
   const limits = {

@@ -5,7 +5,7 @@ import { type Database, db } from "@/server/database/client";
 
 // The `state` that a task's scripts keep between runs.
 
-export type State = Pick<ScriptState, "json" | "privateData">;
+type State = Pick<ScriptState, "json" | "privateData">;
 
 export const NO_STATE: State = { json: "{}", privateData: [] };
 

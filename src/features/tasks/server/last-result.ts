@@ -8,7 +8,7 @@ import { db } from "@/server/database/client";
 /** A task that is mostly quiet can have a great many runs since it last spoke. */
 const RUNS_READ = 2000;
 
-export type LastResult = Pick<Run, "id" | "conversationId" | "privateData" | "scheduledFor"> & { output: string };
+type LastResult = Pick<Run, "id" | "conversationId" | "privateData" | "scheduledFor"> & { output: string };
 
 const findLastResult = inBatches(async (pasts: readonly Past[]) => {
   const found = await db().$queryRaw<(LastResult & { place: number })[]>`

@@ -5,7 +5,7 @@ import { db, type Transaction } from "@/server/database/client";
 // change that a failed run saw is found again.
 
 type Stored = { baseline?: Uint8Array; pending?: Uint8Array; privateData: string[] };
-export type NewSnapshot = { scope: string; content: Uint8Array; privateData: string[]; seenAt: Date };
+type NewSnapshot = { scope: string; content: Uint8Array; privateData: string[]; seenAt: Date };
 
 export async function loadSnapshots(taskId: string, scope: string): Promise<Stored> {
   const [baseline, pending] = await Promise.all(

@@ -5,7 +5,7 @@ import { forgetSecret, otherSecret, recordSecret, storedKeys } from "../secret-c
 import { BATCH_BYTES, type Backup, damaged, type Entry, type Header } from "./format";
 import { inLongTransaction, listTables, type Table } from "./tables";
 
-export type RestoreOptions = {
+type RestoreOptions = {
   /** The folder that holds `prisma`. */
   root: string;
   /** Go on even if the stored keys won't open with this install's secret. */

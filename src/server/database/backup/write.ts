@@ -8,7 +8,7 @@ import { BATCH_BYTES, FORMAT, type Header, type Marker } from "./format";
 import { DERIVED, inLongTransaction, listTables, type Table } from "./tables";
 
 /** How many rows each table has. */
-export type RowCounts = Record<string, number>;
+type RowCounts = Record<string, number>;
 
 const AS_TEXT = { getTypeParser: () => String } as unknown as pg.CustomTypesConfig;
 const MAX_BATCH_ROWS = 5000;

@@ -2,7 +2,7 @@ import { fontOf, textRuns } from "../fonts";
 
 // Text is measured and drawn here, as outlines, so that a chart looks the same whatever fonts the machine has.
 
-export type TextStyle = { size: number; isBold?: boolean };
+type TextStyle = { size: number; isBold?: boolean };
 
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"' };
 const SHIFTS: Record<string, number> = { middle: 0.5, end: 1 };

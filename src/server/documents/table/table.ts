@@ -8,7 +8,7 @@ import type { TableOptions } from "./options";
 import { readXlsx } from "./xlsx";
 
 /** `notes` tells what was left out, and what looks wrong. */
-export type Table = { columns: string[]; rows: Cell[][]; sheets: string[]; notes: string[] };
+type Table = { columns: string[]; rows: Cell[][]; sheets: string[]; notes: string[] };
 
 /** The data in a grid, without what stands above and below it. Rows are numbered as in the file, from 1. */
 export function findColumns(

@@ -6,7 +6,7 @@ import type { OAuthConfig, OAuthInput } from "../schema";
 import { secureUrl } from "./transport";
 
 /** Both are missing on a connection that doesn't use OAuth. */
-export type Prepared = { oauth?: OAuthConfig; clientSecret?: string };
+type Prepared = { oauth?: OAuthConfig; clientSecret?: string };
 
 const METADATA_PATH = /\/\.well-known\/(openid-configuration|oauth-authorization-server)/;
 

@@ -8,7 +8,7 @@ import type { ConnectionRow } from "./kind";
 
 const SHARED = { sharing: { not: "personal" } } as const;
 
-export function usableBy(userId: string): Prisma.ConnectionWhereInput {
+function usableBy(userId: string): Prisma.ConnectionWhereInput {
   return {
     OR: [
       { sharing: "workspace" },

@@ -6,7 +6,7 @@ import type { OtherReaders } from "../../schema";
 // Tells whether anyone but its owner reads what a run makes.
 
 /** Where a result goes. A group chat's conversations are in a topic too. */
-export type Outlets = { visibleToWorkspace: boolean; topicId: string | null; deliverTo: Destination[] };
+type Outlets = { visibleToWorkspace: boolean; topicId: string | null; deliverTo: Destination[] };
 
 /** Any other kind that takes no address is a robot in a group, whoever added it. */
 const PERSONAL_KINDS = ["email", "webhook"];

@@ -11,7 +11,7 @@ import type { Entry, Line, Snapshot } from "./types";
 const MAX_PAST_ENTRIES = 500;
 const MAX_PAST_CHARS = 1_000_000;
 
-export type Comparing = {
+type Comparing = {
   json: string;
   /** What the last successful run saw. */
   baseline?: Uint8Array;

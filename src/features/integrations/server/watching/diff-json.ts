@@ -3,7 +3,7 @@ import { align, gapsAround, type Pair } from "./align";
 import { canonical, isObject } from "./json";
 
 /** A value as it is, and without what is ignored. */
-export type Side = { value: unknown; compared: unknown };
+type Side = { value: unknown; compared: unknown };
 
 /** `label` names the item that a change is in, since its index says little to a reader. */
 export type LabelledChange = PathChange & { label?: string };

@@ -19,7 +19,7 @@ import { renderPage } from "./render-page";
 import { type OutgoingRequest, statusLine } from "./send-request";
 
 /** With `browser` left out, one is used if the page needs it. */
-export type Watched = Narrowing & { url: string; headers?: Record<string, string>; browser?: boolean };
+type Watched = Narrowing & { url: string; headers?: Record<string, string>; browser?: boolean };
 
 /** `json` is the snapshot. */
 export type Seen = { json: string; fingerprint: string; oldFingerprint(): Promise<string> };

@@ -25,7 +25,7 @@ type Wanted = Pick<OutgoingRequest, "url"> & {
 };
 
 /** `refused` is why the first request that a page made in vain did fail. */
-export type RenderedPage = Rendered & { refused?: string };
+type RenderedPage = Rendered & { refused?: string };
 
 const isPrivate = (url: URL): boolean => isListed(settings().CARILLON_ALLOWED_HOSTS, url.hostname, portOf(url));
 

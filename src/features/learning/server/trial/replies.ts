@@ -32,7 +32,7 @@ export type Trail = {
   changedWrites: ChangedWrite[];
 };
 
-export type Scene = { context: StepContext; signal: AbortSignal; run: RecordedRun; carried: TrialFiles; trail: Trail };
+type Scene = { context: StepContext; signal: AbortSignal; run: RecordedRun; carried: TrialFiles; trail: Trail };
 
 const giving = (value: unknown): string => JSON.stringify({ value });
 

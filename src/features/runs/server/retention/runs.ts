@@ -15,7 +15,7 @@ export const oldRuns = ({ workspaceId }: Age): Pick<Walk, "table" | "date" | "wi
 });
 
 /** A run at a time, since each may have many megabytes. */
-export async function removeFiles(ids: string[]): Promise<void> {
+async function removeFiles(ids: string[]): Promise<void> {
   const runs = await db().attachment.groupBy({ by: ["runId"], where: { runId: { in: ids }, hash: { not: null } } });
   for (const { runId } of runs) await expireAttachments(db(), runId);
 }

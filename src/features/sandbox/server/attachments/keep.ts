@@ -7,7 +7,7 @@ import { type Candidate, type Choice, chooseAttachments, type Room } from "../..
 import { digestOf } from "../parts";
 
 /** An answer's links, and the sandbox that they lead to. Null if the run has none. */
-export type Linked = { sandboxId: string | null; links: FileLink[]; room: Room };
+type Linked = { sandboxId: string | null; links: FileLink[]; room: Room };
 
 /** Runs that end together don't see each other's files, so a workspace can pass its limit by that much. */
 export async function roomIn(tx: Database, workspaceId: string): Promise<Room> {

@@ -41,7 +41,7 @@ export function fromBytes(content: Uint8Array): string {
 }
 
 /** Thrown for half an emoji, which is what a command leaves if it counts in UTF-16. No bytes stand for that. */
-export class HalfCharacterError extends Error {
+class HalfCharacterError extends Error {
   override message = "EILSEQ: a character was cut in half";
 }
 

@@ -8,7 +8,7 @@ const MAX_SPARE = 256;
 const MAX_BATCH = 32;
 const BLANK_PAGE = Buffer.alloc(PAGE_BYTES);
 
-export type Heap = { memory: WebAssembly.Memory; maximumMb: number; isFull: boolean };
+type Heap = { memory: WebAssembly.Memory; maximumMb: number; isFull: boolean };
 
 // Making one sets off a full collection, which costs more than a short script does. So they are reused, and made in
 // batches when many scripts start together.

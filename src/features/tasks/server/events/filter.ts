@@ -1,7 +1,7 @@
 import type { FilterRule } from "../../event-settings";
 
 /** `data` is the body's JSON or its form's fields, if it has either. */
-export type Filtered = { headers: Record<string, string>; text: string; data: unknown };
+type Filtered = { headers: Record<string, string>; text: string; data: unknown };
 
 /** The first rule that the event fails. */
 export function failedRule(rules: FilterRule[], event: Filtered): FilterRule | undefined {

@@ -7,7 +7,7 @@ import { startLooks } from "./look";
 const MAX_MAILBOXES_AT_ONCE = 50;
 const PASS_SECONDS = 5;
 
-export type MailWatcher = { stop(): Promise<void> };
+type MailWatcher = { stop(): Promise<void> };
 
 /** Runs beside either driver and waits for no mailbox, so a slow one delays neither a fire nor another mailbox. */
 export function startMailWatcher(): MailWatcher {

@@ -4,10 +4,10 @@ import type { Resource } from "./multistatus";
 import { type Account, fault, send } from "./request";
 import { inThread } from "./thread";
 
-export type DavCalendar = { url: URL; name: string };
+type DavCalendar = { url: URL; name: string };
 /** `resources` is null if the reply is not WebDAV's. `url` is where it came from in the end. */
 type Answer = { url: URL; status: number; resources: Resource[] | null };
-export type Ask = (method: "PROPFIND" | "REPORT", url: URL, depth: 0 | 1, body: string) => Promise<Answer>;
+type Ask = (method: "PROPFIND" | "REPORT", url: URL, depth: 0 | 1, body: string) => Promise<Answer>;
 
 const MAX_CALENDARS = 50;
 const OBJECTS_AT_ONCE = 100;

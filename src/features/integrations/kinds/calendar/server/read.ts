@@ -8,7 +8,7 @@ import { fault } from "./request";
 import { inThread } from "./thread";
 
 /** One calendar's events. `name` is empty for a feed. */
-export type CalendarReading = FoundEvents & { name: string };
+type CalendarReading = FoundEvents & { name: string };
 
 /** `files` is null for a calendar that the account lists, but may not read. */
 type Fetched = { name: string; files: EventsJob["files"] | null };

@@ -7,7 +7,7 @@ import { gatherInSlices } from "@/server/slices";
 export type Login = { username: string; password: string };
 /** An address, and the login that was given for it. */
 export type Account = { url: URL; login?: Login };
-export type Reply = { url: URL; status: number; headers: Headers; bytes: Uint8Array };
+type Reply = { url: URL; status: number; headers: Headers; bytes: Uint8Array };
 type Request = { method: string; headers: Record<string, string>; body?: string };
 
 const MAX_REDIRECTS = 10;

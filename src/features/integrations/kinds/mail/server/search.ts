@@ -5,7 +5,7 @@ import type { Folder, Session } from "./imap";
 import { contains, fieldsOf, type Words } from "./matching";
 import { fetchStarts, type Message } from "./messages";
 
-export type Query = Words & { text?: string; since?: Date; before?: Date; unread?: boolean; limit: number };
+type Query = Words & { text?: string; since?: Date; before?: Date; unread?: boolean; limit: number };
 /** `scanned` is set if only that many of the newest messages were looked through. */
 export type Found = { messages: Message[]; hasMore: boolean; scanned?: number };
 

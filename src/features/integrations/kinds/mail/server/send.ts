@@ -10,7 +10,7 @@ import type { Message } from "./messages";
 import { OWN_ID_MARK } from "./own-mail";
 
 export type Draft = { to: string[]; cc?: string[]; subject: string; text: string };
-export type Sent = { accepted: string[]; rejected: string[] };
+type Sent = { accepted: string[]; rejected: string[] };
 
 /** These file what is sent through them, so a copy of ours would be a second. */
 const KEEPS_SENT_MAIL = /(^|\.)(gmail|googlemail|office365|outlook|163|126)\.com$/;

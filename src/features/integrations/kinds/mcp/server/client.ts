@@ -13,7 +13,7 @@ import { stdioName } from "./stdio-servers";
 // This file brings in the whole client library, so import it only when a server is to be asked.
 
 export type McpDefinition = Tool;
-export type McpCall = {
+type McpCall = {
   runId: string;
   /** As it was listed. The 2026-07-28 revision repeats some arguments in headers, as the schema asks. */
   tool: Pick<Tool, "name" | "inputSchema">;

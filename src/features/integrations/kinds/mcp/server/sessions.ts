@@ -9,7 +9,7 @@ import type { Link } from "./link";
 export const IDLE_MS = 10 * 60_000;
 
 /** A run has one owner, so no session passes between members. `server` differs whenever its address or keys do. */
-export type SessionKey = { runId: string; server: string; isProgram: boolean };
+type SessionKey = { runId: string; server: string; isProgram: boolean };
 
 type Session = SessionKey & {
   link?: Link;
@@ -91,7 +91,7 @@ async function linkOf(session: Session, connect: () => Promise<Link>, signal: Ab
   return session.link;
 }
 
-export type OpenSession = {
+type OpenSession = {
   /** The run's link, which is made if there is none or it broke. */
   link(): Promise<Link>;
   /** Closes it, so that the next is new. */

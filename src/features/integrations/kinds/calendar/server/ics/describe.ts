@@ -65,7 +65,7 @@ export function detailsOf(component: Component, series: Component | undefined, a
   };
 }
 
-export function isoIn(zone: string, instant: number): string {
+function isoIn(zone: string, instant: number): string {
   return DateTime.fromMillis(instant, { zone }).toFormat("yyyy-MM-dd'T'HH:mm:ssZZ", { locale: "en" });
 }
 

@@ -17,7 +17,7 @@ export type EventsJob = {
 
 /** `at` is the instant by which events are put in order. */
 export type FoundEvents = { events: { at: number; event: CalendarEvent }[]; warnings: string[] };
-export type EventsFault = FileFault | "tooMany";
+type EventsFault = FileFault | "tooMany";
 
 /** The main thread must take the result in, so it has a limit in both. */
 const MAX_EVENTS = 10_000;

@@ -4,7 +4,7 @@ import type { Rule } from "./rule";
 // Which days a rule falls on. A day is a number of days since 1970.
 
 /** A rule's years, months, weeks or days, numbered so that any one can be found without counting up to it. */
-export type Periods = { holding(day: number): number; firstDay(period: number): number };
+type Periods = { holding(day: number): number; firstDay(period: number): number };
 
 /** `month` counts from 0, and may run over. */
 export function firstOfMonth(year: number, month: number): number {
