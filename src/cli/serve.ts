@@ -11,7 +11,7 @@ import { releaseConnections } from "@/features/bots/server/leases";
 import { type Bots, startBots } from "@/features/bots/server/supervisor";
 import { closeSessions } from "@/features/integrations/kinds/mcp/server/sessions";
 import { stdioServers } from "@/features/integrations/kinds/mcp/server/stdio-servers";
-import { startPruning } from "@/features/runs/server/retention/prune";
+import { startRetention } from "@/features/runs/server/retention/prune";
 import { startMailWatcher } from "@/features/tasks/server/mail/watcher";
 import { expireAllLeases, handOverLeases } from "@/ledger/leases";
 import { stopBrowser } from "@/server/browser/browser";
@@ -68,7 +68,7 @@ async function start({ root, dev, buildWeb }: ServeOptions): Promise<void> {
   // The runner needs no web app, so tasks keep firing through a rebuild.
   let driver = settings.INNGEST_EVENT_KEY ? undefined : startRunner();
   let bots: Bots | undefined;
-  const loops = [startMailWatcher(), startSearchIndexer(), startRemovals(), startPruning()];
+  const loops = [startMailWatcher(), startSearchIndexer(), startRemovals(), startRetention()];
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
       // npm passes on a Ctrl-C that the terminal has already sent, so the signal often comes twice.

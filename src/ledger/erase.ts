@@ -1,5 +1,6 @@
 import { Prisma } from "@/generated/prisma/client";
 import type { Database, Transaction } from "@/server/database/client";
+import { detachFromConversation } from "./amend";
 import { writable } from "./tables";
 
 /** Erases every `Quote` of these runs. Whatever stores one outside a run's steps belongs here. */
@@ -62,9 +63,12 @@ export async function eraseContent(tx: Database, where: Prisma.RunWhereInput): P
   });
 }
 
-/** For retention: takes these runs out of a conversation that goes on without them. */
-export async function detachRuns(tx: Transaction, ids: string[]): Promise<void> {
-  await writable(tx).run.updateMany({ where: { id: { in: ids } }, data: { conversationId: null } });
+/** Takes these runs out of their conversation. They stay in their tasks' histories, with nothing of what was said. */
+export async function eraseFromConversation(tx: Transaction, ids: string[]): Promise<void> {
+  await tx.inboxItem.deleteMany({ where: { runId: { in: ids } } });
+  await tx.approval.deleteMany({ where: { runId: { in: ids } } });
+  await eraseContent(tx, { id: { in: ids } });
+  await detachFromConversation(tx, ...ids);
 }
 
 export async function deleteRuns(tx: Database, where: Prisma.RunWhereInput): Promise<void> {

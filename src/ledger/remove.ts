@@ -1,8 +1,11 @@
 // A plain DELETE takes everything that cascades from a row in one statement, however much that is. This follows the
 // same foreign keys from the far end, in slices. It is in the ledger because it reaches runs.
 import { Prisma } from "@/generated/prisma/client";
-import { byIndex, Pace, updateInSlices } from "@/server/database/bulk";
+import { byIndex, SliceSizer, updateInSlices } from "@/server/database/bulk";
 import { db } from "@/server/database/client";
+import { ordinarily } from "@/server/database/pool";
+import { log } from "@/server/log";
+import { processWide } from "@/server/process-wide";
 
 const { raw, sql, join } = Prisma;
 
@@ -12,14 +15,32 @@ const SLICE_BYTES = 2_000_000;
 type Column = { name: string; parentName: string; type: string };
 type Reference = { table: string; parent: string; cascades: boolean; columns: Column[] };
 type Picked = { place: string; bytes: number; keys: Record<string, string> };
-type Removal = { references: Reference[]; weights: Map<string, string>; paces: Map<string, Pace>; along: string[] };
+type Removal = {
+  references: Reference[];
+  weights: Map<string, string>;
+  sizers: Map<string, SliceSizer>;
+  along: string[];
+};
 
 /**
  * Deletes the rows of `table` that `where` finds by an index. It is not atomic, so hide them first: if it is cut short,
  * calling it again finishes. Rows of the tables in `along` go too, where they would only have lost their reference.
  */
 export async function removeInSlices(table: string, where: Prisma.Sql, along: string[] = []): Promise<void> {
-  await remove({ ...(await readSchema()), paces: new Map(), along }, table, where);
+  await remove({ ...(await readSchema()), sizers: new Map(), along }, table, where);
+}
+
+const underWay = processWide("removalsUnderWay", () => new Map<string, Promise<void>>());
+
+/** One at a time for each key, in this process. The work must be on record, so that upkeep starts it again if it fails. */
+export function removeInBackground(key: string, work: () => Promise<void>): Promise<void> {
+  const working =
+    underWay.get(key) ??
+    ordinarily(work)
+      .catch((err) => log.error({ err, key }, "A removal broke off. It will be taken up again"))
+      .finally(() => underWay.delete(key));
+  underWay.set(key, working);
+  return working;
 }
 
 async function remove(removal: Removal, table: string, where: Prisma.Sql): Promise<void> {
@@ -53,9 +74,9 @@ function referringTo(picked: Picked[], columns: Column[]): Prisma.Sql {
   return sql`${join(each, " AND ")} AND (${names}) IN (SELECT * FROM unnest(${join(lists)}))`;
 }
 
-async function deletePicked({ paces }: Removal, table: string, where: Prisma.Sql, picked: Picked[]): Promise<number> {
-  const pace = paces.get(table) ?? new Pace();
-  paces.set(table, pace);
+async function deletePicked({ sizers }: Removal, table: string, where: Prisma.Sql, picked: Picked[]): Promise<number> {
+  const sizer = sizers.get(table) ?? new SliceSizer();
+  sizers.set(table, sizer);
   let deleted = 0;
   for (const left = [...picked]; left.length > 0; ) {
     let bytes = 0;
@@ -63,11 +84,11 @@ async function deletePicked({ paces }: Removal, table: string, where: Prisma.Sql
       bytes += row.bytes;
       return place > 0 && bytes > SLICE_BYTES;
     });
-    const places = left.splice(0, Math.min(pace.rows, tooHeavy < 0 ? PAGE : tooHeavy)).map(({ place }) => place);
+    const places = left.splice(0, Math.min(sizer.rows, tooHeavy < 0 ? PAGE : tooHeavy)).map(({ place }) => place);
     // Another row may have come to lie in a picked one's place. `IS TRUE` keeps the planner from starting at `where`.
     const slice = (): Promise<number> =>
       db().$executeRaw`DELETE FROM ${raw(table)} WHERE ctid = ANY(${places}::text[]::tid[]) AND (${where}) IS TRUE`;
-    deleted += await pace.time(slice, Number);
+    deleted += await sizer.time(slice, Number);
   }
   return deleted;
 }

@@ -76,7 +76,7 @@ async function readColumnTypes(client: pg.Client): Promise<Map<string, string>> 
 }
 
 /** Prunes now and each hour, if the settings name Inngest's database. */
-export function startPruning(): Driver | undefined {
+export function startPruningInngest(): Driver | undefined {
   const { CARILLON_INNGEST_DATABASE_URL: url, CARILLON_INNGEST_HISTORY_DAYS: days } = settings();
   if (!url) return undefined;
   const stopping = new AbortController();

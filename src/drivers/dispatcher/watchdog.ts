@@ -10,7 +10,7 @@ import { signals } from "@/server/signals";
 import type { Driver } from "../driver";
 import { dueEvent, inngest } from "./client";
 import { dispatch } from "./dispatch";
-import { startPruning } from "./prune";
+import { startPruningInngest } from "./prune";
 import { allowShifts } from "./shift";
 
 const WATCH_EVERY_MS = 3000;
@@ -48,7 +48,7 @@ export function startDispatcher(): Driver {
 
   allowShifts(true);
   const loop = startWakeLoop(pass);
-  const pruning = startPruning();
+  const pruning = startPruningInngest();
   signals.on("work", loop.wake);
   return {
     async stop() {

@@ -9,12 +9,12 @@ import { type Head, readHeads } from "./heads";
 import { type Recorded, recordSends, takeLanes, type WhenLocked } from "./lane-writes";
 
 // Sends that go side by side share their statements and commits.
-const record = together(recordSends);
-const take = together(takeLanes);
+const record = togetherOrAlone(recordSends);
+const take = togetherOrAlone(takeLanes);
 export const findNext = inBatches(readHeads);
 
 /** A batch waits for no delivery's lock, so that one can't hold up the rest. Whoever it leaves out tries again alone. */
-function together<Input extends { token: string }, Output extends { token: string }>(
+function togetherOrAlone<Input extends { token: string }, Output extends { token: string }>(
   write: (inputs: readonly Input[], whenLocked: WhenLocked) => Promise<Output[]>,
 ): (input: Input) => Promise<Output | undefined> {
   const inBatch = inBatches(async (inputs: readonly Input[]) => {

@@ -51,13 +51,13 @@ export function takeLanes(takings: readonly Taking[], whenLocked: WhenLocked): P
     RETURNING token`;
 }
 
-type Outcome = Progress & FileProgress & { id: string; token: string; now: Date; opensAt: Date };
+type EndedSend = Progress & FileProgress & { id: string; token: string; now: Date; opensAt: Date };
 
 /** `counts` is false for a delivery that was cancelled on its way. `hasMore` says whether its lane has any to send. */
 export type Recorded = { token: string; counts: boolean; hasMore: boolean };
 
 /** Records how each send went, and opens its lane at `opensAt`. Gives nothing where the lease has been lost. */
-export function recordSends(outcomes: readonly Outcome[], whenLocked: WhenLocked): Promise<Recorded[]> {
+export function recordSends(outcomes: readonly EndedSend[], whenLocked: WhenLocked): Promise<Recorded[]> {
   return db().$queryRaw`
     WITH held AS MATERIALIZED (
       -- One that was cancelled on its way stays so, unless all of it has arrived.

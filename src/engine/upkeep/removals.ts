@@ -1,7 +1,7 @@
 import { removeHiddenConversations } from "@/features/conversations/server/delete-conversation";
 import { removeUnusedParts } from "@/features/sandbox/server/parts";
 import { removeDeletedWorkspaces } from "@/features/team/server/delete-workspace";
-import { clearAwayMembers } from "@/features/team/server/members";
+import { clearAwayMembers } from "@/features/team/server/member-work";
 import { startWakeLoop } from "@/lib/wake-loop";
 import { log } from "@/server/log";
 

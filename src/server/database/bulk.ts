@@ -1,10 +1,7 @@
 // A fire waits for whoever has the embedded database's one connection, or the queue's lock. So work on any number of
 // rows goes in slices, each a statement or a transaction of its own, and everyone else gets a turn in between.
 import { Prisma } from "@/generated/prisma/client";
-import { log } from "../log";
-import { processWide } from "../process-wide";
 import { type Transaction, transaction } from "./client";
-import { ordinarily } from "./pool";
 
 const AIM_MS = 20;
 const FIRST_ROWS = 100;
@@ -13,7 +10,7 @@ const FEWEST_ROWS = 20;
 const MOST_ROWS = 1000;
 
 /** Says how many rows a slice may have, and learns from how long each takes. */
-export class Pace {
+export class SliceSizer {
   rows: number;
 
   constructor(private readonly most = MOST_ROWS) {
@@ -35,10 +32,10 @@ export class Pace {
  * and let each slice find its rows by an index. `most` is for rows that may be heavy.
  */
 export async function inSlices(slice: (rows: number) => Promise<number>, most?: number): Promise<number> {
-  const pace = new Pace(most);
+  const sizer = new SliceSizer(most);
   for (let total = 0; ; ) {
-    const { rows } = pace;
-    const done = await pace.time(() => slice(rows), Number);
+    const { rows } = sizer;
+    const done = await sizer.time(() => slice(rows), Number);
     total += done;
     if (done < rows) return total;
   }
@@ -76,17 +73,4 @@ export function updateInSlices(table: string, change: Prisma.Sql, where: Prisma.
         UPDATE ${name} SET ${change} WHERE ctid = ANY(ARRAY(SELECT ctid FROM ${name} WHERE ${where} LIMIT ${rows}))`,
     ),
   );
-}
-
-const underWay = processWide("bulkUnderWay", () => new Map<string, Promise<void>>());
-
-/** One at a time for each key, in this process. The work must be on record, so that upkeep starts it again if it fails. */
-export function inBackground(key: string, work: () => Promise<void>): Promise<void> {
-  const working =
-    underWay.get(key) ??
-    ordinarily(work)
-      .catch((err) => log.error({ err, key }, "A removal broke off. It will be taken up again"))
-      .finally(() => underWay.delete(key));
-  underWay.set(key, working);
-  return working;
 }

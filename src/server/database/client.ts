@@ -80,6 +80,7 @@ export function withPartOf<Result>(
   work: (tx: Transaction) => Promise<Result>,
 ): Promise<Result> {
   return transaction(async (tx) => {
+    // Each lock's parts are numbered in a space of their own, just after that of the whole locks.
     await tx.$executeRaw`
       SELECT pg_advisory_xact_lock(${LOCK_SPACE + LOCKS[lock]}::int, ${part}::int),
              pg_advisory_xact_lock_shared(${LOCK_SPACE}::int, ${LOCKS[lock]}::int)`;

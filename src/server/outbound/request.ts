@@ -1,12 +1,12 @@
 import { AppError } from "@/lib/errors";
-import { dispatcherFor } from "./dispatcher";
+import { dispatcherFor, loadUndici } from "./dispatcher";
 
 type Asked = { method: string; headers: Record<string, string>; body?: string | Blob; signal: AbortSignal };
 
 /** The parts of a `Response` that say what was answered. */
 export type Answer = { status: number; headers: Headers; body: object | null };
 
-const load = () => Promise.all([import("undici"), import("undici/lib/web/fetch/constants.js")]);
+const load = () => Promise.all([loadUndici(), import("undici/lib/web/fetch/constants.js")]);
 let loaded: ReturnType<typeof load> | undefined;
 
 /**

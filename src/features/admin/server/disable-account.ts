@@ -1,7 +1,8 @@
 import { recordAudit } from "@/access/audit";
 import type { UserCaller } from "@/access/caller";
 import { lockWorkspace } from "@/access/workspace-lock";
-import { dropInvitations, type Member, pauseTasksOf, stopMemberWork, subjectOf } from "@/features/team/server/members";
+import { pauseTasksOf, stopMemberWork } from "@/features/team/server/member-work";
+import { dropInvitations, type Member, subjectOf } from "@/features/team/server/members";
 import { Prisma, type User } from "@/generated/prisma/client";
 import { changeQueue, type LockedTx } from "@/ledger/lock";
 import { AppError } from "@/lib/errors";

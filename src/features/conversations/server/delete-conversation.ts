@@ -6,20 +6,21 @@ import type { TaskNames } from "@/features/channels/schema";
 import { bindChat } from "@/features/channels/server/chat-binding";
 import { rehomeHeartbeat } from "@/features/tasks/server/transitions";
 import { Prisma } from "@/generated/prisma/client";
-import { detachFromConversation } from "@/ledger/amend";
 import { autoPause } from "@/ledger/auto-pause";
 import { cancelOpenRuns } from "@/ledger/cancel";
-import { eraseContent } from "@/ledger/erase";
+import { eraseFromConversation } from "@/ledger/erase";
 import { changeQueue, type LockedTx, withQueue } from "@/ledger/lock";
-import { removeInSlices } from "@/ledger/remove";
+import { removeInBackground, removeInSlices } from "@/ledger/remove";
 import type { ById } from "@/lib/schemas";
-import { byIndex, eachSlice, inBackground, inSlices } from "@/server/database/bulk";
-import { db, type Transaction, transaction } from "@/server/database/client";
+import { byIndex, eachSlice, inSlices } from "@/server/database/bulk";
+import { db, transaction } from "@/server/database/client";
 import { log } from "@/server/log";
 import type { DeletedConversation } from "../schema";
 
 const NAMES_SHOWN = 5;
+/** With this many messages, nobody is kept waiting for its removal. */
 const LONG = 1000;
+const RUNS_AT_ONCE = 1000;
 const GONE = { code: "conversationDeleted" } as const;
 
 /** The tasks that deleting the conversation would pause. */
@@ -46,7 +47,7 @@ export async function deleteConversation(caller: Caller, input: ById): Promise<D
   const deleted = await hideConversation(caller, input);
   const some = { where: { conversationId: deleted.id }, take: LONG };
   const isLong = (await db().message.count({ ...some, orderBy: { position: "asc" } })) === LONG;
-  const removing = inBackground(deleted.id, () => removeConversations([deleted.id]));
+  const removing = removeInBackground(deleted.id, () => removeConversations([deleted.id]));
   if (!isLong) await removing;
   return deleted;
 }
@@ -98,19 +99,12 @@ async function removeConversations(ids: string[]): Promise<void> {
   await withQueue((tx) => cancelOpenRuns(tx, { conversationId: { in: ids } }, GONE, new Date()));
   await removeInSlices("messages", inThem);
   for (;;) {
-    const runs = await byIndex((tx) => tx.$queryRaw<ById[]>`SELECT id FROM runs WHERE ${inThem} LIMIT ${LONG}`);
+    const runs = await byIndex((tx) => tx.$queryRaw<ById[]>`SELECT id FROM runs WHERE ${inThem} LIMIT ${RUNS_AT_ONCE}`);
     if (runs.length === 0) break;
     const runIds = runs.map(({ id }) => id);
     await removeInSlices("run_steps", Prisma.sql`run_id = ANY(${runIds}::uuid[])`);
-    await eachSlice(runIds, (slice) => transaction((tx) => eraseRuns(tx, slice)));
+    await eachSlice(runIds, (slice) => transaction((tx) => eraseFromConversation(tx, slice)));
   }
   await removeInSlices("conversations", Prisma.sql`id = ANY(${ids}::uuid[])`);
   log.info({ ids }, "Removed a deleted conversation");
-}
-
-async function eraseRuns(tx: Transaction, ids: string[]): Promise<void> {
-  await tx.inboxItem.deleteMany({ where: { runId: { in: ids } } });
-  await tx.approval.deleteMany({ where: { runId: { in: ids } } });
-  await eraseContent(tx, { id: { in: ids } });
-  await detachFromConversation(tx, ...ids);
 }

@@ -5,6 +5,8 @@ import { db } from "@/server/database/client";
 import { readableScope } from "./access";
 import { findSandboxId, readEntries } from "./store";
 
+const FILES_AT_ONCE = 20;
+
 /**
  * Gives a new conversation, outside any topic, a copy of the files that a task's runs use, with their marks of private
  * data. It copies a few files at a time, so call it outside any transaction, and before a run starts there.
@@ -30,6 +32,6 @@ export async function copyTaskFiles(actor: Actor, taskId: string, conversationId
       )
       UPDATE sandboxes SET bytes = bytes + (SELECT coalesce(sum(bytes), 0) FROM copied) WHERE id = ${id}::uuid`;
     },
-    20,
+    FILES_AT_ONCE,
   );
 }

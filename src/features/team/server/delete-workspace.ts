@@ -1,19 +1,21 @@
 import { type Actor, authorize } from "@/access/actor";
 import type { Caller } from "@/access/caller";
 import { lockedActor } from "@/access/workspace-lock";
+import { OPEN_STATUSES } from "@/features/runs/statuses";
 import { Prisma } from "@/generated/prisma/client";
 import { cancelOpenRuns } from "@/ledger/cancel";
 import { changeQueue } from "@/ledger/lock";
-import { removeInSlices } from "@/ledger/remove";
+import { removeInBackground, removeInSlices } from "@/ledger/remove";
 import { changeTasksInSlices } from "@/ledger/task-slices";
 import { AppError } from "@/lib/errors";
 import { announceChange } from "@/server/changes";
-import { inBackground, inSlices } from "@/server/database/bulk";
+import { inSlices } from "@/server/database/bulk";
 import { db } from "@/server/database/client";
 import { log } from "@/server/log";
 import { confirmsName } from "../rules";
 import type { WorkspaceName } from "../schema";
 
+/** With this many runs, nobody is kept waiting for its removal. */
 const MANY = 1000;
 
 /** Shuts everyone out and stops its tasks, and then removes it, a large one in the background. */
@@ -25,14 +27,14 @@ export async function deleteWorkspace(caller: Caller, { name }: WorkspaceName): 
   const some = { where: { workspaceId }, take: MANY };
   const isLarge = (await db().run.count({ ...some, orderBy: { scheduledFor: "asc" } })) === MANY;
   await stopWork(workspaceId, now);
-  const removing = inBackground(workspaceId, () => removeWorkspace(workspaceId, now));
+  const removing = removeInBackground(workspaceId, () => removeWorkspace(workspaceId, now));
   if (!isLarge) await removing;
 }
 
 /** For those that a server left half done. */
 export async function removeDeletedWorkspaces(now: Date): Promise<void> {
   for (const { id } of await db().workspace.findMany({ where: { deletedAt: { not: null } }, select: { id: true } }))
-    await inBackground(id, () => stopWork(id, now).then(() => removeWorkspace(id, now)));
+    await removeInBackground(id, () => stopWork(id, now).then(() => removeWorkspace(id, now)));
 }
 
 function shutOut(actor: Actor, typedName: string, now: Date): Promise<void> {
@@ -59,7 +61,7 @@ async function stopWork(workspaceId: string, now: Date): Promise<void> {
 async function cancelAll(workspaceId: string, now: Date): Promise<void> {
   await inSlices((take) =>
     changeQueue(async (tx) => {
-      const where: Prisma.RunWhereInput = { workspaceId, status: { in: ["claimed", "running", "waiting"] } };
+      const where: Prisma.RunWhereInput = { workspaceId, status: { in: OPEN_STATUSES } };
       const open = await tx.run.findMany({ where, select: { id: true }, orderBy: { status: "asc" }, take });
       return cancelOpenRuns(tx, { id: { in: open.map(({ id }) => id) } }, { code: "ownerLeft" }, now);
     }),

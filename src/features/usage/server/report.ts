@@ -58,7 +58,7 @@ const TOKENS_AND_COSTS = Prisma.sql`
   sum(input_tokens::float8) AS input_tokens, sum(output_tokens::float8) AS output_tokens,
   sum(cached_input_tokens::float8) AS cached_input_tokens, sum(cost_usd) AS cost_usd, sum(cache_saving_usd) AS cache_saving_usd`;
 
-/** Selects the `Breakdown` of `rows` by one column, whose values `table` names. */
+/** Selects the breakdown of `rows` by one column, whose values `table` names. */
 function breakdownOf(rows: Prisma.Sql, column: string, table: string, { sort, limit }: ReportRequest): Prisma.Sql {
   return Prisma.sql`
     WITH shares AS (SELECT nullif(${raw(column)}, ${NIL}::uuid) AS id, ${TOTALS} FROM ${rows} GROUP BY ${raw(column)})

@@ -1,5 +1,5 @@
 import { Prisma } from "@/generated/prisma/client";
-import { detachRuns, eraseContent } from "@/ledger/erase";
+import { eraseFromConversation } from "@/ledger/erase";
 import type { LockedTx } from "@/ledger/lock";
 import { db } from "@/server/database/client";
 import { isSpare, PLAN_IS_ALIVE } from "./needed";
@@ -65,15 +65,12 @@ export function conversations(age: Age): Walk[] {
   ];
 }
 
-/** As when their conversation is deleted, they stay in their tasks' histories with nothing of what was said. */
+/** As when their conversation is deleted, which would take their plans and messages with it. */
 async function takeOutRuns(tx: LockedTx, ids: string[]): Promise<void> {
   const where = { runId: { in: ids } };
-  await eraseContent(tx, { id: { in: ids } });
-  await tx.inboxItem.deleteMany({ where });
-  await tx.approval.deleteMany({ where });
   await tx.plan.deleteMany({ where });
   await tx.message.deleteMany({ where });
-  await detachRuns(tx, ids);
+  await eraseFromConversation(tx, ids);
 }
 
 async function removeOldFiles(ids: string[], cutoff: Date): Promise<void> {

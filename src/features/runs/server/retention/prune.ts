@@ -1,7 +1,7 @@
 import { withQueue } from "@/ledger/lock";
 import { startWakeLoop } from "@/lib/wake-loop";
 import { announceChange } from "@/server/changes";
-import { inSlices, Pace } from "@/server/database/bulk";
+import { inSlices, SliceSizer } from "@/server/database/bulk";
 import { db } from "@/server/database/client";
 import { log } from "@/server/log";
 import type { Period } from "../../retention-schema";
@@ -15,7 +15,7 @@ const MOST_AT_ONCE = 100;
 class Interrupted extends Error {}
 
 /** Runs beside either driver, since a first sweep can take many minutes. */
-export function startPruning(): { stop(): Promise<void> } {
+export function startRetention(): { stop(): Promise<void> } {
   const stopping = new AbortController();
   const loop = startWakeLoop(async () => {
     await prune(new Date(), stopping.signal).catch((err) => log.error({ err }, "Could not look for old data"));
@@ -75,16 +75,16 @@ async function sweep(workspaceId: string, period: Period, now: Date, signal?: Ab
 }
 
 async function removeAlong(walk: Walk, cutoff: Date, check: () => Promise<void>): Promise<number> {
-  const pace = new Pace(MOST_AT_ONCE);
+  const sizer = new SliceSizer(MOST_AT_ONCE);
   let removed = 0;
   for await (const found of follow(walk, cutoff)) {
     removed += found.length;
     await check();
     while (found.length > 0) {
-      const ids = found.splice(0, pace.rows);
+      const ids = found.splice(0, sizer.rows);
       await walk.lighten?.(ids);
       while (
-        await pace.time(
+        await sizer.time(
           () => removePart(walk, cutoff, ids),
           () => ids.length,
         )

@@ -1,7 +1,7 @@
 import { NIL } from "uuid";
 import { Prisma } from "@/generated/prisma/client";
 import type { LockedTx } from "@/ledger/lock";
-import { byIndex, inSlices, Pace } from "@/server/database/bulk";
+import { byIndex, inSlices, SliceSizer } from "@/server/database/bulk";
 import { db } from "@/server/database/client";
 import type { Counted } from "../../retention-schema";
 
@@ -63,11 +63,11 @@ async function look(walk: Walk, after: Place, cutoff: Date, rows: number, weight
 
 /** The rows that go, oldest first. It also yields when a slice has none, so that its reader can stop. */
 export async function* follow(walk: Walk, cutoff: Date): AsyncGenerator<string[]> {
-  const pace = new Pace();
+  const sizer = new SliceSizer();
   let after: Place = START;
   for (;;) {
-    const { rows } = pace;
-    const found = await pace.time<Look>(
+    const { rows } = sizer;
+    const found = await sizer.time<Look>(
       () => look(walk, after, cutoff, rows),
       ({ seen }) => seen,
     );

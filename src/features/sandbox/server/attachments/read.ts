@@ -62,10 +62,10 @@ async function open(where: Prisma.AttachmentWhereInput): Promise<OpenAttachment>
   const row = await db().attachment.findFirst({ where });
   const attachment = row && viewOf(row);
   if (!attachment) throw notFound();
-  return { attachment, content: slicesOf(row.hash, attachment.bytes) };
+  return { attachment, content: readParts(row.hash, attachment.bytes) };
 }
 
-async function* slicesOf(hash: string | null, bytes: number): AsyncGenerator<Buffer> {
+async function* readParts(hash: string | null, bytes: number): AsyncGenerator<Buffer> {
   for (let start = 0; start < bytes; start += PART_BYTES) {
     const [row] = await db().$queryRaw<{ slice: string }[]>`
       SELECT ${sliceOfFile(start, PART_BYTES)} AS slice FROM attachment_contents file WHERE hash = ${hash}`;
