@@ -1,7 +1,7 @@
-import { FAILURES_BEFORE_PAUSE } from "@/features/runs/limits";
 import type { Reason } from "@/i18n/reasons";
 import { autoPause } from "@/ledger/auto-pause";
 import type { LockedTx } from "@/ledger/lock";
+import { FAILURES_BEFORE_PAUSE } from "@/lib/failure-streak";
 import { groupBy } from "@/lib/group-by";
 import { ownText } from "@/lib/quote";
 import type { Transaction } from "@/server/database/client";

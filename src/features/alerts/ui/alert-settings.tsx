@@ -9,7 +9,7 @@ import { SettingsSection } from "@/components/settings/settings-section";
 import { useWorkspace } from "@/components/workspace/workspace-context";
 import { LATE_AFTER_MINUTES } from "@/features/alerts/limits";
 import { AlertChannelForm } from "@/features/alerts/ui/alert-channel-form";
-import { FAILURES_BEFORE_PAUSE } from "@/features/runs/limits";
+import { FAILURES_BEFORE_PAUSE } from "@/lib/failure-streak";
 import { useTRPC } from "@/lib/trpc";
 
 const CAUSES = [

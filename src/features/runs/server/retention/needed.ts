@@ -1,5 +1,5 @@
 import { Prisma } from "@/generated/prisma/client";
-import { FAILURES_BEFORE_PAUSE } from "../../limits";
+import { FAILURES_BEFORE_PAUSE } from "@/lib/failure-streak";
 import { some } from "./walk";
 
 // What keeps an ended run, however old it is. Each takes the run's name in the statement.
