@@ -53,6 +53,7 @@ export async function redeemInvitation(
     where: { workspaceId_userId: { workspaceId, userId: user.id } },
     include: { workspace: { select: { slug: true } } },
   });
+  if (member?.removedAt) throw new AppError("conflict", "team.errors.stillLeaving");
   if (member) return { workspaceId, workspaceSlug: member.workspace.slug };
 
   const invitation = await findInvitation(tx, token, now);

@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { expect, it } from "vitest";
 import { findActor } from "@/access/actor";
+import { callerOf } from "@/access/caller";
+import { redeemInvitation } from "@/access/invitations";
 import { finishRemovals } from "@/engine/upkeep/removals";
 import { createConversation, getConversation } from "@/features/conversations/server/conversations";
 import { hideConversation } from "@/features/conversations/server/delete-conversation";
@@ -10,9 +12,11 @@ import { deleteFile, openFile, restoreFile, uploadFile, writeFile } from "@/feat
 import { PART_BYTES } from "@/features/sandbox/server/parts";
 import { cleanLinesWith } from "@/features/sandbox/server/private-files";
 import { changeSandbox, readEntries, readSlice } from "@/features/sandbox/server/store";
+import { createInvitation } from "@/features/team/server/invitations";
+import { clearAway } from "@/features/team/server/member-work";
 import { endMembership } from "@/features/team/server/members";
 import { changeQueue } from "@/ledger/lock";
-import { db } from "@/server/database/client";
+import { db, transaction } from "@/server/database/client";
 import { at, givenOutsider, givenTask, givenTeammate, setUpApp } from "../../support/app";
 
 const app = setUpApp();
@@ -99,4 +103,21 @@ it("keeps a large file in parts, which its copies share and which go with the la
   expect([await partsLater(), await isWhole(path)]).toEqual([3, true]);
   await deleteFile(app.owner, { ...ref, path });
   expect([await partsLater(), await db().looseParts.count()]).toEqual([0, 0]);
+});
+
+it("lets a removed member back in only once they are cleared away, and then leaves their work alone", async () => {
+  const member = await givenTeammate(app.owner);
+  await changeQueue((tx) => endMembership(tx, app.owner, member, at("09:00")));
+  const { token } = await createInvitation(callerOf(app.owner, at("10:00")), { role: "member", days: 1, uses: 1 });
+  const user = { id: member.userId, name: member.name };
+  const join = () => transaction((tx) => redeemInvitation(tx, token, user, at("10:00")));
+  await expect(join()).rejects.toMatchObject({ key: "team.errors.stillLeaving" });
+
+  await finishRemovals(at("10:00"));
+  await join();
+  await givenHistory(member, 3);
+  const { id } = await givenTask(member);
+  await clearAway(member, at("10:00"));
+  expect(await db().task.findUnique({ where: { id } })).toMatchObject({ status: "active" });
+  expect(await db().inboxItem.count({ where: { userId: member.userId } })).toBe(3);
 });

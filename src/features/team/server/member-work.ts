@@ -30,11 +30,15 @@ export async function clearAway(member: Member, now: Date): Promise<void> {
   const { workspaceId, userId } = member;
   const isShutOut = async (tx: LockedTx): Promise<boolean> =>
     (await tx.member.count({ where: { workspaceId, userId, removedAt: { not: null } } })) > 0;
-  await pauseTasksOf(member, now);
-  await removeInSlices("inbox_items", Prisma.sql`workspace_id = ${workspaceId}::uuid AND user_id = ${userId}::uuid`);
+  // Another server may finish first, and they may even be back by then.
+  await pauseTasksOf(member, now, isShutOut);
+  const theirs = Prisma.sql`workspace_id = ${workspaceId}::uuid AND user_id = ${userId}::uuid`;
+  await removeInSlices(
+    "inbox_items",
+    Prisma.sql`${theirs} AND (SELECT removed_at FROM members WHERE ${theirs}) IS NOT NULL`,
+  );
   await changeQueue(async (tx) => {
     await lockWorkspace(tx, workspaceId);
-    // Another server may have finished first.
     if (!(await isShutOut(tx))) return;
     await stopMemberWork(tx, member, now);
     await dropMemberConnections(tx, workspaceId, userId);
@@ -47,9 +51,10 @@ export async function clearAway(member: Member, now: Date): Promise<void> {
 const ownerGone = ({ name }: Member): Reason => ({ code: "ownerGone", values: { name: ownText(name) } });
 
 /** For one who can no longer run tasks. It leaves `stopMemberWork` little to do. */
-export function pauseTasksOf(member: Member, now: Date): Promise<void> {
+export function pauseTasksOf(member: Member, now: Date, isStillSo?: (tx: LockedTx) => Promise<boolean>): Promise<void> {
   const { workspaceId, userId: ownerId } = member;
   return changeTasksInSlices({ workspaceId, ownerId }, async (tx, id) => {
+    if (isStillSo && !(await isStillSo(tx))) return;
     await cancelOpenRuns(tx, { taskId: id, ownerId }, OWNER_LEFT, now);
     await autoPause(tx, { id, isHeartbeat: false }, ownerGone(member), now);
   });
