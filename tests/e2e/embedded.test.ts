@@ -21,6 +21,8 @@ it("keeps the embedded database from growing under updates, and syncs its commit
   try {
     expect([await one("SHOW fsync"), await one("SHOW wal_sync_method")]).toEqual(["on", "fsync"]);
     await pool.query("CREATE TABLE churn AS SELECT generate_series(1, 5000) AS n; CREATE INDEX ON churn (n)");
+    // Upkeep asks when the next fire is.
+    await pool.query("CREATE TABLE tasks (status text, next_run_at timestamptz)");
     const sizes = [];
     for (let round = 0; round < 10; round += 1) {
       await pool.query("UPDATE churn SET n = n + 1");

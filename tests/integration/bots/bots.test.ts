@@ -4,6 +4,7 @@ import { callerOf } from "@/access/caller";
 import { handleChannelEvent } from "@/api/channel-events";
 import { messageOf } from "@/engine/deliver/compose";
 import { deliver, readyLanes } from "@/engine/deliver/deliver";
+import { readHeads } from "@/engine/deliver/heads";
 import { advanceRun } from "@/engine/step/advance";
 import { createAgent } from "@/features/agents/server/agents";
 import { pruneEvents, storeEvent } from "@/features/bots/server/events";
@@ -245,7 +246,9 @@ describe("messages", () => {
     const [{ id }] = await runs();
     await tick(new Date());
     await (reply ? finish(id) : advanceRun(id).then(() => cancelRun(member, { id })));
-    const { markdown } = await messageOf(await db().delivery.findFirstOrThrow({ where: { runId: id } }));
+    const { lane } = await db().delivery.findFirstOrThrow({ where: { runId: id } });
+    const [head] = await readHeads([{ lane, now: new Date() }]);
+    const { markdown } = await messageOf(head);
     expect(markdown.split("\n\n")).toEqual(["Sales rose", expect.stringMatching(ending)]);
   });
 });

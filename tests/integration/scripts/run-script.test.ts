@@ -13,6 +13,7 @@ import { testConnection } from "@/features/integrations/server/connections/manag
 import { cancelRun, getRun } from "@/features/runs/server/runs";
 import { getStep } from "@/features/runs/server/steps";
 import { uploadFile } from "@/features/sandbox/server/files";
+import { readEntries, readSlice } from "@/features/sandbox/server/store";
 import { tableWriter } from "@/features/scripts/server/thread/write-table";
 import { runTaskNow } from "@/features/tasks/server/change";
 import { getTestRun, startTestRun } from "@/features/tasks/server/test-run";
@@ -331,7 +332,8 @@ describe("whole results", () => {
   it("are saved to no file, unless the script itself returns too much", async () => {
     await ran(`const { text } = await get("/large"); return (await tools.list_files()) + text`);
     const [file, ...others] = await db().sandboxFile.findMany({ where: { content: { not: null } } });
-    expect([Buffer.from(file.content).toString().slice(0, 22), others]).toEqual(["There are no files.012", []]);
+    const stored = (await readEntries(db(), file.sandboxId)).get(file.path);
+    expect([String(await readSlice(file.sandboxId, stored, 0, 22)), others]).toEqual(["There are no files.012", []]);
     expect(results()[0]).toContain(file.path);
     expect(results()[0].length).toBeLessThan(5000);
   });
