@@ -108,16 +108,17 @@ it("keeps a large file in parts, which its copies share and which go with the la
 it("lets a removed member back in only once they are cleared away, and then leaves their work alone", async () => {
   const member = await givenTeammate(app.owner);
   await changeQueue((tx) => endMembership(tx, app.owner, member, at("09:00")));
-  const { token } = await createInvitation(callerOf(app.owner, at("10:00")), { role: "member", days: 1, uses: 1 });
+  const later = new Date(Date.now() + 1000);
+  const { token } = await createInvitation(callerOf(app.owner, later), { role: "member", days: 1, uses: 1 });
   const user = { id: member.userId, name: member.name };
-  const join = () => transaction((tx) => redeemInvitation(tx, token, user, at("10:00")));
+  const join = () => transaction((tx) => redeemInvitation(tx, token, user, later));
   await expect(join()).rejects.toMatchObject({ key: "team.errors.stillLeaving" });
 
-  await finishRemovals(at("10:00"));
+  await finishRemovals(later);
   await join();
   await givenHistory(member, 3);
   const { id } = await givenTask(member);
-  await clearAway(member, at("10:00"));
+  await clearAway(member, later);
   expect(await db().task.findUnique({ where: { id } })).toMatchObject({ status: "active" });
   expect(await db().inboxItem.count({ where: { userId: member.userId } })).toBe(3);
 });
