@@ -163,6 +163,15 @@ describe("a change of the calendar", () => {
     expect(await nextOf(active)).toBe(on(7, "09:00").toISOString());
   });
 
+  it("leaves behind a fire that came while the change was being worked out", async () => {
+    const task = await givenReminder();
+    const readings = [on(4, "08:59")];
+    await changeWorkdays({ ...app.owner, clock: () => readings.shift() ?? on(4, "09:01") }, { daysOff: "2024-03-05" });
+    expect(await nextOf(task)).toBe(on(6, "09:00").toISOString());
+    await tick(on(4, "09:01"));
+    expect(await historyOf(task)).toEqual(["03-04 succeeded"]);
+  });
+
   it("leaves days off out of an outage's missed fires", async () => {
     await change({ daysOff: "2024-03-05 to 2024-03-07" });
     const task = await givenReminder();

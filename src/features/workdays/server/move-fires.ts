@@ -5,7 +5,7 @@ import { OUTAGE, STILL_PAUSED } from "@/features/tasks/rules";
 import { type DueTask, firesOf, recordFires } from "@/features/tasks/server/fires";
 import type { Reason } from "@/i18n/reasons";
 import type { LockedTx } from "@/ledger/lock";
-import type { Transaction } from "@/server/database/client";
+import { type Database, db } from "@/server/database/client";
 import { pacer } from "@/server/slices";
 import type { Moves } from "../schema";
 
@@ -15,7 +15,7 @@ const NO_WORKING_DAY: Reason = { code: "noWorkingDay" };
 type Follower = DueTask & { isPaused: boolean };
 type Move = { id: string; at: Date | null };
 
-function followersIn(tx: Transaction, workspaceId: string): Promise<Follower[]> {
+function followersIn(tx: Database, workspaceId: string): Promise<Follower[]> {
   return tx.$queryRaw`
     SELECT id, workspace_id AS "workspaceId", schedule, anchor_at AS "anchorAt", next_run_at AS "nextRunAt",
            grace_seconds AS "graceSeconds", status = 'paused' AS "isPaused"
@@ -33,9 +33,28 @@ async function settle(tx: LockedTx, tasks: Follower[], calendar: WorkCalendar, n
   }
 }
 
+/** Each schedule's next fire under a new calendar, as of `at`. */
+export type Foreseen = { at: Date; fires: Map<string, Date | null | undefined> };
+
+/** Most of the work of `moveFires`, for before the queue's lock is taken. */
+export async function foreseeFires(workspaceId: string, calendar: WorkCalendar, now: Date): Promise<Foreseen> {
+  const foreseen: Foreseen = { at: now, fires: new Map() };
+  await nextFiresOf(await followersIn(db(), workspaceId), calendar, now, foreseen.fires);
+  return foreseen;
+}
+
+/** Without those that have come since. */
+function stillAhead({ at, fires }: Foreseen, now: Date): Foreseen["fires"] {
+  return new Map(at > now ? [] : [...fires].filter(([, next]) => !next || next > now));
+}
+
 /** Unreadable tasks are left for the engine to find. A crowd shares a few schedules, so each is worked out once. */
-async function nextFiresOf(tasks: Follower[], calendar: WorkCalendar, now: Date): Promise<Move[]> {
-  const known = new Map<string, Date | null | undefined>();
+async function nextFiresOf(
+  tasks: Follower[],
+  calendar: WorkCalendar,
+  now: Date,
+  known: Foreseen["fires"],
+): Promise<Move[]> {
   const moves: Move[] = [];
   const pace = pacer();
   for (const { id, schedule: stored, anchorAt } of tasks) {
@@ -55,11 +74,12 @@ async function nextFiresOf(tasks: Follower[], calendar: WorkCalendar, now: Date)
 export async function moveFires(
   tx: LockedTx,
   workspaceId: string,
-  { before, after }: Record<"before" | "after", WorkCalendar>,
+  { before, after, foreseen }: { before: WorkCalendar; after: WorkCalendar; foreseen: Foreseen },
   now: Date,
 ): Promise<Moves> {
   const tasks = await followersIn(tx, workspaceId);
   await settle(tx, tasks, before, now);
+  const moves = await nextFiresOf(tasks, after, now, stillAhead(foreseen, now));
   const owners = await tx.$queryRaw<(Moves & { userId: string })[]>`
     WITH changed AS (
       UPDATE tasks SET
@@ -68,7 +88,7 @@ export async function moveFires(
         status_reason = CASE WHEN move.at IS NULL AND tasks.status = 'active' THEN ${JSON.stringify(NO_WORKING_DAY)}::jsonb
                              ELSE tasks.status_reason END,
         version = tasks.version + (move.at IS NULL)::int
-      FROM json_to_recordset(${JSON.stringify(await nextFiresOf(tasks, after, now))}::json) AS move(id uuid, at timestamptz)
+      FROM json_to_recordset(${JSON.stringify(moves)}::json) AS move(id uuid, at timestamptz)
       JOIN tasks was USING (id)
       WHERE tasks.id = move.id AND tasks.status IN ('active', 'paused') AND tasks.next_run_at IS DISTINCT FROM move.at
       RETURNING tasks.owner_id, move.at, was.status = 'active' AS was_active

@@ -16,9 +16,10 @@ import { DEFAULT_SETTINGS } from "../rules";
 import type { ChangedWorkdays, ChangeWorkdays, Moves, WorkdaySettings, WorkdaysView } from "../schema";
 import { editionAt } from "./holidays";
 import { inDatesThread, MOST_FIRES_INLINE } from "./in-thread";
-import { moveFires } from "./move-fires";
+import { type Foreseen, foreseeFires, moveFires } from "./move-fires";
 
 type Stored = { settings: WorkdaySettings; dates: WorkCalendar; edition?: string };
+type WorkedOut = Required<Stored> & { foreseen: Foreseen };
 
 async function load(tx: Database, workspaceId: string): Promise<Stored> {
   const row = await tx.workCalendar.findUnique({ where: { workspaceId } });
@@ -28,8 +29,9 @@ async function load(tx: Database, workspaceId: string): Promise<Stored> {
 }
 
 /** This can take a second, so it is done before any lock is taken. */
-async function workOut(settings: WorkdaySettings, now: Date): Promise<Required<Stored>> {
-  return { settings, dates: await inDatesThread("calendarOf", settings, now), edition: editionAt(now) };
+async function workOut(workspaceId: string, settings: WorkdaySettings, now: Date): Promise<WorkedOut> {
+  const dates = await inDatesThread("calendarOf", settings, now);
+  return { settings, dates, edition: editionAt(now), foreseen: await foreseeFires(workspaceId, dates, now) };
 }
 
 /** Null if someone else got there first. */
@@ -37,13 +39,13 @@ async function replace(
   tx: LockedTx,
   workspaceId: string,
   before: Stored,
-  after: Required<Stored>,
+  { foreseen, ...after }: WorkedOut,
   now: Date,
 ): Promise<Moves | null> {
   await lockWorkspace(tx, workspaceId);
   if (!isDeepStrictEqual(await load(tx, workspaceId), before)) return null;
   await tx.workCalendar.upsert({ where: { workspaceId }, create: { workspaceId, ...after }, update: after });
-  return moveFires(tx, workspaceId, { before: before.dates, after: after.dates }, now);
+  return moveFires(tx, workspaceId, { before: before.dates, after: after.dates, foreseen }, now);
 }
 
 export async function getWorkdays({ workspaceId }: Actor): Promise<WorkdaysView> {
@@ -69,7 +71,7 @@ export async function changeWorkdays(caller: Caller, changes: ChangeWorkdays): P
   const settings = await inDatesThread("withChanges", before.settings, changes);
   if (isDeepStrictEqual(settings, before.settings)) return { ...settings, calendar: before.dates, moved: 0, paused: 0 };
 
-  const after = await workOut(settings, clock());
+  const after = await workOut(workspaceId, settings, clock());
   return changeQueue(async (tx) => {
     authorize(await lockedActor(tx, caller), "workspace:configure");
     const moves = await replace(tx, workspaceId, before, after, clock());
@@ -104,7 +106,7 @@ export async function refreshWorkCalendars(now: Date): Promise<void> {
 
 async function refresh(workspaceId: string, clock: () => Date): Promise<void> {
   const before = await load(db(), workspaceId);
-  const after = await workOut(before.settings, clock());
+  const after = await workOut(workspaceId, before.settings, clock());
   await changeQueue((tx) => replace(tx, workspaceId, before, after, clock()));
   announceChange(workspaceId);
 }
