@@ -27,7 +27,8 @@ export type Client = {
   delete<Result>(path: string): Promise<Wire<Result>>;
 };
 
-const PAGE_SIZE = 1000;
+/** A larger page would keep the server from its fires for too long. */
+const PAGE_SIZE = 250;
 const MAX_WAIT_SECONDS = 60;
 const PATIENCE_SECONDS = 120;
 

@@ -4,7 +4,8 @@ import { setImmediate } from "node:timers/promises";
 
 const SLICE = 256 * 1024;
 
-const TURN_MS = 8;
+/** A fire takes several queries, and waits out a turn for each. */
+const TURN_MS = 2;
 
 /** For a long loop. Await what it returns after each item, and others get a turn every few milliseconds. */
 export function pacer(): () => Promise<void> {

@@ -9,6 +9,7 @@ import type { Task } from "@/generated/prisma/client";
 import { explainReason } from "@/i18n/reasons";
 import type { ById, Page } from "@/lib/schemas";
 import { db } from "@/server/database/client";
+import { mapInSlices } from "@/server/slices";
 import type { ListTaskRuns, ListTasks, Target, TaskSettings, TaskStatus, TaskView } from "../schema";
 import { neighboursOf } from "./chains/read";
 import { pageOfTasks } from "./order";
@@ -22,7 +23,7 @@ export async function getTask(actor: Actor, { id }: ById): Promise<TaskView> {
 
 export async function listTasks(actor: Actor, input: ListTasks): Promise<Page<TaskView>> {
   const { items, nextCursor } = await pageOfTasks(actor, input);
-  return { items: items.map(await taskViewer(actor, items)), nextCursor };
+  return { items: await mapInSlices(items, await taskViewer(actor, items)), nextCursor };
 }
 
 export async function listTaskRuns(actor: Actor, { id, ...page }: ListTaskRuns): Promise<Page<RunView>> {
