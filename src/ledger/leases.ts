@@ -23,6 +23,8 @@ export type Lease = {
 
 type Held = { runId: string; token: string; abort: AbortController; renewAt: number; unsavedDraft?: string };
 
+const { sql } = Prisma;
+
 const BEAT_MS = 300;
 // Far more often than the lease needs, because a renewal is also how a cancel on another server is noticed.
 const RENEW_EVERY_MS = 2000;
@@ -38,14 +40,22 @@ const renewer = processWide("leases", () => {
 const leaseMs = (): number => settings().CARILLON_LEASE_SECONDS * 1000;
 const nextRenewal = (): number => performance.now() + Math.min(RENEW_EVERY_MS, leaseMs() / 4);
 
+/**
+ * A step that has crashed before gets a lease of up to three times as long, by its token. So runs that died together
+ * come back apart, and one that keeps ending its server doesn't use up the tries of all the others.
+ */
+const extraTime = (token: Prisma.Sql, hasCrashed: Prisma.Sql): Prisma.Sql => sql`
+  (${hasCrashed})::int * get_byte(uuid_send(${token}), 0) / 128.0 * ${leaseMs()}::int * interval '1 ms'`;
+
 const bid = writtenTogether<{ id: string; token: string; now: Date; until: Date }>(
-  (bids, locking) => Prisma.sql`
+  (bids, locking) => sql`
     WITH won AS (
       SELECT bid.* FROM json_to_recordset(${bids}::json) AS bid(id uuid, token uuid, now timestamptz, until timestamptz)
       CROSS JOIN LATERAL (SELECT status, available_at FROM runs WHERE id = bid.id ${locking}) run
       WHERE run.status = 'running' AND run.available_at <= bid.now
     )
-    UPDATE runs SET lease_token = won.token, available_at = won.until, draft = NULL, next_retry_at = NULL,
+    UPDATE runs SET lease_token = won.token, draft = NULL, next_retry_at = NULL,
+                    available_at = until + ${extraTime(sql`token`, sql`step_crashes > 0 OR lease_token IS NOT NULL`)},
                     -- A token that is still there belongs to a worker that never came back.
                     step_crashes = step_crashes + (lease_token IS NOT NULL)::int
     FROM won WHERE runs.id = won.id
@@ -98,7 +108,8 @@ async function renewLeases(): Promise<void> {
       SELECT held.* FROM held JOIN runs ON runs.id = held.id AND runs.lease_token = held.token
       FOR NO KEY UPDATE OF runs SKIP LOCKED
     ), extended AS (
-      UPDATE runs SET available_at = ${new Date(Date.now() + leaseMs())}, draft = coalesce(free.draft, runs.draft)
+      UPDATE runs SET draft = coalesce(free.draft, runs.draft),
+        available_at = ${new Date(Date.now() + leaseMs())}::timestamptz + ${extraTime(sql`token`, sql`step_crashes > 0`)}
       FROM free WHERE runs.id = free.id
     )
     SELECT token FROM held`;

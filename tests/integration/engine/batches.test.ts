@@ -6,6 +6,7 @@ import { createConversation } from "@/features/conversations/server/conversation
 import { takeLease } from "@/ledger/leases";
 import { db, transaction } from "@/server/database/client";
 import { processWide } from "@/server/process-wide";
+import { settings } from "@/server/settings";
 import { at, finish, givenOutsider, givenTask, runsOf, setUpApp, tick } from "../../support/app";
 import { echo, latch, NEVER } from "../../support/mock-model";
 import { call, inTurn } from "../../support/scripts";
@@ -71,9 +72,13 @@ it.runIf(inject("database") === "postgres")("renews the other leases while one r
   expect(locked.signal.aborted).toBe(false);
 });
 
-async function givenLeases(count: number) {
+async function givenTasksRunning(count: number) {
   for (let made = 0; made < count; made++) await givenTask(app.owner);
   await tick(at("09:00"));
+}
+
+async function givenLeases(count: number) {
+  await givenTasksRunning(count);
   const leases = await Promise.all((await runningIds()).map((id) => takeLease(id, at("09:00"))));
   onTestFinished(() => {
     for (const lease of leases) lease.drop();
@@ -141,4 +146,19 @@ it.runIf(inject("database") === "postgres")("commits the other steps while one r
   expect(await done).toMatchObject({ next: "succeed" });
   await release();
   expect(await waiting).toMatchObject({ next: "succeed" });
+});
+
+it("lets runs that crashed together lapse apart the next time", async () => {
+  await givenTasksRunning(8);
+  const ids = await runningIds();
+  async function lapsesIfTakenAt(now: Date) {
+    await Promise.all(ids.map(async (id) => (await takeLease(id, now)).drop()));
+    return (await db().run.findMany()).map(({ availableAt }) => +availableAt - +now);
+  }
+  const leaseMs = settings().CARILLON_LEASE_SECONDS * 1000;
+  expect(new Set(await lapsesIfTakenAt(at("09:00")))).toEqual(new Set([leaseMs]));
+
+  const waits = await lapsesIfTakenAt(at("10:00"));
+  expect(new Set(waits).size).toBeGreaterThan(2);
+  expect(waits.filter((wait) => wait < leaseMs || wait > 3 * leaseMs)).toEqual([]);
 });
