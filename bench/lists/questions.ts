@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { z } from "zod";
 import { routes } from "@/api/rest/routes";
 import { appRouter } from "@/api/root";
+import { PERIOD_NAMES } from "@/features/runs/retention-schema";
 import { DAY, dateText } from "@/lib/time/wall-time";
 import { sql } from "../../tests/support/postgres";
 import { root } from "../../tests/support/programs";
@@ -52,6 +53,7 @@ function valuesOfFields({ tasks = [], topics = [], members = [] }: Samples): Rec
     to: [daysAgo(0)],
     date: [daysAgo(0), daysAgo(7), daysAgo(-40)],
     days: [7, 30],
+    ...Object.fromEntries(PERIOD_NAMES.filter((name) => name !== "days").map((name) => [name, [90]])),
     path: ["report.csv"],
     country: ["DE"],
     mine: [true],
