@@ -25,7 +25,8 @@ export async function runCommand(what, program, args, options) {
 /** Runs a package's own command. `npm exec` would too, but it is slow to start, and needs a shell on Windows. */
 export function runBin(packageName, ...args) {
   const manifest = require.resolve(`${packageName}/package.json`);
-  const name = path.basename(packageName);
-  const program = path.join(path.dirname(manifest), require(manifest).bin[name]);
+  const { bin } = require(manifest);
+  const name = path.basename(packageName) in bin ? path.basename(packageName) : Object.keys(bin)[0];
+  const program = path.join(path.dirname(manifest), bin[name]);
   return runCommand(`${name} ${args[0]}`, process.execPath, [program, ...args]);
 }
