@@ -53,7 +53,7 @@ function valuesOfFields({ tasks = [], topics = [], members = [] }: Samples): Rec
     to: [daysAgo(0)],
     date: [daysAgo(0), daysAgo(7), daysAgo(-40)],
     days: [7, 30],
-    ...Object.fromEntries(PERIOD_NAMES.filter((name) => name !== "days").map((name) => [name, [90]])),
+    ...Object.fromEntries(PERIOD_NAMES.filter((name) => name !== "days").map((name) => [name, [366]])),
     path: ["report.csv"],
     country: ["DE"],
     mine: [true],
